@@ -1,0 +1,1 @@
+"""Speed measurements beside polars, DuckDB and scipy.sparse: `python -m benchmarks.speed`."""

@@ -1,0 +1,81 @@
+"""Measure Semantic DB beside its peers, and print the results as a Markdown table."""
+
+import argparse
+import importlib
+import multiprocessing
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from benchmarks.measure import BenchmarkError
+from benchmarks.report import Row, markdown_table
+from benchmarks.workload import Settings
+
+# Each is a module of this package with a function `measure(settings) -> list[Row]`.
+MEASUREMENTS = {
+    "pipeline": "the five wikivec lines, beside polars, DuckDB and scipy.sparse",
+    "variants": "the same with other names, rules and file layouts",
+    "search": "top 30 by simm, beside scipy.sparse, and after an edit",
+    "scale": "time and memory per link on ten times the pages",
+    "fibonacci": "naive recursion, beside plain Python",
+    "startup": "start, learn five rules and exit",
+}
+
+
+def run_measurement(name: str, pages: int, repeats: int, folder: Path) -> list[Row]:
+    module = importlib.import_module(f"benchmarks.{name}")
+    with tempfile.TemporaryDirectory(prefix="scratch-", dir=folder) as scratch:
+        return module.measure(Settings(pages, repeats, folder, Path(scratch)))
+
+
+def parse_arguments() -> argparse.Namespace:
+    listing = "".join(f"\n  {name:12}{summary}" for name, summary in MEASUREMENTS.items())
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.speed",
+        description=__doc__,
+        epilog=f"measurements:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", metavar="NAME", nargs="*", help="default: all measurements")
+    parser.add_argument("--pages", metavar="N", type=int, default=30_000, help="default: 30000")
+    parser.add_argument("--repeats", metavar="N", type=int, default=5, help="default: 5")
+    parser.add_argument(
+        "--folder", metavar="DIR", type=Path, help="keep the link files here, and reuse them"
+    )
+    arguments = parser.parse_args()
+    if unknown := [name for name in arguments.names if name not in MEASUREMENTS]:
+        parser.error(f"no measurement {unknown[0]!r}; choose from {', '.join(MEASUREMENTS)}")
+    if min(arguments.pages, arguments.repeats) < 1:
+        parser.error("--pages and --repeats must be at least 1")
+    return arguments
+
+
+def main() -> int:
+    """Return 1 if a measurement could not be made. A missed target is a result, not a failure."""
+    arguments = parse_arguments()
+    rows: list[Row] = []
+    status = 0
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = (arguments.folder or Path(temporary)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.names or MEASUREMENTS:
+            print(f"measuring {name}", file=sys.stderr)
+            # A new process each, or one's memory would count towards the next one's children.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+                task = pool.submit(
+                    run_measurement, name, arguments.pages, arguments.repeats, folder
+                )
+                try:
+                    rows += task.result()
+                except (BenchmarkError, ImportError, OSError) as error:
+                    print(f"error: {name}: {error}", file=sys.stderr)
+                    status = 1
+    if rows:
+        print(f"{arguments.pages:,} pages, medians of {arguments.repeats} repeats.\n")
+        print(markdown_table(rows))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
