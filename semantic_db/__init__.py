@@ -1,0 +1,25 @@
+"""Semantic DB: an interpreter for Garry Morrison's ket language."""
+
+from semantic_db.database import SemanticDB
+from semantic_db.errors import (
+    EvaluationError,
+    FaultyFileError,
+    FileError,
+    ParseError,
+    SemanticDBError,
+)
+from semantic_db.values.public import KetSequence, Superposition, simm
+from semantic_db.version import __version__
+
+__all__ = [
+    "EvaluationError",
+    "FaultyFileError",
+    "FileError",
+    "KetSequence",
+    "ParseError",
+    "SemanticDB",
+    "SemanticDBError",
+    "Superposition",
+    "__version__",
+    "simm",
+]

@@ -1,0 +1,5 @@
+import sys
+
+from semantic_db.cli import main
+
+sys.exit(main())

@@ -1,0 +1,50 @@
+"""The `sdb` command: choosing a subcommand, and the exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from semantic_db.errors import SemanticDBError
+from semantic_db.output import Output
+
+# Each is a module of this package with `main(arguments) -> status`.
+SUBCOMMANDS = {"run": "run scripts, which may hold commands such as load and save"}
+
+_INTERRUPTED = 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    # Nothing here uses BLAS, whose threads would only slow down the import of numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        status = _run(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except OSError as failure:
+        # Python would try the same output again on the way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(failure, BrokenPipeError):
+            return 0
+        Output().error(f"input or output failed: {failure.strerror}")
+        return 1
+    return status
+
+
+def _run(words: list[str]) -> int:
+    name = words.pop(0) if words and words[0] in SUBCOMMANDS else "start"
+    try:
+        status: int = import_module(f"{__package__}.{name}").main(words)
+    except SemanticDBError as error:
+        Output().error(error)
+    except MemoryError:
+        Output().error("there is not enough memory for this")
+    else:
+        return status
+    return 1

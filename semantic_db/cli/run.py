@@ -1,0 +1,25 @@
+"""Run scripts. Commands are allowed, queries print, and the first error stops everything."""
+
+from pathlib import Path
+
+from semantic_db.cli.arguments import Parser
+from semantic_db.cli.start import start
+from semantic_db.console.console import Console
+from semantic_db.files.manager import explained
+from semantic_db.files.text import decode
+from semantic_db.syntax.lines import file_entries, numbered
+
+
+def main(arguments: list[str]) -> int:
+    parser = Parser("sdb run", __doc__)
+    parser.add_argument(
+        "files", nargs="+", metavar="SCRIPT", help="a file of statements and commands"
+    )
+    return start(parser, arguments, _run_scripts)
+
+
+def _run_scripts(console: Console, names: list[str]) -> None:
+    for name in names:
+        with explained(f"cannot read {name}"):
+            text = decode(name, Path(name).expanduser().read_bytes())
+        console.run_script(file_entries(numbered(name, text)))

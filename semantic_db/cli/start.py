@@ -1,0 +1,76 @@
+"""Load knowledge files and print their queries, or with none start the sa: console."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+from semantic_db.cli import SUBCOMMANDS
+from semantic_db.cli.arguments import Parser
+from semantic_db.commands.session import Quit
+from semantic_db.commands.showing import dump_multi
+from semantic_db.console.console import Console
+from semantic_db.database import SemanticDB
+from semantic_db.output import Output
+from semantic_db.syntax.lines import console_entries, numbered
+from semantic_db.version import __version__
+
+OpenFiles = Callable[[Console, list[str]], None]
+
+
+def main(arguments: list[str]) -> int:
+    others = "".join(f"\n  sdb {name:<9} {summary}" for name, summary in SUBCOMMANDS.items())
+    parser = Parser("sdb", __doc__, f"subcommands, each with its own --help:{others}")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="a knowledge file to load")
+    return start(parser, arguments, _load_files)
+
+
+def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
+    """Deal with the files, then the -e statements, then the console if it is wanted."""
+    options = _parse(parser, arguments)
+    wants_console = options.interactive or not (options.files or options.statements)
+    at_terminal = wants_console and sys.stdin is not None and sys.stdin.isatty()
+    output = Output()
+    if at_terminal:
+        from semantic_db.console.terminal import TerminalOutput, run_terminal
+
+        output = TerminalOutput()
+    console = Console(SemanticDB(output=output, seed=options.seed))
+    console.session.shows_times = not options.quiet
+    with suppress(Quit):
+        with console.reporting_errors():
+            open_files(console, options.files)
+            # After a failed load, a statement such as `save` could do harm.
+            for statement in () if console.has_failed else options.statements:
+                console.run_script(console_entries(numbered("<-e>", statement)))
+            if options.dump:
+                dump_multi(console.session)
+        if at_terminal:
+            run_terminal(console)
+        elif wants_console:
+            console.read_pipe()
+    return int(console.has_failed and not at_terminal)
+
+
+def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
+    add = parser.add_argument
+    add(
+        "-e",
+        dest="statements",
+        action="append",
+        default=[],
+        metavar="STATEMENT",
+        help="run this statement or command after the files; may be repeated",
+    )
+    add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
+    add("-d", "--dump", action="store_true", help="print every context afterwards")
+    add("-q", "--quiet", action="store_true", help="do not show how long statements take")
+    add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
+    add("-V", "--version", action="version", version=f"sdb {__version__}")
+    return parser.parse_intermixed_args(arguments)
+
+
+def _load_files(console: Console, names: list[str]) -> None:
+    for name in names:
+        with console.reporting_errors():
+            console.session.files.load(name, print_queries=True)

@@ -1,0 +1,97 @@
+"""Commands that load, save and list files."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.session import Session
+from semantic_db.errors import EvaluationError
+from semantic_db.files.manager import explained
+from semantic_db.values.labels import unescape
+
+_KNOWLEDGE_SUFFIXES = (".sw", ".swc")
+_CONTEXT_LINE = re.compile(rb"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?([^|>]*)>")
+
+
+@command("load FILE", "line-load FILE")
+def load(session: Session, file: Argument) -> None:
+    """Learn a file's rules, on top of what is known."""
+    session.files.load(file.text)
+
+
+@command("save FILE", "save[OP, ...] FILE")
+def save(session: Session, file: Argument) -> None:
+    """Write this context to a file, or only the rules of some operators."""
+    ops = None if file.ops is None else [op.strip().strip('"') for op in file.ops.split(",")]
+    if file.ops is not None and not file.ops.strip():
+        raise EvaluationError("name the operators to save, as in save[wikivec] out.sw")
+    session.files.save(file.text, ops=ops)
+
+
+@command("save multi FILE")
+def save_multi(session: Session, file: Argument) -> None:
+    """Write every context to a file."""
+    session.files.save(file.text, every_context=True)
+
+
+@command("save-as-dot FILE")
+def save_as_dot(session: Session, file: Argument) -> None:
+    """Write this context as a Graphviz graph."""
+    session.files.save(file.text, like=".dot")
+
+
+@command("load", "line-load", "save", "save[OP, ...]", "save multi", "save-as-dot", "cd")
+def missing_name(session: Session) -> None:
+    raise EvaluationError("this command needs a file or folder name after it")
+
+
+@command("cd DIR")
+def change_folder(session: Session, name: Argument) -> None:
+    """Choose the folder for relative file names. DIR is relative to where sdb started."""
+    folder = Path(os.path.expanduser(name.text))
+    with explained(f"cannot use {name.text} as a folder"):
+        if not folder.is_dir():
+            folder.mkdir(parents=True)
+            session.output.note(f"created the folder {name.text}")
+    session.files.folder = folder
+
+
+@command("files")
+def list_files(session: Session) -> None:
+    """List the knowledge files in that folder, with the contexts that each names."""
+    with explained(f"cannot list {session.files.folder}"):
+        paths = _knowledge_files(session.files.folder)
+        width = max((len(path.name) for path in paths), default=0)
+        for path in paths:
+            status = path.stat()
+            date = time.strftime("%Y-%m-%d %H:%M", time.localtime(status.st_mtime))
+            contexts = ", ".join(_contexts_named(path))
+            line = f"  {path.name:<{width}}  {date}  {status.st_size:>13,}  {contexts}"
+            session.output.print(line.rstrip())
+
+
+@command("ls", "dir", "dirs")
+def list_folders(session: Session) -> None:
+    """List the folders where sdb started, with the number of knowledge files in each."""
+    with explained("cannot list this folder"):
+        below = sorted(p for p in Path().iterdir() if p.is_dir() and not p.name.startswith("."))
+        for folder in dict.fromkeys([Path(), *below, session.files.folder]):
+            if os.access(folder, os.R_OK | os.X_OK):
+                mark = "*" if folder == session.files.folder else " "
+                session.output.print(f"{mark} {folder} ({len(_knowledge_files(folder))})")
+
+
+def _knowledge_files(folder: Path) -> list[Path]:
+    paths = (path for path in folder.iterdir() if path.suffix.lower() in _KNOWLEDGE_SUFFIXES)
+    return sorted(path for path in paths if path.is_file())
+
+
+def _contexts_named(path: Path) -> list[str]:
+    if not os.access(path, os.R_OK):
+        return []
+    with path.open("rb") as file:
+        lines = (line.removeprefix(b"\xef\xbb\xbf") for line in file if b"|context>" in line)
+        names = [match[1] for match in map(_CONTEXT_LINE.match, lines) if match]
+    return [unescape(name.decode(errors="replace")) for name in dict.fromkeys(names)]

@@ -1,0 +1,119 @@
+"""The commands. Each is declared once, and recognising a line and `help` both read this."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from semantic_db.errors import Line
+from semantic_db.syntax.lines import BLANKS, outline, without_comment
+from semantic_db.values.kets import Value
+
+Work = TypeVar("Work", bound=Callable[..., Value | None])
+
+_FIRST_WORD = re.compile(r"[ \t]*([\w-]+|\.)")
+# The rest of the line, unless it holds a whole ket: `load |truck>` is a query.
+_REST = r"(?!.*\|[^|>]*>)(?P<argument>.+)"
+_PLACEHOLDERS = {
+    **dict.fromkeys(("FILE", "DIR", "NAME", "URL"), _REST),
+    **dict.fromkeys(("EXPR", "TEXT"), r"(?P<argument>.+)"),
+    "N": r"(?P<argument>[0-9]{1,9})",
+    "[OP, ...]": r"\[(?P<ops>[^\]]*)\]",
+    " = ": r"[ \t]*=[ \t]*",
+    " ": r"[ \t]++",
+}
+_PLACEHOLDER = re.compile(r"\[OP, \.\.\.\]| = | |\b[A-Z]+\b")
+_HAS_EXTENSION = re.compile(r".*\.\w+")
+
+
+class Argument(NamedTuple):
+    """What followed a command's words: `text` starts at `column`, and `ops` was in brackets."""
+
+    text: str
+    line: Line
+    column: int
+    ops: str | None
+
+
+@dataclass(frozen=True)
+class Command:
+    forms: tuple[str, ...]
+    work: Callable[..., Value | None]
+
+    @property
+    def summary(self) -> str:
+        return (self.work.__doc__ or "").partition("\n")[0]
+
+
+class Invocation(NamedTuple):
+    command: Command
+    line: Line
+    arguments: tuple[Argument, ...]
+
+
+@dataclass(frozen=True)
+class _Form:
+    text: str
+    command: Command
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        words = r"\." if self.text == "." else self.text
+        return re.compile(_PLACEHOLDER.sub(lambda match: _PLACEHOLDERS[match[0]], words))
+
+    def without_remark(self, text: str) -> str:
+        """A name may hold two dashes, so after one they are a comment only past an extension."""
+        bare = without_comment(text)
+        if self.text.endswith(("DIR", "NAME")) and self.pattern.fullmatch(bare):
+            return text
+        is_cut_short = self.text.endswith("FILE") and not _HAS_EXTENSION.fullmatch(bare)
+        return text if is_cut_short and self.pattern.fullmatch(bare) else bare
+
+
+COMMANDS: list[Command] = []
+_FORMS: dict[str, list[_Form]] = {}
+
+
+def command(*forms: str) -> Callable[[Work], Work]:
+    """Declare a command. It takes the session, and an `Argument` if its form has a placeholder.
+
+    A value that it returns is treated as the value of a query.
+    """
+
+    def declare(work: Work) -> Work:
+        COMMANDS.append(Command(forms, work))
+        for form in forms:
+            siblings = _FORMS.setdefault(_first_word(form), [])
+            siblings.append(_Form(form, COMMANDS[-1]))
+            # More fixed words go first: `save multi FILE` is tried before `save FILE`.
+            siblings.sort(key=lambda each: -sum(map(str.islower, each.text)))
+        return work
+
+    return declare
+
+
+def recognise(line: Line) -> Invocation | None:
+    """The command on this line, or None if the line is a rule or a query."""
+    forms = _FORMS.get(_first_word(line.text))
+    if not forms or "=>" in outline(line.text):
+        return None
+    text = line.text.strip(BLANKS)
+    for form in forms:
+        if match := form.pattern.fullmatch(form.without_remark(text)):
+            found = match.groupdict()
+            if "argument" not in found:
+                return Invocation(form.command, line, ())
+            column = line.text.index(text) + match.start("argument")
+            argument = Argument(found["argument"], line, column, found.get("ops"))
+            return Invocation(form.command, line, (argument,))
+    return None
+
+
+def is_command(text: str) -> bool:
+    return _first_word(text) in _FORMS and recognise(Line("", 0, text)) is not None
+
+
+def _first_word(text: str) -> str:
+    match = _FIRST_WORD.match(text)
+    return match[1] if match else ""

@@ -1,0 +1,76 @@
+"""A session: a machine, its files, and the console's memory of what was typed."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import replace
+
+import semantic_db.operators  # noqa: F401  (registers the built-ins)
+from semantic_db.commands.registry import Argument, Invocation, is_command, recognise
+from semantic_db.evaluator.machine import Machine
+from semantic_db.files.manager import FileManager
+from semantic_db.output import Output
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import Entry, outline
+from semantic_db.syntax.parser import parse, parse_expression
+from semantic_db.values.kets import EMPTY, Value
+
+Instruction = tree.Statement | Invocation
+
+_REMEMBERED_LINES = 10_000
+
+
+class Quit(Exception):
+    """The `quit` command was given."""
+
+
+class Session:
+    def __init__(self, output: Output, seed: int | None = None) -> None:
+        self.output = output
+        self.machine = Machine(output, seed)
+        self.files = FileManager(self.machine, is_command)
+        self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
+        self.shows_times = True
+        self.default_ket: Value = EMPTY
+        self.last_value: Value = EMPTY
+        self.last_statement: tree.Statement | None = None
+
+    def reset(self) -> None:
+        self.machine.knowledge.reset()
+        self.default_ket = self.last_value = EMPTY
+        self.last_statement = None
+
+    def read(self, entry: Entry) -> Instruction:
+        return recognise(entry.line) or parse(entry)
+
+    def read_all(self, entries: Iterable[Entry]) -> list[Instruction]:
+        """Read a whole script, so that a mistake anywhere stops it before anything has run."""
+        return [self.read(entry) for entry in entries]
+
+    def execute(self, instruction: Instruction) -> Value | None:
+        """Carry out a statement or a command. Gives the value that a console would print."""
+        if isinstance(instruction, Invocation):
+            work, arguments = instruction.command.work, instruction.arguments
+            return self.machine.guarded(lambda: work(self, *arguments), instruction.line)
+        self.last_statement = instruction
+        if not isinstance(instruction, tree.Query):
+            self.machine.run(instruction)
+            return None
+        self.last_value = self.machine.run(self._with_default_ket(instruction)) or EMPTY
+        return self.last_value
+
+    def evaluate(self, argument: Argument) -> Value:
+        """The value of a command's argument."""
+        query = tree.Query(parse_expression(argument.line, argument.column), argument.line)
+        return self.machine.run(query) or EMPTY
+
+    def _with_default_ket(self, query: tree.Query) -> tree.Query:
+        chain = query.expression
+        if (
+            not self.default_ket
+            or not isinstance(chain, tree.Chain)
+            or "|>" in outline(query.line.text)
+        ):
+            return query
+        operand = tree.Literal(self.default_ket)
+        terms = tuple(replace(term, operand=operand) for term in chain.terms)
+        return replace(query, expression=tree.Chain(terms))

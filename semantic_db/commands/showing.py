@@ -1,0 +1,107 @@
+"""Commands that show what is known: `dump`, `display` and `freq`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.session import Session
+from semantic_db.files.sw.rule_text import EXACT, ROUNDED, context_lines, label_lines
+from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.values.kets import Value, add_up, sequence
+from semantic_db.values.printing import show_readable
+
+LabelRules = tuple[str, list[tuple[str, Rule]]]
+
+
+@command("dump")
+def dump(session: Session) -> None:
+    """Print this context's rules."""
+    session.output.print_lines(context_lines(session.machine.context, ROUNDED))
+
+
+@command("dump exact")
+def dump_exact(session: Session) -> None:
+    """Print them in a form that loses nothing."""
+    session.output.print_lines(context_lines(session.machine.context, EXACT))
+
+
+@command("dump multi")
+def dump_multi(session: Session) -> None:
+    """Print every context's rules."""
+    contexts = session.machine.knowledge.contexts.values()
+    session.output.print_lines(_spaced(context_lines(context, ROUNDED) for context in contexts))
+
+
+@command("dump EXPR", "dump self")
+def dump_labels(session: Session, expression: Argument | None = None) -> None:
+    """Print the rules of the kets in a value, or in the default ket."""
+    value = session.evaluate(expression) if expression else session.default_ket
+    groups = (label_lines(label, rules, ROUNDED) for label, rules in _rules_for(session, value))
+    session.output.print_lines(_spaced(groups))
+
+
+@command("display", "display EXPR")
+def display(session: Session, expression: Argument | None = None) -> None:
+    """Show this context's rules, or those of the kets in a value, laid out for reading."""
+    context = session.machine.context
+    if expression:
+        labels = _rules_for(session, session.evaluate(expression))
+    else:
+        labels = context.rules_by_label()
+        session.output.print(f"  context: {context.name}\n")
+    session.output.print_lines(_spaced(_displayed(*each) for each in labels))
+
+
+@command("freq")
+def freq(session: Session) -> Value:
+    """Count how often this context mentions each label."""
+    session.last_value = sequence([dict(_mentions(session.machine.context))])
+    return session.last_value
+
+
+@command("mfreq")
+def mfreq(session: Session) -> Value:
+    """Add up those counts over every context."""
+    contexts = session.machine.knowledge.contexts.values()
+    session.last_value = sequence([add_up(term for each in contexts for term in _mentions(each))])
+    return session.last_value
+
+
+def _rules_for(session: Session, value: Value) -> Iterator[LabelRules]:
+    for label in dict.fromkeys(label for kets in value for label in kets):
+        if rules := session.machine.context.rules_of(label):
+            yield label, rules
+
+
+def _spaced(groups: Iterable[Iterable[str]]) -> Iterator[str]:
+    for place, group in enumerate(groups):
+        if place:
+            yield ""
+        yield from group
+
+
+def _displayed(label: str, rules: list[tuple[str, Rule]]) -> Iterator[str]:
+    rows = [("supported-ops", ", ".join(f"op: {op}" for op, _ in rules))]
+    width = max(len(rows[0][0]), *(len(op) for op, _ in rules))
+    for op, rule in rules:
+        if isinstance(rule, StoredRule):
+            body = rule.body.text.replace("\n", "\n" + " " * (width + 6))
+            rows.append((op, f"{rule.arrow[0]} {body}"))
+        else:
+            rows.append((op, show_readable(rule)))
+    yield f"  {label}"
+    yield from (f"  {name:>{width}}: {text}" for name, text in rows)
+
+
+def _mentions(context: Context) -> list[tuple[str, float]]:
+    counts: Counter[str] = Counter()
+    for label, rules in context.rules_by_label():
+        if label == CONTEXT_LABEL:
+            continue
+        counts.update(f"op: {op}" for op, _ in rules)
+        for _, rule in rules:
+            if not isinstance(rule, StoredRule):
+                counts.update({target: 1 for kets in rule for target in kets})
+        counts[label] += len(rules)
+    return [(label, float(count)) for label, count in counts.most_common() if label]

@@ -1,0 +1,113 @@
+"""Commands about the session itself: leaving, repeating, the default ket and the switches."""
+
+from collections.abc import Sequence
+
+from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.session import Quit, Session
+from semantic_db.errors import EvaluationError
+from semantic_db.syntax.lines import console_entries, numbered
+from semantic_db.values.kets import Value, ket
+from semantic_db.values.printing import show
+
+_HISTORY_LINES = 40
+
+
+@command("q", "quit", "exit")
+def quit_(session: Session) -> None:
+    """Leave."""
+    raise Quit
+
+
+@command("reset")
+def reset(session: Session) -> None:
+    """Forget everything and start again."""
+    if session.output.confirm("Forget every context and its rules?"):
+        session.reset()
+
+
+@command("x = TEXT")
+def set_default_ket(session: Session, text: Argument) -> None:
+    """Set the default ket, which a query with no ket of its own is applied to."""
+    session.default_ket = session.evaluate(text) if "|" in text.text else ket(text.text)
+
+
+@command("id")
+def show_default_ket(session: Session) -> Value:
+    """Show the default ket."""
+    return session.default_ket
+
+
+@command("s", "store")
+def store(session: Session) -> None:
+    """Make the last result the default ket."""
+    session.default_ket = session.last_value
+    session.output.print(f"stored: {show(session.default_ket)}")
+
+
+@command(".")
+def repeat(session: Session) -> Value | None:
+    """Run the last query or rule again."""
+    if session.last_statement is None:
+        raise EvaluationError("there is no query or rule to repeat yet")
+    return session.execute(session.last_statement)
+
+
+@command("history", "history N")
+def history(session: Session, count: Argument | None = None) -> None:
+    """Show the last 40, or N, lines entered."""
+    lines = [line for entry in session.history for line in entry.split("\n")]
+    for line in lines[max(len(lines) - (int(count.text) if count else _HISTORY_LINES), 0) :]:
+        session.output.print(f"  {line}")
+
+
+@command("i")
+def choose_from_history(session: Session) -> Value | None:
+    """Choose a recent line from a menu and run it."""
+    recent = [entry for entry in session.history if entry != "i"][-_HISTORY_LINES:]
+    chosen = choose(session, recent)
+    entry = next(console_entries(numbered("<history>", chosen or "")), None)
+    return entry and session.execute(session.read(entry))
+
+
+@command("save history")
+def save_history(session: Session) -> None:
+    """Write the history file, which at a terminal happens after every line anyway."""
+    if not session.output.interactive:
+        session.output.note("history is kept only at a terminal")
+
+
+@command("quiet on")
+def hide_times(session: Session) -> None:
+    """Hide the time that each statement takes."""
+    session.shows_times = False
+
+
+@command("quiet off")
+def show_times(session: Session) -> None:
+    """Show the time that each statement takes, at a terminal."""
+    session.shows_times = True
+
+
+@command("info on", "debug on")
+def report_misses(session: Session) -> None:
+    """Print a note whenever a recall finds no rule."""
+    session.machine.on_miss = lambda op, label: session.output.note(f"no rule for {op} |{label}>")
+
+
+@command("info off", "debug off")
+def ignore_misses(session: Session) -> None:
+    """Stop those notes."""
+    session.machine.on_miss = None
+
+
+def choose(session: Session, options: Sequence[str]) -> str | None:
+    """The option that the user picks from a numbered menu, or None if they pick nothing."""
+    if not session.output.interactive:
+        raise EvaluationError("this menu needs a terminal")
+    menu = {str(number): option for number, option in enumerate(options, 1)}
+    for number, option in menu.items():
+        session.output.print(f"{number:>3}  {option}")
+    answer = session.output.ask("Number: ").strip()
+    if answer and answer not in menu:
+        raise EvaluationError(f"'{answer}' is not a number on the menu")
+    return menu.get(answer)

@@ -1,0 +1,1 @@
+"""The `sa:` console, at a terminal or on a pipe."""

@@ -1,0 +1,67 @@
+"""Running entries and scripts on a database, and printing their values and errors."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from semantic_db.commands.session import Instruction
+from semantic_db.database import SemanticDB
+from semantic_db.errors import Line, ParseError, SemanticDBError
+from semantic_db.syntax.lines import BLANKS, Entry, console_entries
+from semantic_db.values.printing import show
+
+
+class Console:
+    def __init__(self, db: SemanticDB) -> None:
+        self.session = db.session
+        self.output = db.session.output
+        self.has_failed = False
+
+    @contextmanager
+    def reporting_errors(self) -> Iterator[None]:
+        """Print an error in the block, and go on after it."""
+        try:
+            yield
+        except SemanticDBError as error:
+            self.has_failed = True
+            self.output.error(error)
+        except MemoryError:
+            self.has_failed = True
+            self.output.error("there is not enough memory for this")
+
+    def enter(self, entry: Entry) -> None:
+        """Run what was typed."""
+        lines = [entry.line.text.strip(BLANKS), *(line.text for line in entry.body)]
+        self.session.history.append("\n".join(lines))
+        with self.reporting_errors():
+            self._execute(self.session.read(_checked(entry)))
+
+    def run_script(self, entries: Iterable[Entry]) -> None:
+        """Parse everything, and then run it as far as the first error, which is raised."""
+        for instruction in self.session.read_all(map(_checked, entries)):
+            self._execute(instruction)
+
+    def read_pipe(self) -> None:
+        for entry in console_entries(_piped_lines()):
+            self.enter(entry)
+            # Another program may be waiting for this answer before it sends more.
+            sys.stdout.flush()
+
+    def _execute(self, instruction: Instruction) -> None:
+        if (value := self.session.execute(instruction)) is not None:
+            self.output.print(show(value))
+
+
+def _piped_lines() -> Iterator[Line]:
+    for number, data in enumerate(sys.stdin.buffer if sys.stdin else (), 1):
+        yield Line("<stdin>", number, data.decode("utf-8-sig", "surrogateescape").rstrip("\r\n"))
+
+
+def _checked(entry: Entry) -> Entry:
+    """Refuse an entry that holds bytes which were not UTF-8."""
+    for line in (entry.line, *entry.body):
+        try:
+            line.text.encode()
+        except UnicodeEncodeError as fault:
+            raise ParseError("this is not UTF-8 text", line, fault.start) from None
+    return entry

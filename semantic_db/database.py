@@ -1,0 +1,83 @@
+"""`SemanticDB`: the Python interface, and what the console and the command line are built on."""
+
+import os
+import textwrap
+from collections.abc import Iterable
+from contextlib import suppress
+
+import semantic_db.commands  # noqa: F401  (registers the commands)
+from semantic_db.commands.session import Quit, Session
+from semantic_db.output import Output
+from semantic_db.syntax.lines import file_entries, numbered
+from semantic_db.values.kets import EMPTY
+from semantic_db.values.public import (
+    KetSequence,
+    KetsLike,
+    Superposition,
+    checked_label,
+    from_value,
+    to_value,
+)
+
+FileName = str | os.PathLike[str]
+
+
+class SemanticDB:
+    """A set of contexts and their rules. Two of these share nothing.
+
+    Every failure is a `SemanticDBError`. `seed` fixes what the random built-ins draw.
+    """
+
+    def __init__(self, *, seed: int | None = None, output: Output | None = None) -> None:
+        self.session = Session(output or Output(), seed)
+
+    def __repr__(self) -> str:
+        rules = self.session.machine.context.rule_count()
+        return f"<SemanticDB in context {self.context!r} with {rules:,} rules>"
+
+    @property
+    def context(self) -> str:
+        """The name of the current context. Setting it switches, and creates it if need be."""
+        return self.session.machine.context.name
+
+    @context.setter
+    def context(self, name: str) -> None:
+        self.session.machine.knowledge.switch(checked_label(name))
+
+    def run(self, text: str) -> Superposition | KetSequence:
+        """Run statements and commands as a script, and give the last value.
+
+        The text is parsed whole before any of it runs, and stops at its first error. The value
+        prints as it does at the console.
+        """
+        if "\n" in checked_label(text):
+            text = textwrap.dedent(text)
+        last = EMPTY
+        with suppress(Quit):
+            for instruction in self.session.read_all(file_entries(numbered("<text>", text))):
+                if (value := self.session.execute(instruction)) is not None:
+                    last = value
+        return from_value(last)
+
+    def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
+        """Do `op |label> => value`. The label is taken as it is, with no escapes."""
+        machine = self.session.machine
+        machine.learn(checked_label(op), checked_label(label), to_value(value))
+
+    def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
+        """Apply an operator to a label or a value. Rules come before a built-in of their name."""
+        machine = self.session.machine
+        return from_value(machine.guarded(lambda: machine.apply(op, to_value(kets))))
+
+    def load(self, file: FileName) -> None:
+        """Learn a file's rules. With faulty statements, the rest are learned before the error."""
+        self.session.machine.guarded(lambda: self.session.files.load(os.fspath(file)))
+
+    def save(
+        self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
+    ) -> None:
+        """Write this context, or every one if `multi`; with `ops`, only those operators' rules."""
+        chosen = None if ops is None else [ops] if isinstance(ops, str) else list(ops)
+        self.session.machine.guarded(
+            lambda: self.session.files.save(os.fspath(file), multi, chosen)
+        )

@@ -1,0 +1,1 @@
+"""Running statements: syntax trees are compiled to closures, which a `Machine` calls."""

@@ -1,0 +1,223 @@
+"""Compiles expressions to closures."""
+
+from collections.abc import Callable, Mapping, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING
+
+from semantic_db.errors import Line, SemanticDBError
+from semantic_db.evaluator.binding import bind, with_machine
+from semantic_db.evaluator.registry import REGISTRY, Form
+from semantic_db.evaluator.scopes import Step, as_value
+from semantic_db.syntax import tree
+from semantic_db.values.builder import Builder
+from semantic_db.values.kets import EMPTY, Value, ket, scale
+
+if TYPE_CHECKING:
+    from semantic_db.evaluator.machine import Machine
+
+# The values that the selves of a running body stand for, and which self is where in it.
+Frame = tuple[Value, ...]
+Selves = Mapping[str, int]
+Code = Callable[[Frame], Value]
+OperatorCode = Callable[[Value, Frame], Value]
+Fold = Callable[[Builder, Value], None]
+
+_FOLDS: dict[str, Fold] = {
+    "+": Builder.add,
+    "-": lambda result, value: result.add(value, -1.0),
+    ".": Builder.append,
+    ". -": Builder.append_negated,
+    "_": lambda result, value: result.merge(value, ""),
+    "__": lambda result, value: result.merge(value, " "),
+}
+_BRACKET_FOLDS: dict[str, Fold] = {
+    "+": Builder.add_by_position,
+    "-": lambda result, value: result.add_by_position(value, -1.0),
+    ".": Builder.append,
+    ". -": Builder.append_negated,
+    "_": lambda result, value: result.merge_touching(value, ""),
+    "__": lambda result, value: result.merge_touching(value, " "),
+}
+
+
+class ExpressionCompiler:
+    def __init__(self, machine: "Machine", line: Line, selves: Selves) -> None:
+        self.machine = machine
+        self.line = line
+        self.selves = selves
+
+    def expression(self, node: tree.Expression) -> Code:
+        if isinstance(node, tree.Literal):
+            return _constant(node.value)
+        if term := tree.only_term(node):
+            return self._term(term)
+        terms = [(_FOLDS[term.symbol], self._term(term)) for term in node.terms]
+
+        def fold_terms(frame: Frame) -> Value:
+            result = Builder()
+            for fold, evaluate in terms:
+                fold(result, evaluate(frame))
+            return result.finish()
+
+        return fold_terms
+
+    def _term(self, term: tree.Term) -> Code:
+        operand = self._operand(term.operand)
+        if not term.operators:
+            return operand
+        operators = self._operators(term.operators)
+        return lambda frame: operators(operand(frame), frame)
+
+    def _operand(self, node: tree.Ket | tree.SelfKet | tree.Expression | None) -> Code:
+        if isinstance(node, tree.SelfKet) and node.label in self.selves:
+            return itemgetter(self.selves[node.label])
+        if isinstance(node, tree.Ket | tree.SelfKet):
+            return _constant(ket(node.label))
+        return _constant(EMPTY) if node is None else self.expression(node)
+
+    def _operators(self, nodes: Sequence[tree.Operator]) -> OperatorCode:
+        """The operators as one, applied from right to left."""
+        steps = []
+        top = None
+        for node in nodes:
+            steps.append(self._operator(node, top))
+            if not isinstance(node, tree.Scalar):
+                top = _leading_kets_needed(node)
+        if len(steps) == 1:
+            return steps[0]
+        steps.reverse()
+
+        def apply_in_turn(value: Value, frame: Frame) -> Value:
+            for step in steps:
+                value = step(value, frame)
+            return value
+
+        return apply_in_turn
+
+    def _operator(self, node: tree.Operator, top: int | None = None) -> OperatorCode:
+        """`top` says that only so many leading kets of each position will be used."""
+        match node:
+            case tree.Scalar(factor):
+                return lambda value, frame: scale(value, factor)
+            case tree.Name():
+                return self._name(node)
+            case tree.Compound():
+                return self._compound(node, top)
+            case tree.Call():
+                return self._call(node)
+            case tree.Bracket(expression):
+                return self._bracket(expression)
+            case tree.Power():
+                return self._power(node)
+
+    def _name(self, node: tree.Name) -> OperatorCode:
+        machine, line, name = self.machine, self.line, node.name
+        builtin = machine.builtin_step(name)
+        if builtin and REGISTRY.is_reserved(name):
+            return self._located(builtin, node.column)
+        apply = machine.apply if builtin else machine.recall
+
+        def by_name(value: Value, frame: Frame) -> Value:
+            try:
+                return apply(name, value)
+            except SemanticDBError as error:
+                error.locate(line, node.column)
+                raise
+
+        return by_name
+
+    def _compound(self, node: tree.Compound, top: int | None) -> OperatorCode:
+        def bound() -> Step:
+            arity = len(node.parameters)
+            builtin = REGISTRY.find(node.name, Form.PARAMETERS, arity)
+            if builtin is None:
+                raise REGISTRY.unknown(node.name, Form.PARAMETERS, arity)
+            return bind(builtin, self.machine, builtin.read(node.name, node.parameters), top)
+
+        try:
+            step = bound()
+        except SemanticDBError:
+            # A faulty operator is an error only if the evaluation reaches it.
+            return self._located(lambda value: bound()(value), node.column)
+        return self._located(step, node.column)
+
+    def _call(self, node: tree.Call) -> OperatorCode:
+        machine, line, name = self.machine, self.line, node.name
+        arguments = [self.expression(argument) for argument in node.arguments]
+        builtin = REGISTRY.find(name, Form.CALL, len(arguments))
+
+        def call(value: Value, frame: Frame) -> Value:
+            try:
+                return machine.call(name, [argument(frame) for argument in arguments], value)
+            except SemanticDBError as error:
+                error.locate(line, node.column)
+                raise
+
+        if not builtin or name not in builtin.reserved_names or builtin.keywords:
+            return call
+        # No rule can hide this built-in, so it is called directly.
+        work = with_machine(builtin, machine)
+        # Arithmetic has three arguments, and spelling them out makes it a good deal quicker.
+        has_three = len(arguments) == 3
+        first, second, third = (arguments * 3)[:3]
+
+        def call_directly(value: Value, frame: Frame) -> Value:
+            try:
+                if has_three:
+                    return as_value(work(first(frame), second(frame), third(frame)))
+                return as_value(work(*[argument(frame) for argument in arguments]))
+            except SemanticDBError as error:
+                error.locate(line, node.column)
+                raise
+
+        return call_directly
+
+    def _bracket(self, node: tree.Expression) -> OperatorCode:
+        assert isinstance(node, tree.Chain)
+        terms = [(_BRACKET_FOLDS[t.symbol], self._operators(t.operators)) for t in node.terms]
+
+        def fold_terms(value: Value, frame: Frame) -> Value:
+            result = Builder()
+            for fold, apply in terms:
+                fold(result, apply(value, frame))
+            return result.finish()
+
+        return fold_terms
+
+    def _power(self, node: tree.Power) -> OperatorCode:
+        step = self._operator(node.base)
+
+        def repeat(value: Value, frame: Frame) -> Value:
+            for _ in range(node.count):
+                value = step(value, frame)
+            return value
+
+        return repeat
+
+    def _located(self, step: Step, column: int) -> OperatorCode:
+        line = self.line
+
+        def located(value: Value, frame: Frame) -> Value:
+            try:
+                return step(value)
+            except SemanticDBError as error:
+                error.locate(line, column)
+                raise
+
+        return located
+
+
+def _constant(value: Value) -> Code:
+    return lambda frame: value
+
+
+def _leading_kets_needed(node: tree.Operator) -> int | None:
+    if not isinstance(node, tree.Compound):
+        return None
+    builtin = REGISTRY.find(node.name, Form.PARAMETERS, len(node.parameters))
+    if builtin is None or builtin.needs_first is None:
+        return None
+    try:
+        return builtin.needs_first(*builtin.read(node.name, node.parameters))
+    except SemanticDBError:
+        return None

@@ -1,0 +1,197 @@
+"""The built-ins. Each is declared once, and dispatch, help and the reference all read this.
+
+A declaration's signature says how it is written. After an optional `machine` comes the input, as
+its scope says; the rest are the `[parameters]` of an operator or the arguments of a function.
+Defaults and `*rest` give it several arities, and an operator that can do without parameters is
+also a plain one.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Any, TypeVar, get_args, get_type_hints
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind
+from semantic_db.evaluator.scopes import Scope
+from semantic_db.syntax.tree import Parameter
+
+Work = TypeVar("Work", bound=Callable[..., Any])
+
+_HAS_REST = 0x04
+_INPUTS = {"ket": 2, "none": 0}
+
+
+class Form(Enum):
+    PLAIN = "{name}"
+    PARAMETERS = "{name}[{inside}]"
+    CALL = "{name}({inside})"
+
+
+@dataclass(frozen=True, eq=False)
+class Builtin:
+    names: tuple[str, ...]
+    reserved_names: tuple[str, ...]
+    work: Callable[..., Any]
+    # None for a function.
+    scope: Scope | None
+    asks_empty: bool = False
+    # Given its parameters, how many leading kets of its input it can possibly use.
+    needs_first: Callable[..., int | None] | None = None
+
+    @cached_property
+    def takes_machine(self) -> bool:
+        return self.work.__code__.co_varnames[: self.work.__code__.co_argcount][:1] == ("machine",)
+
+    @cached_property
+    def keywords(self) -> tuple[str, ...]:
+        """`given` receives a function's input, and `top` how much of a ranking will be used."""
+        code = self.work.__code__
+        return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+
+    @cached_property
+    def slots(self) -> tuple[str, ...]:
+        """The names of its parameters or arguments, without `rest`."""
+        code = self.work.__code__
+        inputs = 0 if self.scope is None else _INPUTS.get(self.scope, 1)
+        return code.co_varnames[self.takes_machine + inputs : code.co_argcount]
+
+    @cached_property
+    def rest(self) -> str | None:
+        code = self.work.__code__
+        has_rest = code.co_flags & _HAS_REST
+        return code.co_varnames[code.co_argcount + code.co_kwonlyargcount] if has_rest else None
+
+    @property
+    def arities(self) -> range:
+        return range(len(self.slots) - len(self.work.__defaults__ or ()), len(self.slots) + 1)
+
+    @property
+    def topic(self) -> str:
+        return self.work.__module__.rpartition(".")[2]
+
+    def form(self, arity: int) -> Form:
+        return Form.CALL if self.scope is None else Form.PARAMETERS if arity else Form.PLAIN
+
+    def spellings(self, name: str) -> list[str]:
+        """How it is written under this name, once for each arity."""
+        slots = [slot.replace("_", "-") for slot in self.slots]
+        insides = {arity: slots[:arity] for arity in self.arities}
+        if self.rest:
+            insides[len(slots) or 1] = [*(slots or [self.rest]), "..."]
+        return [
+            self.form(n).value.format(name=name, inside=", ".join(s)) for n, s in insides.items()
+        ]
+
+    def read(self, name: str, parameters: Sequence[Parameter]) -> list[Any]:
+        """The parameters as the built-in takes them."""
+        values = []
+        for place, parameter in enumerate(parameters):
+            kind = self._kinds[self.slots[place] if place < len(self.slots) else str(self.rest)]
+            if (value := kind.read(parameter)) is None:
+                raise EvaluationError(
+                    f"parameter {place + 1} of {name}[...] must be {kind.description}, "
+                    f"not '{parameter.text}'"
+                )
+            values.append(value)
+        return values
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind]:
+        hints = get_type_hints(self.work, include_extras=True)
+        return {slot: _kind_of(hints.get(slot, str)) for slot in (*self.slots, str(self.rest))}
+
+
+def _kind_of(hint: Any) -> Kind:
+    """The kind in an annotation, which may also allow None as a default."""
+    inner = get_args(hint)
+    kinds = [each for each in inner if isinstance(each, Kind)]
+    return kinds[0] if kinds else _kind_of(inner[0]) if inner else PLAIN_KINDS[hint]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.builtins: list[Builtin] = []
+        self._exact: dict[tuple[str, Form, int], Builtin] = {}
+        self._open_ended: dict[tuple[str, Form], Builtin] = {}
+
+    def add(self, builtin: Builtin) -> None:
+        self.builtins.append(builtin)
+        for name in builtin.names:
+            for arity in builtin.arities:
+                self._exact[name, builtin.form(arity), arity] = builtin
+            if builtin.rest:
+                self._open_ended[name, builtin.form(1)] = builtin
+
+    def find(self, name: str, form: Form, arity: int = 0) -> Builtin | None:
+        if builtin := self._exact.get((name, form, arity)):
+            return builtin
+        builtin = self._open_ended.get((name, form))
+        return builtin if builtin and arity >= builtin.arities.start else None
+
+    def is_reserved(self, name: str, form: Form = Form.PLAIN, arity: int = 0) -> bool:
+        builtin = self.find(name, form, arity)
+        return builtin is not None and name in builtin.reserved_names
+
+    def named(self, name: str) -> list[Builtin]:
+        return [builtin for builtin in self.builtins if name in builtin.names]
+
+    def names(self) -> Iterator[str]:
+        return iter(dict.fromkeys(name for builtin in self.builtins for name in builtin.names))
+
+    def unknown(self, name: str, form: Form, arity: int) -> EvaluationError:
+        """The error for a use that nothing answers to."""
+        if spellings := [each for builtin in self.named(name) for each in builtin.spellings(name)]:
+            given = form.value.format(name=name, inside=", ".join("_" * arity))
+            return EvaluationError(f"there is no {given}; write {' or '.join(spellings)}")
+        if form is Form.CALL:
+            return EvaluationError(
+                f"there is no function {name} with {arity} argument{'s' * (arity > 1)}"
+            )
+        return EvaluationError(f"there is no built-in operator {name}[...]")
+
+
+REGISTRY = Registry()
+
+
+def operator(
+    *names: str,
+    on: Scope,
+    reserved: bool = False,
+    aliases: Sequence[str] = (),
+    asks_empty: bool = False,
+    needs_first: Callable[..., int | None] | None = None,
+) -> Callable[[Work], Work]:
+    """Declare an operator. `on` says what it receives, and so how often it is called.
+
+    | on          | receives             | gives                     |
+    | label       | a label              | a label; the coefficient is kept |
+    | coefficient | a coefficient        | a coefficient             |
+    | ket         | label, coefficient   | kets, a sequence, or None |
+    | sp          | one position's kets  | the same                  |
+    | seq         | the whole value      | the same                  |
+    | none        | nothing              | the same                  |
+
+    Written plain, a `reserved` name is the built-in even when it has rules. Any other name, and
+    every alias, gives way to rules. A label operator must depend on its input alone.
+    """
+
+    def declare(work: Work) -> Work:
+        own = names if reserved else ()
+        REGISTRY.add(Builtin((*names, *aliases), own, work, on, asks_empty, needs_first))
+        return work
+
+    return declare
+
+
+def function(
+    *names: str, reserved: bool = False, aliases: Sequence[str] = ()
+) -> Callable[[Work], Work]:
+    """Declare a function of whole values. A keyword-only `given` receives its input."""
+
+    def declare(work: Work) -> Work:
+        REGISTRY.add(Builtin((*names, *aliases), names if reserved else (), work, None))
+        return work
+
+    return declare

@@ -1,0 +1,59 @@
+"""What this run took from each file, so that a save never silently drops what a file held."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from semantic_db.errors import FaultyFileError
+from semantic_db.store.context import Context
+from semantic_db.store.knowledge import Knowledge
+
+
+@dataclass
+class FileRecord:
+    # Why part of the file is not in memory.
+    shortfall: str | None = None
+    # The operators that it gave rules to, by context.
+    contents: dict[str, set[str]] = field(default_factory=dict)
+    was_loaded: bool = False
+    was_saved: bool = False
+
+    def objection(self, contexts: list[Context], ops: Collection[str] | None) -> str | None:
+        """Why these rules must not replace the file."""
+        if self.shortfall:
+            return f"{self.shortfall}; mend it and load it again, or save under another name"
+        if missing := sorted(self.contents.keys() - {context.name for context in contexts}):
+            return (
+                f"it held rules of the context '{missing[0]}', which this save leaves out; "
+                "use save multi, or save under another name"
+            )
+        held = {op for names in self.contents.values() for op in names}
+        if ops is not None and (missing := sorted(held - set(ops))):
+            return (
+                f"it held rules of the operator '{missing[0]}', which this save leaves out; "
+                "save everything, or save under another name"
+            )
+        return None
+
+    @contextmanager
+    def loading(self, knowledge: Knowledge) -> Iterator[None]:
+        """Note what the block learns, and whether it gets to the end of the file."""
+        before = {
+            context: (context.clock, context.is_saved) for context in knowledge.contexts.values()
+        }
+        self.was_loaded = True
+        self.shortfall = "this run failed to read it"
+        try:
+            yield
+            self.shortfall = None
+        except FaultyFileError:
+            self.shortfall = "it has faulty statements, which would be lost"
+            raise
+        finally:
+            for context in knowledge.contexts.values():
+                clock, was_saved = before.get(context, (0, True))
+                if ops := context.changed_since(clock):
+                    self.contents.setdefault(context.name, set()).update(ops)
+                # What came from a file is not unsaved work.
+                if was_saved:
+                    context.saved_at = context.clock

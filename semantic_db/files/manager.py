@@ -1,0 +1,113 @@
+"""Loading and saving by name, with every safety rule."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from semantic_db.errors import FileError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.files.atomic import holds_data, replacing
+from semantic_db.files.formats import Reading, Writing, holds_everything, reader_for, writer_for
+from semantic_db.files.ledger import FileRecord
+from semantic_db.store.context import Context
+
+
+class FileManager:
+    def __init__(self, machine: Machine, is_command: Callable[[str], bool]) -> None:
+        self.machine = machine
+        # Where relative names point. It is itself relative to the working folder.
+        self.folder = Path()
+        self._is_command = is_command
+        self._records: defaultdict[str, FileRecord] = defaultdict(FileRecord)
+        self._being_loaded: set[str] = set()
+
+    def path_of(self, name: str) -> Path:
+        if not name or "\0" in name:
+            raise FileError(f"{name!r} is not a file name")
+        return self.folder / os.path.expanduser(name)
+
+    def load(self, name: str, print_queries: bool = False) -> None:
+        path = self.path_of(name)
+        identity = os.path.realpath(path)
+        if identity in self._being_loaded:
+            raise FileError(f"{name} loads itself")
+        read = reader_for(path)
+        self._being_loaded.add(identity)
+        try:
+            with explained(f"cannot read {name}"):
+                # A file that is not there has nothing to protect from a later save.
+                path.stat()
+                with (
+                    self._records[identity].loading(self.machine.knowledge),
+                    path.open("rb") as file,
+                ):
+                    read(Reading(self.machine, name, file, self._is_command, print_queries))
+        finally:
+            self._being_loaded.remove(identity)
+
+    def save(
+        self,
+        name: str,
+        every_context: bool = False,
+        ops: Collection[str] | None = None,
+        like: str | None = None,
+    ) -> None:
+        """`like` is an extension that chooses the format in place of the name's own."""
+        path = self.path_of(name)
+        typed = Path(f"file{like}") if like else path
+        write, is_whole = writer_for(typed), holds_everything(typed)
+        knowledge = self.machine.knowledge
+        contexts = list(knowledge.contexts.values()) if every_context else [knowledge.current]
+        _check_operators(contexts, ops)
+        with explained(f"cannot save {name}"):
+            record = self._records[os.path.realpath(path)]
+            if holds_data(path) and not self._may_replace(name, record, contexts, ops, is_whole):
+                self.machine.output.note("nothing was saved")
+                return
+            with replacing(path) as file:
+                write(Writing(contexts, None if ops is None else frozenset(ops), file))
+        record.was_saved, record.shortfall = True, None
+        if is_whole and ops is None:
+            for context in contexts:
+                context.saved_at = context.clock
+        if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
+            self.machine.output.note(
+                f"there are unsaved rules in {', '.join(others)}; save multi writes every context"
+            )
+
+    def _may_replace(
+        self,
+        name: str,
+        record: FileRecord,
+        contexts: list[Context],
+        ops: Collection[str] | None,
+        is_whole: bool,
+    ) -> bool:
+        objection = record.objection(contexts, ops)
+        if record.was_loaded and not is_whole:
+            objection = "this run loaded it, and this format cannot hold every rule"
+        if objection:
+            raise FileError(f"will not replace {name}: {objection}")
+        return record.was_saved or self.machine.output.confirm(f"Replace {name}?")
+
+
+@contextmanager
+def explained(action: str) -> Iterator[None]:
+    """Turn a failure of the operating system into an error that says what was being done."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as failure:
+        cause = failure.strerror or str(failure)
+        raise FileError(f"{action}: {cause[:1].lower()}{cause[1:]}") from None
+
+
+def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
+    known = {op for context in contexts for op in context.operators}
+    known |= {op for context in contexts for rules in context.functions.values() for op in rules}
+    for op in ops or ():
+        if op not in known:
+            raise FileError(f"there are no rules for '{op}', so nothing was saved")

@@ -1,0 +1,213 @@
+"""Reads a large `.sw` file: literal lines as arrays, and every other line through the grammar.
+
+A statement that could read the store sees all the lines above it learned. The lines between two
+such statements form a *run*. Within a run only the order of rules for one operator and label
+matters, so the literal ones are learned together and the rest afterwards, each with the place and
+stamp that its line would have given it.
+"""
+
+import codecs
+from typing import BinaryIO, NamedTuple
+
+import numpy as np
+
+from semantic_db.errors import Line, SemanticDBError
+from semantic_db.files.sw.statements import StatementRunner
+from semantic_db.files.text import decode
+from semantic_db.kernels.arrays import (
+    Bools,
+    Bytes,
+    Ints,
+    offsets_of,
+    ranges,
+    run_starts,
+    stable_sort,
+)
+from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.scanner import scan
+from semantic_db.kernels.spans import SLACK
+from semantic_db.store import thresholds
+from semantic_db.store.packed.packing import Batch, is_packable, learn_batch
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import Entry, continues_body, does_nothing, ends_file, opens_body
+from semantic_db.values.labels import is_pattern
+
+
+class _Deferred(NamedTuple):
+    """A rule that is not a literal line but reads nothing, so it need not end a run."""
+
+    line: int
+    label: str
+    statement: tree.Learn | tree.Store
+
+
+class BulkReader:
+    def __init__(self, runner: StatementRunner, name: str, file: BinaryIO, size: int) -> None:
+        self.runner = runner
+        self.machine = runner.machine
+        self.name = name
+        self.text = _read_padded(file, size)
+        has_mark = self.text[:3].tobytes() == codecs.BOM_UTF8
+        try:
+            self.scan = scan(self.text, 3 * has_mark)
+        except UnicodeDecodeError:
+            decode(name, self.text.data)
+            raise
+        self.offsets = offsets_of(self.scan.ket_counts)
+        self.line_count = len(self.scan.line_starts) - 1
+        # Lines of a body can look literal.
+        self.in_body: Bools = np.zeros(len(self.scan.rule_lines), np.bool_)
+
+    def run(self) -> None:
+        run_start, resume, end = 0, 0, self.line_count
+        deferred: list[_Deferred] = []
+        for number in self.scan.other_lines.tolist():
+            if number < resume:
+                continue
+            entry = self._entry(number)
+            resume = number + 1 + len(entry.body)
+            if ends_file(entry.line.text):
+                end = number
+                break
+            statement = None if does_nothing(entry.line.text) else self.runner.parse(entry)
+            if statement is None or _has_no_effect(statement):
+                continue
+            if rule := self._deferrable(number, statement):
+                deferred.append(rule)
+                continue
+            self._learn_run(self._rules_between(run_start, number), deferred)
+            self.runner.run(statement)
+            run_start, deferred = resume, []
+        self._learn_run(self._rules_between(run_start, end), deferred)
+
+    def _line(self, number: int) -> Line:
+        start, end = self.scan.line_starts.data[number : number + 2]
+        return Line(
+            self.name, number + 1, str(self.text.data[start : end - 1], "utf-8").rstrip("\r")
+        )
+
+    def _entry(self, number: int) -> Entry:
+        head = self._line(number)
+        if not opens_body(head.text):
+            return Entry(head)
+        body = []
+        for below in map(self._line, range(number + 1, self.line_count)):
+            if not continues_body(below.text):
+                break
+            body.append(below)
+        self.in_body[self._rules_between(number, number + 1 + len(body))] = True
+        return Entry(head, tuple(body))
+
+    def _rules_between(self, start: int, end: int) -> Ints:
+        first, last = self.scan.rule_lines.searchsorted([start, end]).tolist()
+        return np.flatnonzero(~self.in_body[first:last]) + int(first)
+
+    def _deferrable(self, number: int, statement: tree.Statement) -> _Deferred | None:
+        if isinstance(statement, tree.Query):
+            return None
+        label = tree.written_label(statement.subject)
+        if label is None or (statement.op, label) == ("", "context"):
+            return None
+        if isinstance(statement, tree.Learn) and not self._is_sure_to_learn(statement):
+            return None
+        return _Deferred(number, label, statement)
+
+    def _is_sure_to_learn(self, rule: tree.Learn) -> bool:
+        """Whether the right side is a constant that is not empty."""
+        constant = tree.Chain | tree.Term | tree.Ket | tree.Scalar | tree.Literal
+        if not all(isinstance(node, constant) for node in tree.walk(rule.expression)):
+            return False
+        try:
+            return bool(self.machine.run(tree.Query(rule.expression, rule.line)))
+        except SemanticDBError:
+            return False
+
+    def _learn_run(self, rules: Ints, deferred: list[_Deferred]) -> None:
+        context = self.machine.context
+        packed = sum(len(each.table.rows.ids) for each in context.operators.values() if each.table)
+        worthwhile = max(thresholds.PACKED_KETS, packed * thresholds.REPACK_SHARE, 1)
+        if self.scan.ket_counts[rules].sum() < worthwhile:
+            self._learn_singly(rules, deferred, first_stamp=None)
+            return
+        first_stamp = context.clock + 1
+        subjects, rows = self._intern(rules)
+        lines = self.scan.rule_lines[rules]
+        directory = context.known.packed()
+        deferred_subjects = directory.labels.intern_texts(each.label for each in deferred)
+        at = lines.searchsorted([each.line for each in deferred])
+        directory.admit(np.insert(subjects, at, deferred_subjects))
+
+        entangled = np.zeros(len(rules), np.bool_)
+        had_rules = list(context.operators)
+        op_numbers, by_op = stable_sort(self.scan.operator_numbers[rules])
+        starts = run_starts(op_numbers)
+        first_lines: dict[str, int] = {}
+        for number, own in zip(
+            op_numbers[starts].tolist(), np.split(by_op, starts[1:]), strict=True
+        ):
+            op = self.scan.operators[number]
+            first_lines[op] = int(lines[own[0]])
+            adds = self.scan.adds[rules[own]]
+            awkward = [each.label for each in deferred if each.statement.op == op]
+            if adds.any() and op in context.operators:
+                awkward += [
+                    x for x, rule in context.operators[op].edits() if not is_packable(x, rule)
+                ]
+            if awkward:
+                entangled[own] = np.isin(subjects[own], directory.labels.find_all(awkward))
+                own, adds = own[~entangled[own]], adds[~entangled[own]]
+            holders = directory.places_of(subjects[own])
+            learn_batch(context, op, Batch(holders, lines[own] + first_stamp, rows.take(own), adds))
+            if not all(is_pattern(directory.labels.texts(subjects[[row]])[0]) for row in own):
+                self.machine.warn_if_reserved(op)
+        self._learn_singly(rules[entangled], deferred, first_stamp)
+        context.clock = first_stamp + self.line_count
+
+        for each in deferred:
+            first_lines[each.statement.op] = min(
+                first_lines.get(each.statement.op, each.line), each.line
+            )
+        in_order = [*had_rules, *sorted(first_lines, key=first_lines.__getitem__)]
+        context.operators = {
+            op: context.operators[op] for op in in_order if op in context.operators
+        }
+
+    def _intern(self, rules: Ints) -> tuple[Ints, Rows]:
+        """The subjects and values of these rules, as label numbers in the current context."""
+        kets: slice | Ints = slice(self.offsets[rules[0]], self.offsets[rules[-1] + 1])
+        counts = self.scan.ket_counts[rules]
+        if rules[-1] - rules[0] + 1 > len(rules):
+            kets = ranges(self.offsets[rules], counts)
+        ids = self.machine.context.known.packed().labels.intern(self.scan.labels[kets])
+        coefficients = self.scan.coefficients
+        lines = Rows(offsets_of(counts), ids, None if coefficients is None else coefficients[kets])
+        is_value = np.ones(len(ids), np.bool_)
+        is_value[lines.offsets[:-1]] = False
+        return ids[lines.offsets[:-1]], lines.keeping(is_value).merged()
+
+    def _learn_singly(
+        self, rules: Ints, deferred: list[_Deferred], first_stamp: int | None
+    ) -> None:
+        parsed = {each.line: each.statement for each in deferred}
+        for number in sorted([*self.scan.rule_lines[rules].tolist(), *parsed]):
+            if first_stamp is not None:
+                self.machine.context.clock = first_stamp + number - 1
+            self.runner.run(parsed.get(number) or self.runner.parse(Entry(self._line(number))))
+
+
+def _has_no_effect(statement: tree.Statement) -> bool:
+    if isinstance(statement, tree.Query):
+        return False
+    return statement.op == "supported-ops" or (
+        isinstance(statement, tree.Learn)
+        and statement.expression == tree.Literal(())
+        and isinstance(statement.subject, tree.Literal)
+    )
+
+
+def _read_padded(file: BinaryIO, size: int) -> Bytes:
+    """The file with a line feed after it, and the slack that spans need."""
+    buffer = np.empty(size + 1 + SLACK, np.uint8)
+    size = file.readinto(buffer.data[:size])  # type: ignore[attr-defined]
+    buffer[size:] = ord("\n")
+    return buffer[: size + 1 + SLACK]

@@ -1,0 +1,69 @@
+"""Rules as text, for `dump` and for `save`."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
+
+from semantic_db.store.context import Context
+from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.syntax.printer import after_arrow
+from semantic_db.values.kets import Value
+from semantic_db.values.labels import escape
+from semantic_db.values.printing import show_as_rule, show_exact, show_saved
+
+DASHES = "-" * 40
+
+
+class Style(NamedTuple):
+    show: Callable[[Value], str]
+    reads_back: bool
+    lists_operators: bool = False
+
+
+ROUNDED = Style(show_as_rule, reads_back=False)
+EXACT = Style(show_exact, reads_back=True, lists_operators=True)
+SAVED = Style(show_saved, reads_back=True)
+
+
+def rule_line(op: str, label: str, rule: Rule, style: Style) -> str:
+    if not style.reads_back:
+        return f"{op} |{label}> {_right_side(rule, style)}"
+    if isinstance(rule, StoredRule) or is_operator_name(op):
+        return f"{op} |{escape(label)}> {_right_side(rule, style)}"
+    return f"learn(|op: {escape(op)}>, |{escape(label)}>, {style.show(rule)})"
+
+
+def label_lines(label: str, rules: list[tuple[str, Rule]], style: Style) -> Iterator[str]:
+    if style.lists_operators:
+        listed = style.show(({f"op: {op}": 1.0 for op, _ in rules},))
+        yield f"supported-ops |{escape(label)}> => {listed}"
+    for op, rule in rules:
+        yield rule_line(op, label, rule, style)
+
+
+def function_groups(
+    context: Context, style: Style, ops: Collection[str] | None = None
+) -> Iterator[str]:
+    """The function rules: one text for each number of stars."""
+    for stars, rules in context.functions.items():
+        subject = f"({','.join('*' * stars)})"
+        chosen = [(name, rule) for name, rule in rules.items() if ops is None or name in ops]
+        if chosen:
+            yield "\n".join(f"{name} {subject} {_right_side(rule, style)}" for name, rule in chosen)
+
+
+def context_lines(context: Context, style: Style) -> Iterator[str]:
+    yield DASHES
+    for place, (label, rules) in enumerate(context.rules_by_label()):
+        if place:
+            yield ""
+        yield from label_lines(label, rules, style)
+    for group in function_groups(context, style):
+        yield from ("", group)
+    yield DASHES
+
+
+def _right_side(rule: Rule, style: Style) -> str:
+    if isinstance(rule, StoredRule):
+        return after_arrow(rule.arrow, rule.body.text)
+    return f"=> {style.show(rule)}"

@@ -1,0 +1,1 @@
+"""Array algorithms on numpy. They know labels and rows, but nothing of rules or the language."""

@@ -1,0 +1,118 @@
+"""Small array idioms that the other kernels share."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bools = NDArray[np.bool_]
+Bytes = NDArray[np.uint8]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.integer[Any]]
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Work on this many items at a time stays in the processor's cache.
+BLOCK = 1 << 16
+WORKERS = min(os.cpu_count() or 1, 4)
+
+
+def blocks(count: int, size: int = BLOCK) -> list[slice]:
+    return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def balanced_blocks(offsets: Ints, size: int = BLOCK) -> list[slice]:
+    """Runs of whole rows with about `size` items each, given where each row starts."""
+    cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size)).tolist()
+    edges = sorted({0, *cuts, len(offsets) - 1})
+    return list(map(slice, edges, edges[1:]))
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, on a few threads: numpy lets go of the interpreter while it works."""
+    items = list(items)
+    if len(items) < 2:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(WORKERS) as pool:
+        # Few jobs are queued at once, so results never pile up and Ctrl-C has little to wait for.
+        running: deque[Future[Result]] = deque()
+        for item in items:
+            try:
+                running.append(pool.submit(work, item))
+            except RuntimeError:  # no room for another thread
+                raise MemoryError from None
+            if len(running) > 2 * WORKERS:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:
+    deque(in_parallel(work, items), maxlen=0)
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each run starts if they are laid end to end, and then where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The numbers from each start onwards, `length` of them, end to end."""
+    ends = lengths.cumsum()
+    numbers: Ints = (starts - ends + lengths).repeat(lengths)
+    numbers += np.arange(len(numbers))
+    return numbers
+
+
+def run_starts(ordered: NDArray[Any]) -> Ints:
+    """Where each run of equal neighbours starts."""
+    is_start = np.empty(len(ordered), np.bool_)
+    is_start[:1] = True
+    np.not_equal(ordered[1:], ordered[:-1], out=is_start[1:])
+    return is_start.nonzero()[0]
+
+
+def sort_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
+    """Both arrays sorted by the first, then the second. All numbers must fit in 31 bits.
+
+    Packing a pair into one integer gives a stable order from numpy's fastest sort.
+    """
+    pairs = np.empty((len(major), 2), "<i4")
+    pairs[:, 1], pairs[:, 0] = major, minor
+    pairs.view("<i8").reshape(-1).sort()
+    return pairs[:, 1], pairs[:, 0]
+
+
+def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
+    """The keys in order, and where each came from."""
+    return sort_pairs(keys, np.arange(len(keys), dtype=np.int32))
+
+
+def sums_by(groups: Ints, terms: Floats, count: int = 0) -> Floats:
+    """The sum of each group's terms, added in order."""
+    return np.bincount(groups, terms, count).astype(np.float64, copy=False)
+
+
+def first_mentions(numbers: Ints, limit: int) -> Ints:
+    """Where each distinct number, all below `limit`, first occurs; in ascending order."""
+    first = np.full(limit, len(numbers), np.int32)
+    np.minimum.at(first, numbers, np.arange(len(numbers), dtype=np.int32))
+    is_first = np.zeros(len(numbers) + 1, np.bool_)
+    is_first[first] = True
+    return is_first[:-1].nonzero()[0]
+
+
+def positions_in(ordered: Ints, wanted: Ints) -> Ints:
+    """Where each wanted number stands in an ascending array, or -1."""
+    if not len(ordered):
+        return np.full(len(wanted), -1)
+    at = ordered.searchsorted(wanted.astype(ordered.dtype, copy=False))
+    return np.where(ordered.take(at, mode="clip") == wanted, at, -1)

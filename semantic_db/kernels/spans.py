@@ -1,0 +1,133 @@
+"""Millions of short texts as places in one byte buffer: hashing, comparing and copying them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from struct import unpack
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from semantic_db.kernels.arrays import (
+    Bools,
+    Bytes,
+    Ints,
+    blocks,
+    for_each,
+    offsets_of,
+    run_starts,
+)
+
+Words = NDArray[np.uint64]
+
+# Texts are read eight bytes at a time, so a buffer ends with this many spare bytes.
+SLACK = 8
+
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_MIX_SHIFT = 29
+_WORD = (1 << 64) - 1
+# A last word is filled up with 0xFF, which UTF-8 never holds: equal words mean equal texts.
+_FILLERS = np.array([_WORD << 8 * kept & _WORD for kept in range(8)], np.uint64)
+
+
+@dataclass(frozen=True)
+class Spans:
+    buffer: Bytes
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Spans":
+        encoded = [text.encode() for text in texts]
+        lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        buffer = np.frombuffer(b"".join([*encoded, bytes(SLACK)]), np.uint8)
+        return cls(buffer, offsets_of(lengths)[:-1], lengths)
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, chosen: slice | Ints | Bools) -> "Spans":
+        return Spans(self.buffer, self.starts[chosen], self.lengths[chosen])
+
+    def texts(self) -> list[str]:
+        view = self.buffer.data
+        bounds = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
+        return [str(view[start:end], "utf-8") for start, end in bounds]
+
+    def hashes(self) -> Words:
+        """A 64-bit hash of each text, best in its high bits. `hash_of` gives the same."""
+        result = np.empty(len(self), np.uint64)
+
+        def hash_block(block: slice) -> None:
+            part = self[block]
+            for count, chosen in _groups(part.lengths >> 3):
+                words = part[chosen]._words(count + 1)
+                words ^= words >> np.uint64(_MIX_SHIFT)
+                result[block][chosen] = words @ _multipliers(count + 1)
+
+        for_each(hash_block, blocks(len(self)))
+        return result
+
+    def equal(self, other: "Spans") -> Bools:
+        """Whether each text is the same as the one in the same place of `other`."""
+        same: Bools = self.lengths == other.lengths
+        for count, chosen in _groups(np.minimum(self.lengths, other.lengths) >> 3):
+            differing = self[chosen]._words(count + 1) != other[chosen]._words(count + 1)
+            same[chosen[differing.reshape(-1).nonzero()[0] // (count + 1)]] = False
+        return same
+
+    def start_with(self, prefix: str) -> Bools:
+        wanted = np.void(prefix.encode())
+        found: Bools = self.lengths >= wanted.itemsize
+        if wanted.itemsize and found.any():
+            found[found] = windows(self.buffer, wanted.itemsize)[self.starts[found]] == wanted
+        return found
+
+    def copy_to(self, target: Bytes, starts: Ints) -> None:
+        for length, chosen in _groups(self.lengths):
+            if length:
+                texts = windows(self.buffer, length)[self.starts[chosen]]
+                windows(target, length)[starts[chosen]] = texts
+
+    def _words(self, count: int) -> Words:
+        """A row of `count` words for each text."""
+        words = windows(self.buffer, 8 * count)[self.starts].view("<u8").reshape(-1, count)
+        words[:, -1] |= _FILLERS.take(self.lengths & 7)
+        return words
+
+
+def hash_of(text: bytes) -> int:
+    count = len(text) // 8 + 1
+    total = 0
+    words: Sequence[int] = unpack(f"<{count}Q", text.ljust(8 * count, b"\xff"))
+    for word in reversed(words):
+        total = (total + (word ^ word >> _MIX_SHIFT)) * _MULTIPLIER & _WORD
+    return total
+
+
+def windows(buffer: Bytes, width: int) -> NDArray[Any]:
+    """A view whose item i is the `width` bytes from i on, so one index moves a whole text."""
+    return np.ndarray((len(buffer) - width + 1,), f"V{width}", buffer, strides=(1,))
+
+
+@lru_cache(maxsize=64)
+def _multipliers(count: int) -> Words:
+    return np.full(count, _MULTIPLIER, np.uint64).cumprod()
+
+
+def _groups(sizes: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct size, with the places that have it."""
+    if not len(sizes):
+        return
+    smallest, largest = int(sizes.min()), int(sizes.max())
+    if smallest == largest:
+        yield smallest, np.arange(len(sizes))
+        return
+    # On narrow integers a stable sort is a radix sort.
+    narrow = sizes.astype(np.min_scalar_type(largest))
+    order = narrow.argsort(kind="stable")
+    ordered = narrow.take(order)
+    starts = run_starts(ordered).tolist()
+    for start, end in zip(starts, [*starts[1:], len(order)], strict=True):
+        yield int(ordered[start]), order[start:end]

@@ -1,0 +1,14 @@
+"""The stated limits. Input past one is refused before it can exhaust the machine."""
+
+from semantic_db.errors import EvaluationError
+
+MAX_RULE_DEPTH = 12_000
+MAX_NESTING = 250
+MAX_GENERATED_KETS = 10_000_000
+MAX_DIGITS = 100_000
+
+
+def check_size(count: float, what: str) -> None:
+    """Refuse to build a value of `count` kets from a few numbers if that is past the limit."""
+    if count > MAX_GENERATED_KETS:
+        raise EvaluationError(f"{what} would hold more than {MAX_GENERATED_KETS:,} kets")

@@ -1,0 +1,91 @@
+"""Arithmetic on the numbers in labels."""
+
+from collections.abc import Callable
+from math import isfinite, log10
+from operator import add, mod, mul, sub, truediv
+
+from semantic_db.evaluator.parameters import Number
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.values.kets import Kets, Value, first_label
+from semantic_db.values.labels import SEPARATOR, split_value
+from semantic_db.values.numbers import check_digits, read_number, write_number
+
+
+def change_number(label: str, change: Callable[[Number], Number]) -> str:
+    """The label with its number changed. A label that holds no number stays as it is."""
+    category, value = split_value(label)
+    number = read_number(value)
+    return label if number is None else category + write_number(change(number))
+
+
+def power(base: Number, exponent: Number) -> Number | complex:
+    if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1 and exponent > 0:
+        check_digits(log10(abs(base)) * min(exponent, 10**18))
+    result: Number | complex = base**exponent
+    return result
+
+
+_OPERATIONS: dict[str, Callable[[Number, Number], Number | complex]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+    "%": mod,
+    "^": power,
+}
+
+
+@function("arithmetic", reserved=True)
+def arithmetic(left: Value, symbol: Value, right: Value) -> Kets | None:
+    """Combine two numbers of the same category by `+`, `-`, `*`, `/`, `%` or `^`.
+
+    sa: arithmetic(|kg: 6>, |*>, |kg: 7>)
+    |kg: 42>
+    """
+    a, name, b = first_label(left), first_label(symbol), first_label(right)
+    category = ""
+    if SEPARATOR in a or SEPARATOR in b:
+        (category, a), (other, b) = split_value(a), split_value(b)
+        if category != other:
+            return None
+    x, y = read_number(a), read_number(b)
+    operation = _OPERATIONS.get(name) or _OPERATIONS.get(split_value(name)[1])
+    if x is None or y is None or operation is None:
+        return None
+    try:
+        result = operation(x, y)
+    except (ZeroDivisionError, OverflowError):
+        return None
+    if isinstance(result, int) or (isinstance(result, float) and isfinite(result)):
+        return {category + write_number(result): 1.0}
+    return None
+
+
+@operator("plus", on="label")
+def plus(label: str, amount: Number) -> str:
+    """Add to the number in each label.
+
+    sa: plus[1] |age: 41>
+    |age: 42>
+    """
+    return change_number(label, lambda number: number + amount)
+
+
+@operator("minus", on="label")
+def minus(label: str, amount: Number) -> str:
+    """Subtract from the number in each label.
+
+    sa: minus[0.5] |3>
+    |2.5>
+    """
+    return change_number(label, lambda number: number - amount)
+
+
+@operator("times-by", on="label", aliases=["times"])
+def times_by(label: str, factor: Number) -> str:
+    """Multiply the number in each label.
+
+    sa: times-by[3] |cm: 4>
+    |cm: 12>
+    """
+    return change_number(label, lambda number: number * factor)

@@ -1,0 +1,43 @@
+"""Asking what is known."""
+
+from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
+from semantic_db.evaluator.parameters import STAR, OpOrStar
+from semantic_db.evaluator.registry import operator
+from semantic_db.operators.calling import OP_PREFIX
+from semantic_db.values.kets import Kets
+
+
+@operator(SUPPORTED_OPS, on="ket", reserved=True, aliases=["ops"], asks_empty=True)
+def supported_ops(machine: Machine, label: str, coefficient: float) -> Kets:
+    """List the operators that a ket has rules of its own for, in the order they were learned.
+
+    sa: age |Ada> => |36>
+    sa: home |Ada> => |London>
+    sa: supported-ops |Ada>
+    |op: age> + |op: home>
+    """
+    return {OP_PREFIX + op: 1.0 for op in machine.context.operators_of(label)}
+
+
+@operator("rel-kets", on="sp", aliases=["relevant-kets"])
+def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Kets:
+    """List the kets that have a rule for every one of the operators. `*` means any rule.
+
+    Given an input, it keeps those of the input's kets, with coefficients of at most 1.
+
+    sa: age |Ada> => |36>
+    sa: age |Bo> => |9>
+    sa: rel-kets[age]
+    |Ada> + |Bo>
+    """
+    context = machine.context
+    ops = [each for each in (op, *more) if each != STAR]
+    if not kets:
+        return context.holders(*ops) if ops else context.known_kets()
+
+    def is_holder(label: str) -> bool:
+        if not ops:
+            return bool(context.operators_of(label))
+        return all(label in context.operators.get(each, ()) for each in ops)
+
+    return {label: min(c, 1.0) for label, c in kets.items() if c > 0 and is_holder(label)}

@@ -1,0 +1,38 @@
+"""Runs of numbers."""
+
+from collections.abc import Iterator
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.registry import function
+from semantic_db.limits import check_size
+from semantic_db.values.kets import Kets, Value, add_up, first_label
+from semantic_db.values.labels import split_value
+from semantic_db.values.numbers import Number, read_number, short_form
+
+_OVERSHOOT = 1e-7
+
+
+def steps(start: Number, end: Number, step: Number) -> Iterator[Number]:
+    """The numbers from `start` that do not pass `end` by more than rounding error."""
+    if step == 0:
+        raise EvaluationError("the step of a range cannot be 0")
+    is_exact = all(isinstance(number, int) for number in (start, end, step))
+    slack = 0 if is_exact else _OVERSHOOT if step > 0 else -_OVERSHOOT
+    count = (end - start + slack) // step + 1
+    check_size(count, "this range")
+    return (start + k * step for k in range(int(count) if count > 0 else 0))
+
+
+@function("range", reserved=True)
+def range_(first: Value, last: Value, step: Value | None = None) -> Kets | None:
+    """Add up the numbers from the first to the last, in steps of 1 unless given.
+
+    sa: range(|day: 1>, |day: 7>, |3>)
+    |day: 1> + |day: 4> + |day: 7>
+    """
+    (category, a), (other, b) = split_value(first_label(first)), split_value(first_label(last))
+    start, end = read_number(a), read_number(b)
+    stride = 1 if step is None else read_number(split_value(first_label(step))[1])
+    if category != other or start is None or end is None or stride is None:
+        return None
+    return add_up((category + short_form(number), 1.0) for number in steps(start, end, stride))

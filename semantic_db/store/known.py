@@ -1,0 +1,36 @@
+"""The known order: the place of each label that has ever had a rule in a context."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from semantic_db.store.packed.directory import Directory
+
+
+class KnownOrder:
+    """The first places are in the directory's arrays, if there is one, and the rest in a dict."""
+
+    def __init__(self) -> None:
+        self.directory: Directory | None = None
+        self.recent: dict[str, int] = {}
+
+    def admit(self, label: str) -> None:
+        if label in self.recent or (self.directory and self.directory.place_of(label) >= 0):
+            return
+        self.recent[label] = len(self.recent) + (len(self.directory) if self.directory else 0)
+
+    def place_of(self, label: str) -> int:
+        """The label's place, or -1."""
+        if label in self.recent or self.directory is None:
+            return self.recent.get(label, -1)
+        return self.directory.place_of(label)
+
+    def packed(self) -> "Directory":
+        """The directory, brought up to date so that it holds every place."""
+        if self.directory is None:
+            from semantic_db.store.packed.directory import Directory
+
+            self.directory = Directory()
+        if self.recent:
+            self.directory.admit(self.directory.labels.intern_texts(self.recent))
+            self.recent = {}
+        return self.directory

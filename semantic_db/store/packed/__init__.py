@@ -1,0 +1,1 @@
+"""The array side of the store. Importing anything here loads numpy."""

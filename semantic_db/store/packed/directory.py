@@ -1,0 +1,40 @@
+"""A context's labels and its known order, as arrays."""
+
+import numpy as np
+
+from semantic_db.kernels.arrays import Ints, first_mentions
+from semantic_db.kernels.labels import LabelTable
+
+
+class Directory:
+    """`ids` gives the label number at each place, and `places` the reverse, with -1 for none."""
+
+    def __init__(self) -> None:
+        self.labels = LabelTable()
+        self.ids: Ints = np.zeros(0, np.int32)
+        self.places: Ints = np.zeros(0, np.int32)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def place_of(self, label: str) -> int:
+        number = self.labels.find(label)
+        return int(self.places[number]) if 0 <= number < len(self.places) else -1
+
+    def places_of(self, ids: Ints) -> Ints:
+        """The place of each label number, or -1."""
+        if missing := len(self.labels) - len(self.places):
+            self.places = np.concatenate((self.places, np.full(missing, -1, np.int32)))
+        return self.places[ids]
+
+    def admit(self, ids: Ints) -> Ints:
+        """The place of each label number. Those with none get one, in order of first mention."""
+        found = self.places_of(ids)
+        if not len(ids) or found.min() >= 0:
+            return found
+        firsts = first_mentions(ids, len(self.labels))
+        new = ids[firsts[found[firsts] < 0]]
+        places = self.places.copy()
+        places[new] = np.arange(len(self), len(self) + len(new), dtype=np.int32)
+        self.ids, self.places = np.concatenate((self.ids, new)), places
+        return places[ids]

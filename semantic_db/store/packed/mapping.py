@@ -1,0 +1,178 @@
+"""Running a plan on many kets at once, one row for each."""
+
+import numpy as np
+
+from semantic_db.errors import SemanticDBError
+from semantic_db.kernels.arrays import Ints
+from semantic_db.kernels.rows import Rows
+from semantic_db.store.context import Context
+from semantic_db.store.mapping import Plan, Planner, Recall, Relabel, Scale, Sum
+from semantic_db.store.packed.kets import packed_in
+from semantic_db.store.packed.packing import Batch, learn_batch, next_stamps, pack
+from semantic_db.store.rules import Rules, StoredRule
+from semantic_db.values.kets import Kets
+from semantic_db.values.labels import is_pattern
+
+# Each general pattern costs a pass over the kets.
+_MAX_PATTERNS = 32
+_MAX_DEPTH = 16
+# Recall lays out every ket before adding any up, which is worth it only within reason.
+_MAX_UNMERGED_KETS = 50_000_000
+
+
+class _OneByOne(Exception):
+    """The plan meets something that only the evaluator can do right."""
+
+
+def map_rows(context: Context, plan: Plan, dest: str, kets: Kets, planner: Planner) -> bool:
+    directory = context.known.packed()
+    given = packed_in(directory.labels, kets, intern=True)
+    inputs = Rows.of_single_kets(given.ids, given.coefficients)
+    inputs = inputs.take((given.ids != directory.labels.find("*")).nonzero()[0])
+    runner = _Runner(context, planner)
+    try:
+        answers = runner.run(plan, inputs, 0)
+    except _OneByOne:
+        return False
+    if dest in runner.read and not runner.only_replaces_itself(dest, plan, inputs.ids):
+        return False
+    filled = (answers.lengths() > 0).nonzero()[0]
+    holders = directory.admit(inputs.ids[filled])
+    learn_batch(
+        context, dest, Batch(holders, next_stamps(context, len(filled)), answers.take(filled))
+    )
+    return True
+
+
+class _Runner:
+    def __init__(self, context: Context, planner: Planner) -> None:
+        self.context = context
+        self.directory = context.known.packed()
+        self.labels = self.directory.labels
+        self.planner = planner
+        self.read: list[str] = []
+
+    def only_replaces_itself(self, dest: str, plan: Plan, ids: Ints) -> bool:
+        """Whether no ket's answer could see the rule learned for an earlier one."""
+        ends_in_star = self.labels.buffer[self.labels.offsets[1:][ids] - 1] == ord("*")
+        has_pattern = any(map(is_pattern, self.labels.texts(ids[ends_in_star])))
+        return plan == (Recall(dest),) and self.read.count(dest) == 1 and not has_pattern
+
+    def run(self, plan: Plan, rows: Rows, depth: int) -> Rows:
+        if depth > _MAX_DEPTH:
+            raise _OneByOne
+        for step in plan:
+            match step:
+                case Recall(op):
+                    rows = self._recall(op, rows, depth)
+                case Relabel():
+                    rows = self._relabel(step, rows)
+                case Scale(factor):
+                    rows = rows.scaled(factor)
+                case Sum():
+                    rows = self._sum(step, rows, depth)
+            if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+                raise _OneByOne
+        return rows
+
+    def _sum(self, step: Sum, rows: Rows, depth: int) -> Rows:
+        parts = [
+            self.run(plan, rows, depth).scaled(None if sign == 1 else sign)
+            for sign, plan in step.terms
+        ]
+        interleaved = np.arange(len(parts) * len(rows)).reshape(len(parts), -1).T.reshape(-1)
+        total = Rows.concatenate(parts).take(interleaved)
+        return total.joined(np.arange(len(rows) + 1) * len(parts)).merged()
+
+    def _relabel(self, step: Relabel, rows: Rows) -> Rows:
+        is_used = np.zeros(len(self.labels), np.bool_)
+        is_used[rows.ids] = True
+        old = is_used.nonzero()[0]
+        try:
+            new = self.labels.intern_texts(list(map(step.change, self.labels.texts(old))))
+        except (SemanticDBError, ArithmeticError):
+            raise _OneByOne from None
+        renumber = np.empty(len(is_used), np.int32)
+        renumber[old] = new
+        relabelled = Rows(rows.offsets, renumber[rows.ids], rows.coefficients)
+        collides = np.bincount(new) > 1
+        if collides.any():
+            relabelled = relabelled.merged(collides[relabelled.ids].nonzero()[0])
+        empty_label = self.labels.find("")
+        return relabelled if empty_label < 0 else relabelled.keeping(relabelled.ids != empty_label)
+
+    def _recall(self, op: str, rows: Rows, depth: int) -> Rows:
+        self.read.append(op)
+        if self.context.function(op, 1) is not None:
+            raise _OneByOne
+        rules = pack(self.context, op)
+        lengths = rows.lengths()
+        if not lengths.all() and rules.find("") is not None:
+            raise _OneByOne
+        answers = self._answers(rules, rows, depth).joined(rows.offsets)
+        return answers if lengths.max(initial=0) <= 1 else answers.merged()
+
+    def _answers(self, rules: Rules, rows: Rows, depth: int) -> Rows:
+        """One row for each ket."""
+        edits = list(rules.edits())
+        table_rows, edit_numbers = self._find_rules(rules, rows.ids, [label for label, _ in edits])
+        parts, owners = [], []
+        if rules.table:
+            if rules.table.rows.lengths()[table_rows[table_rows >= 0]].sum() > max(
+                _MAX_UNMERGED_KETS, len(rules.table.rows.ids)
+            ):
+                raise _OneByOne
+            plain = rules.table.rows.take(table_rows).scaled(rows.coefficients)
+        else:
+            plain = Rows(np.zeros(len(rows.ids) + 1, np.int64), rows.ids[:0])
+        used = np.bincount(edit_numbers + 1)[1:].nonzero()[0].tolist()
+        if len(used) > _MAX_PATTERNS:
+            raise _OneByOne
+        for number in used:
+            rule = edits[number][1]
+            plan = self.planner(rule) if isinstance(rule, StoredRule) else None
+            if plan is None:
+                raise _OneByOne
+            own = (edit_numbers == number).nonzero()[0]
+            selves = Rows.of_single_kets(rows.ids, rows.coefficients).take(own)
+            parts.append(self.run(plan, selves, depth + 1))
+            owners.append(own)
+        if not parts:
+            return plain
+        if len(parts[0]) == len(plain):
+            return parts[0]
+        source = np.arange(len(plain))
+        source[np.concatenate(owners)] = len(plain) + np.arange(sum(map(len, owners)))
+        return Rows.concatenate([plain, *parts]).take(source)
+
+    def _find_rules(self, rules: Rules, ids: Ints, edited: list[str]) -> tuple[Ints, Ints]:
+        """For each label, the row of its rule or else the number of its edit; -1 where not."""
+        table_rows = np.full(len(ids), -1, np.int32)
+        if table := rules.table:
+            row_at = np.full(len(self.directory) + 1, -1, np.int32)
+            row_at[table.holders] = np.arange(len(table), dtype=np.int32)
+            table_rows = row_at[self.directory.places_of(ids)]
+        edit_numbers = np.full(len(ids), -1, np.int32)
+        if edited:
+            edited_ids = self.labels.find_all(edited)
+            edit_at = np.full(len(self.labels), -1, np.int32)
+            edit_at[edited_ids] = np.arange(len(edited))
+            edit_numbers = edit_at[ids]
+        missing = ((table_rows < 0) & (edit_numbers < 0)).nonzero()[0]
+        if not len(missing):
+            return table_rows, edit_numbers
+        patterns = [*filter(is_pattern, edited), *(table.patterns if table else ())]
+        if len(patterns) > _MAX_PATTERNS:
+            raise _OneByOne
+        for pattern in sorted(patterns, key=len, reverse=True):
+            covered = (
+                slice(None)
+                if pattern == "*"
+                else self.labels.spans(ids[missing]).start_with(pattern[:-1])
+            )
+            if pattern in rules.stamps:
+                edit_numbers[missing[covered]] = edited.index(pattern)
+            else:
+                table_rows[missing[covered]] = rules.row_of(pattern)
+            missing = np.delete(missing, covered)
+        return table_rows, edit_numbers

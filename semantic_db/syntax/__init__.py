@@ -1,0 +1,1 @@
+"""From text to syntax trees and back. Nothing here evaluates anything."""

@@ -1,0 +1,88 @@
+"""A short cut past the grammar for the commonest line: a rule made of plain kets."""
+
+import re
+from functools import lru_cache
+from math import isfinite
+
+from semantic_db.errors import Line
+from semantic_db.syntax.tree import Learn, Literal
+from semantic_db.values.kets import Value, ket
+from semantic_db.values.labels import ESCAPE
+
+# Past this size a sum might overflow, and the grammar's path knows how to say so.
+LARGEST_COEFFICIENT = 1e280
+
+_KET = re.compile(r"\|([^|>]*)>")
+_COEFFICIENT = r"[ \t]*(-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?)?[ \t]*"
+_HEAD = re.compile(r"[ \t]*([^\W\d_][\w+.:!?-]*+)?[ \t]*")
+_ARROW = re.compile(rf"[ \t]*(=>|\+=>|\.=>){_COEFFICIENT}")
+# A minus that touches another would be a comment.
+_JOINT = re.compile(rf"[ \t]*([+.]|-(?!-)){_COEFFICIENT}")
+_END = re.compile(r"(?:[ \t]+--[^|\r]*)?[ \t\r]*")
+
+
+@lru_cache(maxsize=1024)
+def read_head(text: str) -> str | None:
+    """The operator named by the text before a rule's subject."""
+    match = _HEAD.fullmatch(text)
+    return match and (match[1] or "")
+
+
+@lru_cache(maxsize=1024)
+def read_arrow(text: str) -> tuple[str, float] | None:
+    """The arrow and coefficient in the text between a subject and the first ket."""
+    return _with_coefficient(_ARROW.fullmatch(text))
+
+
+@lru_cache(maxsize=4096)
+def read_joint(text: str) -> tuple[str, float] | None:
+    """The symbol, `+` or `.`, and the coefficient in the text between two kets."""
+    joint = _with_coefficient(_JOINT.fullmatch(text))
+    return ("+", -joint[1]) if joint and joint[0] == "-" else joint
+
+
+def is_line_end(text: str) -> bool:
+    return _END.fullmatch(text) is not None
+
+
+def _with_coefficient(match: re.Match[str] | None) -> tuple[str, float] | None:
+    if match is None:
+        return None
+    coefficient = float(match[2] or 1)
+    usable = isfinite(coefficient) and abs(coefficient) < LARGEST_COEFFICIENT
+    return (match[1], coefficient) if usable else None
+
+
+def literal_rule(line: Line) -> Learn | None:
+    """The rule on this line, or None if it takes the grammar to read it."""
+    text = line.text
+    if "=>" not in text or "_self" in text or ("<" in text and ESCAPE.search(text)):
+        return None
+    # The text around the kets lands at the even places, and their labels at the odd ones.
+    pieces = _KET.split(text)
+    if len(pieces) < 5 or not is_line_end(pieces[-1]):
+        return None
+    op, arrow = read_head(pieces[0]), read_arrow(pieces[2])
+    if op is None or arrow is None:
+        return None
+    value = _add_up(arrow[1], pieces[3::2], pieces[4:-1:2])
+    if value is None:
+        return None
+    return Learn(op, Literal(ket(pieces[1])), arrow[0], Literal(value), line)
+
+
+def _add_up(first_coefficient: float, labels: list[str], joints: list[str]) -> Value | None:
+    kets = {labels[0]: first_coefficient}
+    elements = [kets]
+    for label, joint in zip(labels[1:], map(read_joint, joints), strict=True):
+        if joint is None:
+            return None
+        symbol, coefficient = joint
+        if symbol == ".":
+            kets = {}
+            elements.append(kets)
+        kets[label] = kets[label] + coefficient if label in kets else coefficient
+    if len(elements) > 1:
+        return None if "" in labels else tuple(elements)
+    kets.pop("", None)
+    return (kets,) if kets else ()

@@ -1,0 +1,183 @@
+"""The syntax tree. Nodes compare by meaning: positions and spellings are left out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, TypeVar, cast
+
+from semantic_db.errors import Line
+from semantic_db.values.kets import Value
+
+
+@dataclass(frozen=True)
+class Node:
+    pass
+
+
+@dataclass(frozen=True)
+class Ket(Node):
+    label: str
+
+
+@dataclass(frozen=True)
+class SelfKet(Node):
+    """`|_self>` or one of its relatives. Where it stands for nothing it is an ordinary ket."""
+
+    label: str
+
+
+@dataclass(frozen=True)
+class Scalar(Node):
+    factor: float
+    text: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Name(Node):
+    """A plain operator. The nameless one has the empty name."""
+
+    name: str
+    column: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Parameter(Node):
+    """`text` is what was written, less a string's quotes. `number` is set for numbers only."""
+
+    text: str
+    number: int | float | None = None
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Compound(Node):
+    name: str
+    parameters: tuple[Parameter, ...]
+    column: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    name: str
+    arguments: tuple["Expression", ...]
+    column: int = field(default=0, compare=False)
+
+
+@dataclass(frozen=True)
+class Bracket(Node):
+    """A bracketed operator, such as `(f + 2 g)`."""
+
+    expression: "Expression"
+
+
+@dataclass(frozen=True)
+class Power(Node):
+    base: "Operator"
+    count: int
+
+
+@dataclass(frozen=True)
+class Term(Node):
+    """Operators, as written from left to right, and the symbol that folds their result in."""
+
+    symbol: str
+    operators: tuple["Operator", ...]
+    operand: "Ket | SelfKet | Expression | None"
+
+
+@dataclass(frozen=True)
+class Chain(Node):
+    terms: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Literal(Node):
+    """A chain of plain kets, already added up."""
+
+    value: Value
+
+
+@dataclass(frozen=True)
+class Stars(Node):
+    """The subject of a function rule."""
+
+    count: int
+
+
+@dataclass(frozen=True)
+class Query(Node):
+    expression: "Expression"
+    line: Line = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Learn(Node):
+    op: str
+    subject: "Expression | Stars"
+    arrow: str
+    expression: "Expression"
+    line: Line = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Body(Node):
+    """`text` is kept for `dump`: its lines are joined by line feeds, less their common indent."""
+
+    statements: tuple["Statement", ...]
+    text: str = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Store(Node):
+    op: str
+    subject: "Expression | Stars"
+    arrow: str
+    body: Body
+    line: Line = field(compare=False)
+
+
+Operator = Scalar | Name | Compound | Call | Bracket | Power
+Expression = Chain | Literal
+Statement = Query | Learn | Store
+
+AnyNode = TypeVar("AnyNode", bound=Node)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything below it, in no particular order."""
+    pending = [node]
+    while pending:
+        node = pending.pop()
+        yield node
+        for member in vars(node).values():
+            items = member if type(member) is tuple else (member,)
+            pending += [item for item in items if isinstance(item, Node)]
+
+
+def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
+    """A copy of the tree with `change` applied to every node, from the leaves up."""
+
+    def visit(member: Any) -> Any:
+        if type(member) is tuple:
+            return tuple([visit(item) for item in member])
+        return rewrite(member, change) if isinstance(member, Node) else member
+
+    members = {each.name: visit(getattr(node, each.name)) for each in fields(node)}
+    return cast(AnyNode, change(replace(node, **members)))
+
+
+def only_term(expression: "Expression | Stars") -> Term | None:
+    """The expression's one term, if it has just one and that is not subtracted."""
+    if isinstance(expression, Chain) and len(expression.terms) == 1:
+        term = expression.terms[0]
+        return term if term.symbol == "+" else None
+    return None
+
+
+def written_label(subject: "Expression | Stars") -> str | None:
+    """The label of a subject that is one plain ket with no operator. It may be empty."""
+    if isinstance(subject, Literal):
+        return next(iter(subject.value[0])) if subject.value else ""
+    term = only_term(subject)
+    if term and not term.operators and isinstance(term.operand, Ket):
+        return term.operand.label
+    return None

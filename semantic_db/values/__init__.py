@@ -1,0 +1,1 @@
+"""Kets, superpositions and sequences: their algebra, their text and their similarity."""

@@ -1,0 +1,99 @@
+"""The ways of joining values: at the seam, by position, end to end, and by merging labels."""
+
+from collections.abc import Iterable
+
+from semantic_db.values.kets import Kets, Value, finite, sequence
+
+
+class Builder:
+    """A value under construction. It owns its elements, so a long sum takes linear time."""
+
+    __slots__ = ("elements",)
+
+    def __init__(self) -> None:
+        self.elements: list[dict[str, float]] = []
+
+    def finish(self) -> Value:
+        return sequence([finite(kets) for kets in self.elements])
+
+    def append(self, value: Value) -> None:
+        """The symbol `.`"""
+        self.elements += [dict(kets.items()) for kets in value] or [{}]
+
+    def append_negated(self, value: Value) -> None:
+        """The symbols `. -`: a new element, from which `value` is subtracted."""
+        self.elements.append({})
+        self.add(value, -1.0)
+
+    def add(self, value: Value, sign: float = 1.0) -> None:
+        """The symbols `+` and `-`: the first element of `value` joins the last one here."""
+        if not value:
+            return
+        if not self.elements:
+            self.elements.append({})
+        _add_into(self.elements[-1], value[0], sign)
+        if len(value) > 1:
+            self.append(value[1:])
+
+    def add_by_position(self, value: Value, sign: float = 1.0) -> None:
+        while len(self.elements) < len(value):
+            self.elements.append({})
+        for total, kets in zip(self.elements, value, strict=False):
+            _add_into(total, kets, sign)
+
+    def merge(self, value: Value, glue: str) -> None:
+        """The symbols `_` and `__`, which distribute over everything on their right."""
+        if len(value) == 1 and len(value[0]) == 1:
+            self.merge_touching(value, glue)
+        elif value:
+            left = self.elements.pop() if self.elements else {}
+            self.elements += [_glue_each(left, kets, glue) for kets in value]
+
+    def merge_touching(self, value: Value, glue: str) -> None:
+        """The same symbols in a bracketed operator, where only the two touching kets are glued."""
+        if not (value and value[0] and self.elements and self.elements[-1]):
+            self.add(value)
+            return
+        terms = iter(value[0].items())
+        _glue(self.elements[-1], *next(terms), glue)
+        self.add((dict(terms), *value[1:]))
+
+
+def add_by_position(values: Iterable[Value]) -> Value:
+    total = Builder()
+    for value in values:
+        total.add_by_position(value)
+    return total.finish()
+
+
+def add_at_seam(values: Iterable[Value]) -> Value:
+    total = Builder()
+    for value in values:
+        total.add(value)
+    return total.finish()
+
+
+def _add_into(total: dict[str, float], kets: Kets, sign: float) -> None:
+    if not total and sign == 1:
+        total.update(kets if type(kets) is dict else kets.items())
+        return
+    for label, coefficient in kets.items():
+        total[label] = total[label] + sign * coefficient if label in total else sign * coefficient
+
+
+def _glue(kets: dict[str, float], label: str, coefficient: float, glue: str) -> None:
+    if kets:
+        last, weight = kets.popitem()
+        label, coefficient = last + glue + label, weight * coefficient
+    kets[label] = kets[label] + coefficient if label in kets else coefficient
+
+
+def _glue_each(left: dict[str, float], right: Kets, glue: str) -> dict[str, float]:
+    if not right:
+        return dict(left)
+    total: dict[str, float] = {}
+    for label, coefficient in right.items():
+        glued = dict(left)
+        _glue(glued, label, coefficient, glue)
+        _add_into(total, glued, 1.0)
+    return total

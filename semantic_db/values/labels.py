@@ -1,0 +1,53 @@
+"""What a label's text can mean: categories, escapes, selves and natural order."""
+
+import re
+from collections.abc import Iterator
+
+SEPARATOR = ": "
+
+SELF = re.compile(r"__?self[0-9]*")
+ESCAPE = re.compile(r"<([0-9A-F]{2});")
+_NEEDS_ESCAPE = re.compile(rf"[|>\n\r]|<(?=[0-9A-F]{{2}};)|\A(?={SELF.pattern}\Z)_")
+_DIGITS = re.compile(r"([0-9]+)")
+
+
+def escape(label: str) -> str:
+    """The label as it must be written in a ket to read back the same."""
+    return _NEEDS_ESCAPE.sub(lambda match: f"<{ord(match[0]):02X};", label)
+
+
+def unescape(text: str) -> str:
+    return ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "<" in text else text
+
+
+def split_value(label: str) -> tuple[str, str]:
+    """The category with its separator, which may be nothing, and the value after it."""
+    category, separator, value = label.rpartition(SEPARATOR)
+    return category + separator, value
+
+
+def without_first_category(label: str) -> str:
+    return label.split(SEPARATOR, 1)[-1]
+
+
+def category_patterns(label: str) -> Iterator[str]:
+    """The patterns that cover a label, narrowest first, short of the bare star."""
+    end = label.rfind(SEPARATOR)
+    while end >= 0:
+        yield label[:end] + ": *"
+        end = label.rfind(SEPARATOR, 0, end)
+
+
+def is_pattern(label: str) -> bool:
+    return label == "*" or label.endswith(": *")
+
+
+def natural_key(label: str) -> list[str | tuple[int, str]]:
+    """A sort key that ignores case and compares runs of digits as whole numbers."""
+    pieces = _DIGITS.split(label.lower())
+    return [_by_size(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+
+
+def _by_size(digits: str) -> tuple[int, str]:
+    digits = digits.lstrip("0")
+    return len(digits), digits

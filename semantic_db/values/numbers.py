@@ -1,0 +1,64 @@
+"""Numbers inside labels: reading them, and the forms in which they are written."""
+
+import re
+from math import isfinite
+
+from semantic_db.errors import EvaluationError
+from semantic_db.limits import MAX_DIGITS
+
+Number = int | float
+
+_NUMBER = re.compile(r" *[+-]?(?:([0-9]+)|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?) *")
+# Python refuses to convert longer integers directly, but Decimal does not.
+_DIRECT_DIGITS = 600
+_BITS_PER_DIGIT = 3.3219281
+
+
+def read_number(text: str) -> Number | None:
+    """The number that `text` spells: an exact integer if it is only digits, else a double."""
+    if text.isdigit() and text.isascii() and len(text) < _DIRECT_DIGITS:
+        return int(text)
+    match = _NUMBER.fullmatch(text)
+    if match is None:
+        return None
+    if match[1] is None:
+        number = float(text)
+        return number if isfinite(number) else None
+    if len(text) < _DIRECT_DIGITS:
+        return int(text)
+    check_digits(len(match[1]))
+    from decimal import Decimal
+
+    return int(Decimal(text))
+
+
+def check_digits(count: float) -> None:
+    if count > MAX_DIGITS:
+        raise EvaluationError(f"a whole number may have at most {MAX_DIGITS:,} digits")
+
+
+def write_number(number: Number) -> str:
+    """An integer in full, or a double as Python's `repr` writes it."""
+    if isinstance(number, float):
+        if not isfinite(number):
+            raise EvaluationError("a number is too large to hold")
+    elif number.bit_length() > _DIRECT_DIGITS:
+        check_digits(number.bit_length() / _BITS_PER_DIGIT)
+        from decimal import Decimal
+
+        return str(Decimal(number))
+    return repr(number)
+
+
+def short_form(number: Number, decimals: int = 3) -> str:
+    """Rounded, without trailing zeros, a trailing point or a negative zero."""
+    if isinstance(number, int) or not isfinite(number):
+        return write_number(number)
+    text = f"{number:.{decimals}f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text
+
+
+def full_form(number: Number) -> str:
+    """Without a point if whole, otherwise the shortest digits that read back the same."""
+    whole = isinstance(number, int) or number.is_integer()
+    return write_number(int(number) if whole else number)

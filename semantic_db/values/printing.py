@@ -1,0 +1,62 @@
+"""Values as text: for the console, for `dump`, and in the exact forms that read back."""
+
+from collections.abc import Callable
+
+from semantic_db.values.kets import Kets, Value
+from semantic_db.values.labels import escape
+
+
+def show_coefficient(number: float) -> str:
+    return str(int(number)) if number % 1 == 0 else repr(round(number, 3))
+
+
+def saved_coefficient(number: float) -> str:
+    return repr(number).removesuffix(".0")
+
+
+def show(value: Value) -> str:
+    """As a query prints it."""
+    return " . ".join(map(_show_kets, value)) or "|>"
+
+
+def _show_kets(kets: Kets) -> str:
+    text = "".join(
+        f"{' - ' if c < 0 else ' + '}{'' if abs(c) == 1 else show_coefficient(abs(c))}|{label}>"
+        for label, c in kets.items()
+    )
+    return text.removeprefix(" + ") or "|>"
+
+
+def show_as_rule(value: Value) -> str:
+    """As `dump` prints it: every ket is added, and a negative coefficient keeps its sign."""
+    return _as_sums(value, show_coefficient, str)
+
+
+def show_exact(value: Value, coefficient: Callable[[float], str] = repr) -> str:
+    """Text that evaluates to exactly this value."""
+    # Reading drops an empty first term, so an empty first element needs a spare one.
+    spare = "|> . " if value and not value[0] else ""
+    return spare + _as_sums(value, coefficient, escape)
+
+
+def show_saved(value: Value) -> str:
+    return show_exact(value, saved_coefficient)
+
+
+def _as_sums(value: Value, coefficient: Callable[[float], str], spell: Callable[[str], str]) -> str:
+    sums = (
+        " + ".join([f"{'' if c == 1 else coefficient(c)}|{spell(x)}>" for x, c in kets.items()])
+        for kets in value
+    )
+    return " . ".join([text or "|>" for text in sums]) or "|>"
+
+
+def show_readable(value: Value) -> str:
+    """As `display` and table cells show it: `cat, 2 fish . 0.50 dog`."""
+    return " . ".join(", ".join(_readable(*term) for term in kets.items()) for kets in value)
+
+
+def _readable(label: str, coefficient: float) -> str:
+    if coefficient == 1:
+        return label
+    return f"{int(coefficient)} {label}" if coefficient % 1 == 0 else f"{coefficient:.2f} {label}"

@@ -1,0 +1,153 @@
+"""Values as Python programs see them."""
+
+from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
+from math import isfinite
+from numbers import Real
+from typing import Self, overload
+
+from semantic_db.errors import EvaluationError
+from semantic_db.values.builder import Builder
+from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets, sequence
+from semantic_db.values.printing import show
+from semantic_db.values.similarity import sequence_similarity
+
+KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
+
+
+class Superposition(Mapping[str, float]):
+    """A read-only mapping from label to coefficient, with `+`, `-` and scaling.
+
+    Make one from a label, a mapping, or any mix of labels and (label, coefficient) pairs.
+    """
+
+    __slots__ = ("_kets",)
+
+    def __init__(self, kets: KetsLike = ()) -> None:
+        terms = kets.items() if isinstance(kets, Mapping) else kets
+        if isinstance(terms, str) or not isinstance(terms, Iterable):
+            terms = [terms]
+        self._kets: Kets = add_up(map(_checked_term, terms))
+
+    @classmethod
+    def _of(cls, kets: Kets) -> Self:
+        wrapper = cls.__new__(cls)
+        wrapper._kets = kets
+        return wrapper
+
+    def __getitem__(self, label: str) -> float:
+        return self._kets[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._kets)
+
+    def __len__(self) -> int:
+        return len(self._kets)
+
+    def items(self) -> ItemsView[str, float]:
+        return self._kets.items()
+
+    def __repr__(self) -> str:
+        return show((self._kets,))
+
+    def __add__(self, other: KetsLike) -> Self:
+        return self._plus(other, 1.0)
+
+    def __radd__(self, other: KetsLike | int) -> "Superposition":
+        # The built-in sum() starts from 0.
+        if isinstance(other, int):
+            return self if other == 0 else NotImplemented
+        return Superposition(other) + self
+
+    def __sub__(self, other: KetsLike) -> Self:
+        return self._plus(other, -1.0)
+
+    def __mul__(self, factor: float) -> Self:
+        return self._of(scale_kets(self._kets, _checked_coefficient(factor)))
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: float) -> Self:
+        if _checked_coefficient(divisor) == 0:
+            raise EvaluationError("cannot divide a superposition by zero")
+        return self._of(add_up((label, c / divisor) for label, c in self.items()))
+
+    def __neg__(self) -> Self:
+        return self * -1
+
+    def _plus(self, other: KetsLike, sign: float) -> Self:
+        total = Builder()
+        total.add((self._kets,))
+        total.add(to_value(other), sign)
+        return self._of(flatten(total.finish()))
+
+
+class KetSequence(Sequence[Superposition]):
+    """A read-only list of superpositions, such as `|a> . |b> + |c>`."""
+
+    __slots__ = ("_elements",)
+
+    def __init__(self, elements: Iterable[KetsLike] = ()) -> None:
+        self._elements = tuple(map(_as_superposition, elements))
+
+    @overload
+    def __getitem__(self, index: int) -> Superposition: ...
+    @overload
+    def __getitem__(self, index: slice) -> "KetSequence": ...
+    def __getitem__(self, index: int | slice) -> "Superposition | KetSequence":
+        if isinstance(index, slice):
+            return KetSequence(self._elements[index])
+        return self._elements[index]
+
+    def __len__(self) -> int:
+        return len(self._elements)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._elements == tuple(other)
+
+    def __repr__(self) -> str:
+        return show(to_value(self))
+
+
+def simm(a: KetsLike | KetSequence, b: KetsLike | KetSequence) -> float:
+    """The similarity of two values, from 0 to 1, as the language's `simm` scores it."""
+    return sequence_similarity(to_value(a), to_value(b))
+
+
+def to_value(given: KetsLike | KetSequence) -> Value:
+    elements = given if isinstance(given, KetSequence) else [_as_superposition(given)]
+    return sequence(element._kets for element in elements)
+
+
+def from_value(value: Value) -> Superposition | KetSequence:
+    if len(value) > 1:
+        return KetSequence(map(Superposition._of, value))
+    return Superposition._of(flatten(value))
+
+
+def checked_label(label: object) -> str:
+    if not isinstance(label, str):
+        raise EvaluationError(f"a label must be text, not {label!r}")
+    try:
+        label.encode()
+    except UnicodeEncodeError:
+        raise EvaluationError(f"the label {label!r} is not valid Unicode") from None
+    return str(label)
+
+
+def _as_superposition(kets: KetsLike) -> Superposition:
+    return kets if isinstance(kets, Superposition) else Superposition(kets)
+
+
+def _checked_term(term: object) -> tuple[str, float]:
+    if isinstance(term, tuple) and len(term) == 2:
+        return checked_label(term[0]), _checked_coefficient(term[1])
+    return checked_label(term), 1.0
+
+
+def _checked_coefficient(number: object) -> float:
+    try:
+        if isinstance(number, Real) and isfinite(number):
+            return float(number)
+    except OverflowError:
+        raise EvaluationError("a coefficient is too large to hold") from None
+    raise EvaluationError(f"a coefficient must be a finite number, not {number!r}")
