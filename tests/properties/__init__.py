@@ -1,0 +1,1 @@
+"""Seeded tests that each fast path equals the plain definition."""

@@ -1,0 +1,93 @@
+from random import Random
+
+import pytest
+
+from semantic_db.values.labels import unescape
+
+from . import samples
+from .twins import DICTS, Twin
+
+NAMES = ["", "é", "!", "f+", "a.b", "save", "exit", "split", "previous", "का", "inverse-", "x"]
+UNWRITABLE_NAMES = [
+    "two words",
+    "3",
+    "a|b",
+    " f",
+    "f ",
+    "exit sw",
+    "--",
+    "a\nb",
+    "*",
+    "op: f",
+    '""',
+]
+STORED = [
+    *["f |a> #=> g |_self> -- note", "g |*> !=> |a<3E;b>", " |b> #=> f |c> #=> |__self>"],
+    *["f |c> #=>\n\t-- why\n\tg |b> => |c>\n\n\t  |d>", "g |> #=>\n  - |a>", "f |<5F;self> #=> |>"],
+    *["h (*,*) #=> |_self2>", "k (*) => 2|_self> . |>", "(*) !=> |a>", "k (*,*) #=>\n  |a>\n  |b>"],
+    *[
+        "f |d> #=>\n  |a\x0cb>\n  |\u2028 c>",
+        "f |e> #=>\n  -- a\n  |a\rb>",
+        "f |g> => |> . |> . |>",
+    ],
+    *["f |h> #=>\n  -- \x0c\n   |a>", 'g |a> #=> smerge[" -- "] |a>', "f |b> => |> . |> . |a>"],
+]
+
+
+def teach(twin, seed):
+    rng = Random(seed)
+    odd = rng.choice([0.05, 0.4])
+    for _ in range(rng.randint(1, 50)):
+        kind = rng.random()
+        label = unescape(samples.label(rng, odd))
+        if kind < 0.04:
+            twin.db.context = rng.choice(["sw console", "context: x", label, samples.label(rng, 1)])
+        elif kind < 0.14:
+            twin.run(rng.choice(STORED))
+        elif kind < 0.24:
+            value = twin.value(samples.kets(rng, odd))
+            if isinstance(value, tuple):
+                twin.attempt(twin.machine.learn, rng.choice(UNWRITABLE_NAMES), label, value)
+        elif kind < 0.28:
+            twin.machine.context.forget(rng.choice(samples.OPS), label)
+        elif kind < 0.33:
+            twin.run(rng.choice(["find-inverse[f]", "create inverse", "map[f,g] rel-kets[*]"]))
+        else:
+            twin.run(samples.rule(rng, odd, NAMES if kind < 0.45 else samples.OPS))
+    return twin
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_the_bulk_writer_writes_the_same_bytes(batch, tmp_path):
+    path = tmp_path / "saved.sw"
+    packed = 0
+    for seed in range(15 * batch, 15 * batch + 15):
+        plain, fast = teach(Twin(DICTS), seed), teach(Twin.packed(seed), seed)
+        names = list(plain.machine.context.operators)
+        ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))
+        for options in ({"ops": ops}, {}, {"multi": True}, {"multi": True, "ops": ops}):
+            assert fast.saved(path, **options) == plain.saved(path, **options), (seed, options)
+        assert fast.state() == plain.state(), seed
+        packed += fast.has_arrays()
+    assert packed > 9
+
+
+@pytest.mark.parametrize(
+    "make_twin", [Twin.packed, lambda seed: Twin(DICTS)], ids=["arrays", "dicts"]
+)
+@pytest.mark.parametrize("batch", range(3))
+def test_save_then_load_changes_nothing(batch, make_twin, tmp_path):
+    first, second = tmp_path / "first.sw", tmp_path / "second.sw"
+    for seed in range(100 + 15 * batch, 115 + 15 * batch):
+        original, copy = teach(make_twin(seed), seed), make_twin(seed)
+        before = original.dumps()
+        saved = original.saved(first, multi=True)
+        assert copy.load(first) is None, seed
+        assert copy.dumps() == original.dumps() == before, seed
+        assert copy.saved(second, multi=True) == saved, seed
+
+
+def test_a_rule_that_could_not_be_saved_is_refused():
+    twin = Twin(DICTS)
+    assert "it is not a name" in twin.attempt(twin.db.learn, "two words", "", "a")
+    assert twin.dumps() == Twin(DICTS).dumps()

@@ -1,0 +1,104 @@
+"""Databases held to dicts or to arrays, and what can be seen of them."""
+
+import sys
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+from semantic_db import SemanticDB
+from semantic_db.errors import SemanticDBError
+from semantic_db.files.sw.rule_text import EXACT, context_lines
+from semantic_db.kernels import arrays, scanner
+from semantic_db.output import Output
+from semantic_db.store import thresholds
+from semantic_db.syntax.lines import file_entries, numbered
+from semantic_db.values.printing import show_exact
+
+DICTS = dict.fromkeys(["PACKED_KETS", "MAPPED_KETS", "BULK_BYTES"], sys.maxsize)
+ARRAYS = {"PACKED_KETS": 1, "MAPPED_KETS": 1, "BULK_BYTES": 1, "LAZY_KETS": 2, "REPACK_SHARE": 0}
+# Small jobs stay in dicts, so edits pile up over the arrays.
+MIXED = {"PACKED_KETS": 9, "MAPPED_KETS": 3, "BULK_BYTES": 1, "LAZY_KETS": 3, "REPACK_SHARE": 0.5}
+
+
+class Recorder(Output):
+    def __init__(self):
+        self.printed = []
+        self.messages = []
+
+    def print(self, text=""):
+        self.printed.append(text)
+
+    def message(self, text):
+        self.messages.append(text)
+
+
+@contextmanager
+def small_blocks():
+    """Cut even tiny jobs into several pieces."""
+    with ExitStack() as patches:
+        patches.enter_context(patch.object(scanner, "CHUNK_BYTES", 200))
+        patches.enter_context(patch.object(arrays, "BLOCK", 16))
+        for cutter in (arrays.blocks, arrays.balanced_blocks):
+            patches.enter_context(patch.object(cutter, "__defaults__", (16,)))
+        yield
+
+
+class Twin:
+    """A database that works under its own thresholds. An error is given back as its text."""
+
+    def __init__(self, sizes, in_small_blocks=False):
+        self.sizes = sizes
+        self.in_small_blocks = in_small_blocks
+        self.output = Recorder()
+        self.db = SemanticDB(output=self.output)
+        self.machine = self.db.session.machine
+
+    @classmethod
+    def packed(cls, seed):
+        return cls(MIXED if seed % 2 else ARRAYS, in_small_blocks=seed % 5 == 0)
+
+    def attempt(self, work, *arguments, **keywords):
+        with ExitStack() as patches:
+            patches.enter_context(patch.multiple(thresholds, **self.sizes))
+            if self.in_small_blocks:
+                patches.enter_context(small_blocks())
+            try:
+                return work(*arguments, **keywords)
+            except SemanticDBError as error:
+                return f"error: {error}"
+
+    def value(self, text):
+        session = self.db.session
+        (entry,) = file_entries(numbered("<test>", text))
+        return self.attempt(lambda: session.execute(session.read(entry)))
+
+    def run(self, text):
+        value = self.value(text)
+        return show_exact(value) if isinstance(value, tuple) else value
+
+    def load(self, path):
+        return self.attempt(self.db.load, path)
+
+    def saved(self, path, **options):
+        assert self.attempt(self.db.save, path, **options) is None
+        return path.read_bytes()
+
+    @property
+    def contexts(self):
+        return list(self.machine.knowledge.contexts.values())
+
+    def dumps(self):
+        return [line for context in self.contexts for line in context_lines(context, EXACT)]
+
+    def state(self):
+        return {
+            "dumps": self.dumps(),
+            "current": self.db.context,
+            "operators": [list(context.operators) for context in self.contexts],
+            "counts": [context.rule_count() for context in self.contexts],
+            "saved": [context.is_saved for context in self.contexts],
+            "printed": self.output.printed,
+            "messages": sorted(self.output.messages),
+        }
+
+    def has_arrays(self):
+        return any(rules.table for each in self.contexts for rules in each.operators.values())
