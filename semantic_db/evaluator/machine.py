@@ -15,6 +15,7 @@ from semantic_db.recursion import CALLS_PER_STACK, allow_deep_calls, on_fresh_st
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, Rules, StoredRule
+from semantic_db.syntax.parser import is_operator_name
 from semantic_db.syntax.tree import Statement
 from semantic_db.values.builder import Builder
 from semantic_db.values.kets import EMPTY, Kets, Value, first_label, ket, scale, splice
@@ -192,6 +193,11 @@ class Machine:
             if name := first_label(rule):
                 self.knowledge.switch(name.removeprefix(CONTEXT_PREFIX))
             return
+        # Such a rule would be saved as a call of learn(…), which cannot name the empty label.
+        if not label and not is_operator_name(op):
+            raise EvaluationError(
+                f"the empty label cannot have a rule for {op!r}: it is not a name"
+            )
         context = self.knowledge.current
         if op not in self._warned and not is_pattern(label):
             self.warn_if_reserved(op)

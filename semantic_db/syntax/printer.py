@@ -61,4 +61,12 @@ def _operand(operand: tree.Node | None) -> list[str]:
 
 
 def _head(op: str, subject: tree.Expression | tree.Stars) -> str:
-    return f"{op} {unparse(subject)}".lstrip(" ")
+    return f"{op}{' ' * bool(op and not _opens_with_argument(subject))}{unparse(subject)}"
+
+
+def _opens_with_argument(subject: tree.Expression | tree.Stars) -> bool:
+    """Whether it starts with brackets that a space before them would turn into an operator."""
+    match subject:
+        case tree.Chain((tree.Term("+", (), tree.Chain(terms)), *_)):
+            return all(term.operand is None for term in terms)
+    return False
