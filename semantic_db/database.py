@@ -67,7 +67,7 @@ class SemanticDB:
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
         machine = self.session.machine
-        return from_value(machine.guarded(lambda: machine.apply(op, to_value(kets))))
+        return from_value(machine.guarded(lambda: machine.apply(checked_label(op), to_value(kets))))
 
     def load(self, file: FileName) -> None:
         """Learn a file's rules. With faulty statements, the rest are learned before the error."""

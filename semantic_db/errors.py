@@ -60,6 +60,9 @@ class FaultyFileError(FileError):
         self.faults = faults
         self.count = count
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.name, self.faults, self.count), self.__dict__
+
     def __str__(self) -> str:
         reports = [str(fault) for fault in self.faults]
         if unlisted := self.count - len(self.faults):

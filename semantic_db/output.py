@@ -50,4 +50,6 @@ class Output:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    stream.write((harmless(text) if stream.isatty() else text) + "\n")
+    stream.write(harmless(text) if stream.isatty() else text)
+    # An unbuffered stream ignores a short write, so it takes a second one to notice a full disk.
+    stream.write("\n")

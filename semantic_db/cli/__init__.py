@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import TextIO
 
 from semantic_db.errors import SemanticDBError
 from semantic_db.output import Output
@@ -19,6 +20,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     # Nothing here uses BLAS, whose threads would only slow down the import of numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A stream that was closed before we started is None.
+    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -35,6 +38,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         Output().error(f"input or output failed: {failure.strerror}")
         return 1
     return status
+
+
+def _nowhere() -> TextIO:
+    return open(os.devnull, "w")
 
 
 def _run(words: list[str]) -> int:

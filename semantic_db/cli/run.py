@@ -1,11 +1,9 @@
 """Run scripts. Commands are allowed, queries print, and the first error stops everything."""
 
-from pathlib import Path
-
 from semantic_db.cli.arguments import Parser
 from semantic_db.cli.start import start
 from semantic_db.console.console import Console
-from semantic_db.files.manager import explained
+from semantic_db.files.manager import expanded, explained
 from semantic_db.files.text import decode
 from semantic_db.syntax.lines import file_entries, numbered
 
@@ -21,5 +19,5 @@ def main(arguments: list[str]) -> int:
 def _run_scripts(console: Console, names: list[str]) -> None:
     for name in names:
         with explained(f"cannot read {name}"):
-            text = decode(name, Path(name).expanduser().read_bytes())
+            text = decode(name, expanded(name).read_bytes())
         console.run_script(file_entries(numbered(name, text)))

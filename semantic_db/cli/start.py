@@ -67,7 +67,13 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")
-    return parser.parse_intermixed_args(arguments)
+    # A statement may start with a minus sign, which argparse would take for an option.
+    words = iter(arguments)
+    joined = [
+        f"-e={text}" if word == "-e" and (text := next(words, None)) is not None else word
+        for word in words
+    ]
+    return parser.parse_intermixed_args(joined)
 
 
 def _load_files(console: Console, names: list[str]) -> None:

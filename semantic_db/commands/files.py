@@ -8,7 +8,7 @@ from pathlib import Path
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
-from semantic_db.files.manager import explained
+from semantic_db.files.manager import expanded, explained
 from semantic_db.values.labels import unescape
 
 _KNOWLEDGE_SUFFIXES = (".sw", ".swc")
@@ -26,7 +26,7 @@ def save(session: Session, file: Argument) -> None:
     """Write this context to a file, or only the rules of some operators."""
     ops = None if file.ops is None else [op.strip().strip('"') for op in file.ops.split(",")]
     if file.ops is not None and not file.ops.strip():
-        raise EvaluationError("name the operators to save, as in save[wikivec] out.sw")
+        ops = []
     session.files.save(file.text, ops=ops)
 
 
@@ -50,7 +50,7 @@ def missing_name(session: Session) -> None:
 @command("cd DIR")
 def change_folder(session: Session, name: Argument) -> None:
     """Choose the folder for relative file names. DIR is relative to where sdb started."""
-    folder = Path(os.path.expanduser(name.text))
+    folder = expanded(name.text)
     with explained(f"cannot use {name.text} as a folder"):
         if not folder.is_dir():
             folder.mkdir(parents=True)

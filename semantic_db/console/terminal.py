@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from platformdirs import user_state_path
 from prompt_toolkit import PromptSession
@@ -26,6 +27,24 @@ class TerminalOutput(Output):
         with suppress(EOFError):
             return asking.prompt(harmless(question))
         return ""
+
+
+class _ForgivingHistory(FileHistory):
+    """A full disk, or a line that is not text, must not cost the user their session."""
+
+    def __init__(self, path: Path, output: Output) -> None:
+        super().__init__(path)
+        self._output = output
+        self._is_kept = True
+
+    def store_string(self, string: str) -> None:
+        try:
+            if self._is_kept:
+                super().store_string(string.encode(errors="replace").decode())
+        except OSError as failure:
+            self._is_kept = False
+            self._output.message("")
+            self._output.warning(f"history will not be kept: {failure.strerror}")
 
 
 def run_terminal(console: Console) -> None:
@@ -84,4 +103,4 @@ def _history(output: Output) -> History:
     except (OSError, RuntimeError) as failure:
         output.warning(f"history will not be kept: {failure}")
         return InMemoryHistory()
-    return FileHistory(folder / "history")
+    return _ForgivingHistory(folder / "history", output)

@@ -13,10 +13,11 @@ from typing import BinaryIO
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which takes the place of `path` only if the block ends without error."""
-    old = path.stat() if path.exists() else None
+    old = None
+    with suppress(FileNotFoundError):
+        old = path.stat()
     if old and not holds_data(path):
-        sys.stdout.flush()
-        with path.open("ab") as stream:
+        with _appending(path) as stream:
             yield stream
         return
     if old and not os.access(path, os.W_OK):
@@ -39,12 +40,30 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def holds_data(path: Path) -> bool:
-    """Whether there is a file here to lose: not a device, a pipe or our own standard output."""
-    if not path.is_file():
-        return False
-    with suppress(OSError):
-        return not os.path.samestat(path.stat(), os.fstat(1))
-    return True
+    """Whether there is a file here to lose: not a device, a pipe or where our own output goes."""
+    return path.is_file() and _own_stream(path) is None
+
+
+def _own_stream(path: Path) -> int | None:
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(path.stat(), os.fstat(descriptor)):
+                return descriptor
+    return None
+
+
+@contextmanager
+def _appending(path: Path) -> Iterator[BinaryIO]:
+    sys.stdout.flush()
+    # Opened afresh, our own output would get a second position, and later lines would overwrite.
+    own = _own_stream(path)
+    try:
+        with open(os.dup(own) if own else path, "ab") as stream:
+            yield stream
+    except BrokenPipeError:
+        if own:
+            raise
+        raise OSError("the pipe's reader left before the end") from None
 
 
 def _copy_ownership(path: Path, old: os.stat_result) -> None:

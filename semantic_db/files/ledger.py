@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from semantic_db.errors import FaultyFileError
 from semantic_db.store.context import Context
@@ -17,6 +18,17 @@ class FileRecord:
     contents: dict[str, set[str]] = field(default_factory=dict)
     was_loaded: bool = False
     was_saved: bool = False
+    # The contexts that this run last saved in it, each with its clock at the time.
+    saved: WeakKeyDictionary[Context, int] = field(default_factory=WeakKeyDictionary)
+
+    def now_holds(self, contexts: list[Context]) -> None:
+        """Note a save of these whole contexts. Any that it displaced are unsaved work again."""
+        for context, clock in self.saved.items():
+            if context.saved_at == clock and context.changed_since(0):
+                context.saved_at = 0
+        self.saved = WeakKeyDictionary({context: context.clock for context in contexts})
+        for context in contexts:
+            context.saved_at = context.clock
 
     def objection(self, contexts: list[Context], ops: Collection[str] | None) -> str | None:
         """Why these rules must not replace the file."""

@@ -24,16 +24,13 @@ class FileManager:
         self._being_loaded: set[str] = set()
 
     def path_of(self, name: str) -> Path:
-        if not name or "\0" in name:
-            raise FileError(f"{name!r} is not a file name")
-        return self.folder / os.path.expanduser(name)
+        return self.folder / expanded(name)
 
     def load(self, name: str, print_queries: bool = False) -> None:
         path = self.path_of(name)
         identity = os.path.realpath(path)
         if identity in self._being_loaded:
             raise FileError(f"{name} loads itself")
-        read = reader_for(path)
         self._being_loaded.add(identity)
         try:
             with explained(f"cannot read {name}"):
@@ -43,6 +40,7 @@ class FileManager:
                     self._records[identity].loading(self.machine.knowledge),
                     path.open("rb") as file,
                 ):
+                    read = reader_for(path)
                     read(Reading(self.machine, name, file, self._is_command, print_queries))
         finally:
             self._being_loaded.remove(identity)
@@ -69,9 +67,8 @@ class FileManager:
             with replacing(path) as file:
                 write(Writing(contexts, None if ops is None else frozenset(ops), file))
         record.was_saved, record.shortfall = True, None
-        if is_whole and ops is None:
-            for context in contexts:
-                context.saved_at = context.clock
+        if holds_data(path):
+            record.now_holds(contexts if is_whole and ops is None else [])
         if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
             self.machine.output.note(
                 f"there are unsaved rules in {', '.join(others)}; save multi writes every context"
@@ -93,6 +90,13 @@ class FileManager:
         return record.was_saved or self.machine.output.confirm(f"Replace {name}?")
 
 
+def expanded(name: str) -> Path:
+    """The path that a user means by a name, which may start with `~`."""
+    if not name or "\0" in name:
+        raise FileError(f"{name!r} is not a file name")
+    return Path(os.path.expanduser(name))
+
+
 @contextmanager
 def explained(action: str) -> Iterator[None]:
     """Turn a failure of the operating system into an error that says what was being done."""
@@ -106,6 +110,8 @@ def explained(action: str) -> Iterator[None]:
 
 
 def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
+    if ops is not None and not ops:
+        raise FileError("name the operators to save, as in save[wikivec] out.sw")
     known = {op for context in contexts for op in context.operators}
     known |= {op for context in contexts for rules in context.functions.values() for op in rules}
     for op in ops or ():
