@@ -17,6 +17,7 @@ Ranking = list[tuple[str, float]]
 TOP = 30
 MIN_IN_LINKS = 50
 PAGES_PER_REPEAT = 100
+TURN = 50
 WARM_UPS = 3
 EDITS = 50
 SEED = 2016
@@ -57,11 +58,14 @@ def search(db: SemanticDB, page: str) -> Ranking:
 
 def time_searches(db: SemanticDB, peer: SparseSearch, rows: list[int]) -> list[Row]:
     ours, theirs, answers = [], [], []
-    for row in rows:
-        seconds, answer = time_call(search, db, peer.labels[row])
-        ours.append(seconds)
-        answers.append(answer)
-        theirs.append(time_call(peer.top, row)[0])
+    # Turns of several searches share out the machine's noise, yet neither side has the other's
+    # data in its cache.
+    for start in range(0, len(rows), TURN):
+        for row in rows[start : start + TURN]:
+            seconds, answer = time_call(search, db, peer.labels[row])
+            ours.append(seconds)
+            answers.append(answer)
+        theirs += [time_call(peer.top, row)[0] for row in rows[start : start + TURN]]
 
     for row, answer in zip(rows, answers, strict=True):
         found, expected = [score for _, score in answer], peer.exact_top_scores(row)

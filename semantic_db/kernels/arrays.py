@@ -18,8 +18,12 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # Work on this many items at a time stays in the processor's cache.
-BLOCK = 1 << 16
+BLOCK = 1 << 17
 WORKERS = min(os.cpu_count() or 1, 4)
+
+# Once glibc has freed a block this large it keeps smaller ones for reuse. Otherwise each temporary
+# array is fresh memory, and page faults take a third of a load's time.
+np.empty(16 << 20, np.uint8)
 
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:

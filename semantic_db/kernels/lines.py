@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Bytes, Ints, blocks, in_parallel, offsets_of
+from semantic_db.kernels.arrays import Bytes, Ints, blocks, in_parallel, offsets_of, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.spans import Spans, windows
@@ -36,7 +36,8 @@ def spellings(labels: LabelTable) -> Spans:
     found = in_parallel(find_reserved, blocks(len(text), 1 << 20))
     suspects = [labels.offsets.searchsorted(places, "right") - 1 for places in found]
     suspects.append((labels.buffer.take(spans.starts) == ord("_")).nonzero()[0])
-    ids = np.unique(np.concatenate(suspects))
+    ids = np.sort(np.concatenate(suspects))
+    ids = ids[run_starts(ids)]
     if not len(ids):
         return spans
     escaped = Spans.of(map(escape, labels.texts(ids)))
@@ -67,7 +68,7 @@ def write_lines(lines: Lines, spelled: Spans) -> Bytes:
     text = np.empty(line_starts[-1], np.uint8)
     lines.heads.copy_to(text, line_starts[:-1])
     if len(filled):
-        # A joint also lands after each row's last ket unless it is kept off.
+        # A row's last ket has no joint, so that one goes where the arrow will cover it.
         joint_starts = label_ends.copy()
         joint_starts[lasts] = subject_starts + subjects.lengths
         _fill(text, joint_starts, _JOINT)
@@ -89,5 +90,8 @@ def _numbers(rows: Rows) -> tuple[Ints, Spans]:
     coefficients = np.zeros(0) if rows.coefficients is None else rows.coefficients
     weighted = (coefficients != 1).nonzero()[0]
     # Told apart by their bits, so that 0 and -0 each keep their spelling.
-    distinct, which = np.unique(coefficients[weighted].view(np.int64), return_inverse=True)
-    return weighted, Spans.of(map(saved_coefficient, distinct.view(np.float64).tolist()))[which]
+    bits = coefficients[weighted].view(np.int64)
+    distinct = np.sort(bits)
+    distinct = distinct[run_starts(distinct)]
+    texts = Spans.of(map(saved_coefficient, distinct.view(np.float64).tolist()))
+    return weighted, texts[distinct.searchsorted(bits)]

@@ -74,7 +74,9 @@ class Rows:
         dropped = (~kept).nonzero()[0]
         if not len(dropped):
             return self
-        return self._with_kets(self.offsets - dropped.searchsorted(self.offsets), kept)
+        offsets = np.bincount(self.offsets.searchsorted(dropped, "right"), None, len(self.offsets))
+        offsets.cumsum(out=offsets)
+        return self._with_kets(np.subtract(self.offsets, offsets, out=offsets), kept)
 
     def joined(self, groups: Ints) -> "Rows":
         """Rows run together: new row i is the old rows from `groups[i]` up to `groups[i + 1]`."""
@@ -106,12 +108,17 @@ class Rows:
             return self
         order = suspects[order]
         run_of = np.arange(len(runs)).repeat(np.diff(runs, append=len(order)))
-        weights = np.ones(len(self.ids)) if self.coefficients is None else self.coefficients.copy()
-        weights[order[runs]] = np.bincount(run_of, weights[order])
+        # Only a negative zero leaves every first term as it is.
+        sums = np.full(len(runs), -0.0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            np.add.at(sums, run_of, 1.0 if self.coefficients is None else self.coefficients[order])
+        repeats = np.sort(np.delete(order, runs))
         kept = np.ones(len(self.ids), np.bool_)
-        kept[order] = False
-        kept[order[runs]] = True
-        return Rows(self.offsets, self.ids, weights).keeping(kept)
+        kept[repeats] = False
+        merged = self.keeping(kept)
+        weights = merged.weights()
+        weights[order[runs] - repeats.searchsorted(order[runs])] = sums
+        return Rows(merged.offsets, merged.ids, weights)
 
     def _in_rows_with_repeats(self, block: slice) -> Ints:
         part = self[block]

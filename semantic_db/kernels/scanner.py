@@ -6,10 +6,9 @@ values (` + `, ` => 2`, an operator's name), so each is read once, by the same p
 """
 
 import re
-from dataclasses import dataclass
 from enum import IntFlag
-from functools import lru_cache
-from itertools import pairwise
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from semantic_db.syntax import literal
 from semantic_db.syntax.lines import does_nothing
 from semantic_db.values.labels import ESCAPE
 
-CHUNK_BYTES = 1 << 20
+CHUNK_BYTES = 1 << 21
 
 _BAR, _CLOSE, _LINE_FEED = b"|>\n"
 _ESCAPE = re.compile(ESCAPE.pattern.encode())
@@ -42,17 +41,25 @@ class _Role(IntFlag):
     SKIPS = 64
 
 
-@dataclass
-class Scan:
+class _Lines(NamedTuple):
+    starts: Ints
+    others: Ints
+    rules: Ints
+    operator_numbers: Ints
+    adds: Bools
+    ket_counts: Ints
+
+
+class Scan(NamedTuple):
     """Lines are numbered from 0. Each literal rule is a run of kets, its subject first."""
 
     line_starts: Ints
     other_lines: Ints
     rule_lines: Ints
-    operators: list[str]
     operator_numbers: Ints
     adds: Bools
     ket_counts: Ints
+    operators: list[str]
     labels: Spans
     coefficients: Floats | None
 
@@ -64,43 +71,44 @@ def scan(buffer: Bytes, start: int) -> Scan:
     while cuts[-1] < end:
         line_end = _LINE_END.search(buffer.data, min(cuts[-1] + CHUNK_BYTES, end - 1))
         cuts.append(line_end.end() if line_end else end)
-    parts = list(in_parallel(lambda chunk: _scan_chunk(buffer, *chunk), pairwise(cuts)))
+    chunks = list(map(slice, cuts, cuts[1:]))
 
+    # The kets go straight into their final arrays, which are most of the memory that a load takes.
+    most = sum(in_parallel(lambda chunk: int(np.count_nonzero(buffer[chunk] == _BAR)), chunks))
+    starts: Ints = np.empty(most, "i4" if len(buffer) < 1 << 31 else "i8")
+    lengths, coefficients = np.empty_like(starts), np.empty(most)
+    parts: list[_Lines] = []
     numbers: dict[str, int] = {}
-    first_line = 0
-    for part in parts:
-        renumber = [numbers.setdefault(op, len(numbers)) for op in part.operators]
-        part.operator_numbers = np.array(renumber, np.int32)[part.operator_numbers]
-        part.other_lines += first_line
-        part.rule_lines += first_line
-        first_line += len(part.line_starts)
-    coefficients = None
-    if any(part.coefficients is not None for part in parts):
-        coefficients = np.concatenate([_weights(part) for part in parts])
+    line_count = ket_count = weighted_count = 0
+    for lines, operators, labels, weights in in_parallel(partial(_scan_chunk, buffer), chunks):
+        own = slice(ket_count, ket_count := ket_count + len(labels))
+        starts[own], lengths[own] = labels.starts, labels.lengths
+        if weights is not None or weighted_count:
+            coefficients[weighted_count : own.start] = 1.0
+            coefficients[own] = 1.0 if weights is None else weights
+            weighted_count = ket_count
+        renumber = np.array([numbers.setdefault(op, len(numbers)) for op in operators], np.int32)
+        parts.append(
+            lines._replace(
+                others=lines.others + line_count,
+                rules=lines.rules + line_count,
+                operator_numbers=renumber[lines.operator_numbers],
+            )
+        )
+        line_count += len(lines.starts)
+    whole = _Lines(*map(np.concatenate, zip(*parts, strict=True)))
     return Scan(
-        np.concatenate([*(part.line_starts for part in parts), [end]]),
-        np.concatenate([part.other_lines for part in parts]),
-        np.concatenate([part.rule_lines for part in parts]),
+        np.append(whole.starts, end),
+        *whole[1:],
         list(numbers),
-        np.concatenate([part.operator_numbers for part in parts]),
-        np.concatenate([part.adds for part in parts]),
-        np.concatenate([part.ket_counts for part in parts]),
-        Spans(
-            buffer,
-            np.concatenate([part.labels.starts for part in parts]),
-            np.concatenate([part.labels.lengths for part in parts]),
-        ),
-        coefficients,
+        Spans(buffer, starts[:ket_count], lengths[:ket_count]),
+        coefficients[:ket_count] if weighted_count else None,
     )
 
 
-def _weights(part: Scan) -> Floats:
-    return np.ones(len(part.labels)) if part.coefficients is None else part.coefficients
-
-
-def _scan_chunk(whole: Bytes, start: int, end: int) -> Scan:
-    text, buffer = whole[start:end], whole[start : end + SLACK]
-    str(text.data, "utf-8")  # raises if it is not UTF-8
+def _scan_chunk(whole: Bytes, chunk: slice) -> tuple[_Lines, list[str], Spans, Floats | None]:
+    text, buffer = whole[chunk], whole[chunk.start : chunk.stop + SLACK]
+    _check_utf8(text)
     # A token is a ket or a line end. Each has a gap before it.
     opens, closes = _find_tokens(text)
     gap_starts = np.concatenate(([0], closes[:-1] + 1))
@@ -129,17 +137,23 @@ def _scan_chunk(whole: Bytes, start: int, end: int) -> Scan:
     is_kept[lasts] = False
     kept = is_kept.nonzero()[0]
     heads = firsts[is_rule]
-    return Scan(
-        gap_starts[firsts] + start,
+    lines = _Lines(
+        gap_starts[firsts] + chunk.start,
         is_other.nonzero()[0],
         is_rule.nonzero()[0],
-        operators,
         names[heads],
         roles[heads + 1] & np.uint8(_Role.ADDS) != 0,
         ket_counts[is_rule],
-        Spans(whole, labels.starts[kept] + start, labels.lengths[kept].astype(np.int32)),
-        None if coefficients is None else coefficients[kept],
     )
+    labels = Spans(whole, labels.starts[kept] + chunk.start, labels.lengths[kept])
+    return lines, operators, labels, None if coefficients is None else coefficients[kept]
+
+
+def _check_utf8(text: Bytes) -> None:
+    """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so skip the ASCII."""
+    is_checked = text >= 0x80
+    is_checked[1:] |= text[:-1] >= 0x80
+    text[is_checked].tobytes().decode()
 
 
 def _find_tokens(text: Bytes) -> tuple[Ints, Ints]:

@@ -13,8 +13,6 @@ from semantic_db.kernels.arrays import (
     Bools,
     Bytes,
     Ints,
-    blocks,
-    for_each,
     offsets_of,
     run_starts,
 )
@@ -58,15 +56,10 @@ class Spans:
     def hashes(self) -> Words:
         """A 64-bit hash of each text, best in its high bits. `hash_of` gives the same."""
         result = np.empty(len(self), np.uint64)
-
-        def hash_block(block: slice) -> None:
-            part = self[block]
-            for count, chosen in _groups(part.lengths >> 3):
-                words = part[chosen]._words(count + 1)
-                words ^= words >> np.uint64(_MIX_SHIFT)
-                result[block][chosen] = words @ _multipliers(count + 1)
-
-        for_each(hash_block, blocks(len(self)))
+        for count, chosen in _groups(self.lengths >> 3):
+            words = self[chosen]._words(count + 1)
+            words ^= words >> np.uint64(_MIX_SHIFT)
+            result[chosen] = words @ _multipliers(count + 1)
         return result
 
     def equal(self, other: "Spans") -> Bools:
@@ -85,14 +78,16 @@ class Spans:
         return found
 
     def copy_to(self, target: Bytes, starts: Ints) -> None:
+        sources = self.starts.astype(np.intp, copy=False)
         for length, chosen in _groups(self.lengths):
             if length:
-                texts = windows(self.buffer, length)[self.starts[chosen]]
+                texts = windows(self.buffer, length)[sources[chosen]]
                 windows(target, length)[starts[chosen]] = texts
 
     def _words(self, count: int) -> Words:
         """A row of `count` words for each text."""
-        words = windows(self.buffer, 8 * count)[self.starts].view("<u8").reshape(-1, count)
+        starts = self.starts.astype(np.intp, copy=False)
+        words = windows(self.buffer, 8 * count)[starts].view("<u8").reshape(-1, count)
         words[:, -1] |= _FILLERS.take(self.lengths & 7)
         return words
 

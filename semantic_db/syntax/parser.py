@@ -4,13 +4,27 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from semantic_db.errors import Line, ParseError
+from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.syntax.lines import BLANKS, Entry, does_nothing, is_blank
 from semantic_db.syntax.literal import literal_rule, read_head
-from semantic_db.syntax.tree import Body, Expression, Query, Statement, Store
+from semantic_db.syntax.tree import (
+    Body,
+    Chain,
+    Expression,
+    Ket,
+    Operator,
+    Query,
+    Statement,
+    Store,
+    Term,
+    only_term,
+)
 
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+# No rule, string or comment, and then the line's only ket, with no escape or self in it.
+_QUESTION = re.compile(r'(?![^|]*--)([^|="]{1,200})\|(?!__?self)([^|><\n]*)>[ \t]*')
 
 
 def parse(entry: Entry) -> Statement:
@@ -47,9 +61,22 @@ def is_operator_name(name: str) -> bool:
 def _parse_line(line: Line) -> Statement:
     if rule := literal_rule(line):
         return rule
+    question = _QUESTION.fullmatch(line.text)
+    if question and (operators := _operators_before_ket(question[1])):
+        return Query(Chain((Term("+", operators, Ket(question[2])),)), line)
     from semantic_db.syntax.grammar import parse_line
 
     return parse_line(line)
+
+
+@lru_cache(maxsize=256)
+def _operators_before_ket(text: str) -> tuple[Operator, ...] | None:
+    """People ask one question of many kets, so its operators are parsed only once."""
+    try:
+        term = only_term(parse_expression(Line("", 0, text + "|>")))
+    except SemanticDBError:
+        return None
+    return term.operators if term and term.operand == Ket("") else None
 
 
 def _with_body(statement: Statement, below: Sequence[Line]) -> Statement:

@@ -29,12 +29,10 @@ class Directory:
 
     def admit(self, ids: Ints) -> Ints:
         """The place of each label number. Those with none get one, in order of first mention."""
-        found = self.places_of(ids)
-        if not len(ids) or found.min() >= 0:
-            return found
-        firsts = first_mentions(ids, len(self.labels))
-        new = ids[firsts[found[firsts] < 0]]
-        places = self.places.copy()
-        places[new] = np.arange(len(self), len(self) + len(new), dtype=np.int32)
-        self.ids, self.places = np.concatenate((self.ids, new)), places
-        return places[ids]
+        distinct = ids[first_mentions(ids, len(self.labels))]
+        new = distinct[self.places_of(distinct) < 0]
+        if len(new):
+            places = self.places.copy()
+            places[new] = np.arange(len(self), len(self) + len(new), dtype=np.int32)
+            self.ids, self.places = np.concatenate((self.ids, new)), places
+        return self.places[ids]

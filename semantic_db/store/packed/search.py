@@ -9,7 +9,7 @@ from semantic_db.kernels.index import Index, best_first, query_shares, scan
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.packed.kets import PackedKets, packed_in
-from semantic_db.values.kets import Value, slice_kets
+from semantic_db.values.kets import Kets, Value
 from semantic_db.values.similarity import MATCH_ALL
 
 
@@ -27,7 +27,7 @@ class Searcher:
             return np.zeros(0, np.intp), np.zeros(0)
         rows: Ints
         perfect: Ints
-        if MATCH_ALL in slice_kets(kets, 0, 1):
+        if self._starts_with_star(kets):
             rows, scores = np.zeros(0, np.intp), np.zeros(0)
             perfect = np.arange(len(self._rows))
         else:
@@ -41,6 +41,11 @@ class Searcher:
             rows = np.concatenate((perfect, rows[others]))
             scores = np.concatenate((np.ones(len(perfect)), scores[others]))
         return best_first(rows, scores / len(query), top)
+
+    def _starts_with_star(self, kets: Kets) -> bool:
+        if isinstance(kets, PackedKets):
+            return kets.labels.text(kets.ids.item(0)) == MATCH_ALL
+        return next(iter(kets)) == MATCH_ALL
 
     def _overlaps(
         self, kets: PackedKets, top: int | None, hidden: Bools | None
