@@ -16,14 +16,15 @@ Ints = NDArray[np.integer[Any]]
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Work on this many items at a time stays in the processor's cache.
-BLOCK = 1 << 17
+BLOCK = 1 << 16
 WORKERS = min(os.cpu_count() or 1, 4)
 
 # Once glibc has freed a block this large it keeps smaller ones for reuse. Otherwise each temporary
 # array is fresh memory, and page faults take a third of a load's time.
-np.empty(16 << 20, np.uint8)
+np.empty(30 << 20, np.uint8)
 
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:
@@ -61,6 +62,17 @@ def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:
     deque(in_parallel(work, items), maxlen=0)
 
 
+def gather(values: NDArray[Scalar], places: Ints) -> NDArray[Scalar]:
+    """`values[places]`, on several threads. Places must be in range, or -1 for the last."""
+    result = np.empty(len(places), values.dtype)
+
+    def gather_block(block: slice) -> None:
+        values.take(places[block], out=result[block], mode="wrap")
+
+    for_each(gather_block, blocks(len(places), 4 * BLOCK))
+    return result
+
+
 def offsets_of(lengths: Ints) -> Ints:
     """Where each run starts if they are laid end to end, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
@@ -84,6 +96,16 @@ def run_starts(ordered: NDArray[Any]) -> Ints:
     return is_start.nonzero()[0]
 
 
+def sort_in_place(values: NDArray[Any]) -> None:
+    """A long array is split at its median, so that two threads can sort it."""
+    middle = len(values) // 2
+    if middle < 4 * BLOCK:
+        values.sort()
+        return
+    values.partition(middle)
+    for_each(np.ndarray.sort, (values[:middle], values[middle:]))
+
+
 def sort_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """Both arrays sorted by the first, then the second. All numbers must fit in 31 bits.
 
@@ -91,7 +113,7 @@ def sort_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """
     pairs = np.empty((len(major), 2), "<i4")
     pairs[:, 1], pairs[:, 0] = major, minor
-    pairs.view("<i8").reshape(-1).sort()
+    sort_in_place(pairs.view("<i8").reshape(-1))
     return pairs[:, 1], pairs[:, 0]
 
 
@@ -108,7 +130,8 @@ def sums_by(groups: Ints, terms: Floats, count: int = 0) -> Floats:
 def first_mentions(numbers: Ints, limit: int) -> Ints:
     """Where each distinct number, all below `limit`, first occurs; in ascending order."""
     first = np.full(limit, len(numbers), np.int32)
-    np.minimum.at(first, numbers, np.arange(len(numbers), dtype=np.int32))
+    for block in blocks(len(numbers)):
+        np.minimum.at(first, numbers[block], np.arange(block.start, block.stop, dtype=np.int32))
     is_first = np.zeros(len(numbers) + 1, np.bool_)
     is_first[first] = True
     return is_first[:-1].nonzero()[0]

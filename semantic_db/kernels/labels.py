@@ -11,8 +11,10 @@ from semantic_db.kernels.arrays import (
     Ints,
     blocks,
     for_each,
+    gather,
     in_parallel,
     ranges,
+    sort_in_place,
 )
 from semantic_db.kernels.spans import SLACK, Spans, Words, hash_of
 
@@ -98,7 +100,7 @@ class LabelTable:
         is_added[firsts] = True
         ids = is_added.cumsum(dtype=np.int32)
         ids += len(self) - 1
-        run_ids[is_new] = ids[firsts]
+        run_ids[is_new] = gather(ids, firsts)
         runs = is_first.cumsum(dtype=np.int32)
 
         def spread(block: slice) -> None:
@@ -162,7 +164,7 @@ def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
         np.bitwise_or(spans[block].hashes() & ~place_mask, places, out=keys[block])
 
     for_each(make_keys, blocks(len(spans)))
-    keys.sort()
+    sort_in_place(keys)
     order = keys.astype(np.int32)
     order &= np.int32(place_mask)
     keys &= ~place_mask

@@ -65,20 +65,21 @@ def write_lines(lines: Lines, spelled: Spans) -> Bytes:
     label_starts = label_ends - labels.lengths
     subject_starts = (line_starts[:-1] + lines.heads.lengths)[filled]
 
-    text = np.empty(line_starts[-1], np.uint8)
-    lines.heads.copy_to(text, line_starts[:-1])
+    text = np.empty(line_starts[-1] + 1, np.uint8)
     if len(filled):
+        # Labels go first, since they may spill over the marks that follow them.
+        subjects.copy_to(text, subject_starts, spill=7)
+        labels.copy_to(text, label_starts, spill=3)
         # A row's last ket has no joint, so that one goes where the arrow will cover it.
         joint_starts = label_ends.copy()
         joint_starts[lasts] = subject_starts + subjects.lengths
         _fill(text, joint_starts, _JOINT)
         _fill(text, joint_starts[lasts], _ARROW)
         _fill(text, label_ends[lasts], _END)
-        subjects.copy_to(text, subject_starts)
-        labels.copy_to(text, label_starts)
         numbers.copy_to(text, label_starts[weighted] - 1 - numbers.lengths)
         text[label_starts[weighted] - 1] = ord("|")
-    return text
+    lines.heads.copy_to(text, line_starts[:-1])
+    return text[:-1]
 
 
 def _fill(text: Bytes, starts: Ints, piece: bytes) -> None:

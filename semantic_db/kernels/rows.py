@@ -63,11 +63,22 @@ class Rows:
 
     def take(self, chosen: Ints) -> "Rows":
         """The chosen rows, in that order. Row -1 is empty."""
-        if len(chosen) == len(self) and np.array_equal(chosen, np.arange(len(self))):
+        if (
+            len(chosen) == len(self)
+            and (chosen[:1] == 0).all()
+            and (chosen[1:] > chosen[:-1]).all()
+        ):
             return self
         starts = self.offsets[chosen]
         lengths = np.maximum(self.offsets[chosen + 1] - starts, 0)
         return self._with_kets(offsets_of(lengths), ranges(starts, lengths))
+
+    def where(self, chosen: Bools) -> "Rows":
+        return self if chosen.all() else self.take(chosen.nonzero()[0])
+
+    def filled(self) -> Bools:
+        """Which rows have a ket."""
+        return self.offsets[1:] > self.offsets[:-1]
 
     def keeping(self, kept: Bools) -> "Rows":
         """The same rows with only some of their kets."""

@@ -151,9 +151,12 @@ def _scan_chunk(whole: Bytes, chunk: slice) -> tuple[_Lines, list[str], Spans, F
 
 def _check_utf8(text: Bytes) -> None:
     """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so skip the ASCII."""
-    is_checked = text >= 0x80
-    is_checked[1:] |= text[:-1] >= 0x80
-    text[is_checked].tobytes().decode()
+    places = (text.view(np.int8) < 0).nonzero()[0]
+    # The ASCII byte after each run stays, to keep the runs apart.
+    pairs = np.stack((text.take(places), text.take(places + 1)), axis=1)
+    is_kept = np.ones(pairs.shape, np.bool_)
+    is_kept[:, 1] = pairs[:, 1] < 0x80
+    pairs[is_kept].tobytes().decode()
 
 
 def _find_tokens(text: Bytes) -> tuple[Ints, Ints]:

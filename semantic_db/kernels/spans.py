@@ -57,7 +57,8 @@ class Spans:
         """A 64-bit hash of each text, best in its high bits. `hash_of` gives the same."""
         result = np.empty(len(self), np.uint64)
         for count, chosen in _groups(self.lengths >> 3):
-            words = self[chosen]._words(count + 1)
+            words = self._words(chosen, count + 1)
+            words[:, -1] |= _FILLERS.take(self.lengths.take(chosen) & 7)
             words ^= words >> np.uint64(_MIX_SHIFT)
             result[chosen] = words @ _multipliers(count + 1)
         return result
@@ -65,9 +66,13 @@ class Spans:
     def equal(self, other: "Spans") -> Bools:
         """Whether each text is the same as the one in the same place of `other`."""
         same: Bools = self.lengths == other.lengths
-        for count, chosen in _groups(np.minimum(self.lengths, other.lengths) >> 3):
-            differing = self[chosen]._words(count + 1) != other[chosen]._words(count + 1)
-            same[chosen[differing.reshape(-1).nonzero()[0] // (count + 1)]] = False
+        lengths = np.minimum(self.lengths, other.lengths)
+        for count, chosen in _groups(lengths >> 3):
+            differences = self._words(chosen, count + 1)
+            differences ^= other._words(chosen, count + 1)
+            differences[:, -1] &= ~_FILLERS.take(lengths.take(chosen) & 7)
+            if differences.max():
+                same[chosen[differences.any(axis=1)]] = False
         return same
 
     def start_with(self, prefix: str) -> Bools:
@@ -77,19 +82,18 @@ class Spans:
             found[found] = windows(self.buffer, wanted.itemsize)[self.starts[found]] == wanted
         return found
 
-    def copy_to(self, target: Bytes, starts: Ints) -> None:
+    def copy_to(self, target: Bytes, starts: Ints, spill: int = 0) -> None:
+        """Copy each text to its start. It is quicker if 3 or 7 bytes after each may be spoilt."""
         sources = self.starts.astype(np.intp, copy=False)
-        for length, chosen in _groups(self.lengths):
+        for length, chosen in _groups((self.lengths + spill) & ~spill if spill else self.lengths):
             if length:
                 texts = windows(self.buffer, length)[sources[chosen]]
                 windows(target, length)[starts[chosen]] = texts
 
-    def _words(self, count: int) -> Words:
-        """A row of `count` words for each text."""
-        starts = self.starts.astype(np.intp, copy=False)
-        words = windows(self.buffer, 8 * count)[starts].view("<u8").reshape(-1, count)
-        words[:, -1] |= _FILLERS.take(self.lengths & 7)
-        return words
+    def _words(self, chosen: Ints, count: int) -> Words:
+        """A row of `count` words from the start of each chosen text."""
+        starts = self.starts.take(chosen).astype(np.intp, copy=False)
+        return windows(self.buffer, 8 * count)[starts].view("<u8").reshape(-1, count)
 
 
 def hash_of(text: bytes) -> int:

@@ -1,5 +1,7 @@
 """Working on the text of labels."""
 
+from hashlib import md5
+
 from semantic_db.evaluator.parameters import Count, Text, Whole
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.counting import number_ket
@@ -13,9 +15,7 @@ def hash_(label: str, digits: Count) -> str:
     sa: hash[6] |WP: Adelaide>
     |d96f29>
     """
-    import hashlib
-
-    return hashlib.md5(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
+    return md5(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
 
 
 @operator("to-upper", on="label", reserved=True, aliases=["upper-case"])

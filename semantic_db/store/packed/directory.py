@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Ints, first_mentions
+from semantic_db.kernels.arrays import Ints, first_mentions, gather
 from semantic_db.kernels.labels import LabelTable
 
 
@@ -25,7 +25,7 @@ class Directory:
         """The place of each label number, or -1."""
         if missing := len(self.labels) - len(self.places):
             self.places = np.concatenate((self.places, np.full(missing, -1, np.int32)))
-        return self.places[ids]
+        return gather(self.places, ids)
 
     def admit(self, ids: Ints) -> Ints:
         """The place of each label number. Those with none get one, in order of first mention."""
@@ -35,4 +35,4 @@ class Directory:
             places = self.places.copy()
             places[new] = np.arange(len(self), len(self) + len(new), dtype=np.int32)
             self.ids, self.places = np.concatenate((self.ids, new)), places
-        return self.places[ids]
+        return self.places_of(ids)

@@ -8,6 +8,7 @@ import numpy as np
 from semantic_db.kernels.arrays import (
     Ints,
     first_mentions,
+    gather,
     offsets_of,
     run_starts,
     sort_pairs,
@@ -38,7 +39,7 @@ def invert(context: Context, inverses: Mapping[str, str], left_out: Collection[s
         holders, _, rows, may_repeat = links[dest]
         targets, sources = sort_pairs(directory.admit(rows.ids), holders.repeat(rows.lengths()))
         starts = run_starts(targets)
-        inverse = Rows(np.append(starts, len(targets)), directory.ids[sources])
+        inverse = Rows(np.append(starts, len(targets)), gather(directory.ids, sources))
         own_stamps = stamps[dest] if stamps else next_stamps(context, len(starts))
         batch = Batch(targets[starts], own_stamps, inverse.merged() if may_repeat else inverse)
         learn_batch(context, dest, batch)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from semantic_db.errors import SemanticDBError
-from semantic_db.kernels.arrays import Ints
+from semantic_db.kernels.arrays import Ints, gather
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import Context
 from semantic_db.store.mapping import Plan, Planner, Recall, Relabel, Scale, Sum
@@ -28,7 +28,7 @@ def map_rows(context: Context, plan: Plan, dest: str, kets: Kets, planner: Plann
     directory = context.known.packed()
     given = packed_in(directory.labels, kets, intern=True)
     inputs = Rows.of_single_kets(given.ids, given.coefficients)
-    inputs = inputs.take((given.ids != directory.labels.find("*")).nonzero()[0])
+    inputs = inputs.where(given.ids != directory.labels.find("*"))
     runner = _Runner(context, planner)
     try:
         answers = runner.run(plan, inputs, 0)
@@ -36,11 +36,10 @@ def map_rows(context: Context, plan: Plan, dest: str, kets: Kets, planner: Plann
         return False
     if dest in runner.read and not runner.only_replaces_itself(dest, plan, inputs.ids):
         return False
-    filled = (answers.lengths() > 0).nonzero()[0]
+    filled = answers.filled()
     holders = directory.admit(inputs.ids[filled])
-    learn_batch(
-        context, dest, Batch(holders, next_stamps(context, len(filled)), answers.take(filled))
-    )
+    stamps = next_stamps(context, len(holders))
+    learn_batch(context, dest, Batch(holders, stamps, answers.where(filled)))
     return True
 
 
@@ -94,10 +93,12 @@ class _Runner:
             raise _OneByOne from None
         renumber = np.empty(len(is_used), np.int32)
         renumber[old] = new
-        relabelled = Rows(rows.offsets, renumber[rows.ids], rows.coefficients)
-        collides = np.bincount(new) > 1
-        if collides.any():
-            relabelled = relabelled.merged(collides[relabelled.ids].nonzero()[0])
+        relabelled = Rows(rows.offsets, gather(renumber, rows.ids), rows.coefficients)
+        new.sort()
+        if len(shared := new[1:][new[1:] == new[:-1]]):
+            collides = np.zeros(len(self.labels), np.bool_)
+            collides[shared] = True
+            relabelled = relabelled.merged(gather(collides, relabelled.ids).nonzero()[0])
         empty_label = self.labels.find("")
         return relabelled if empty_label < 0 else relabelled.keeping(relabelled.ids != empty_label)
 
@@ -106,43 +107,39 @@ class _Runner:
         if self.context.function(op, 1) is not None:
             raise _OneByOne
         rules = pack(self.context, op)
-        lengths = rows.lengths()
-        if not lengths.all() and rules.find("") is not None:
+        is_filled = rows.filled().all()
+        if not is_filled and rules.find("") is not None:
             raise _OneByOne
-        answers = self._answers(rules, rows, depth).joined(rows.offsets)
-        return answers if lengths.max(initial=0) <= 1 else answers.merged()
+        answers = self._answers(rules, rows, depth)
+        if is_filled and len(rows.ids) == len(rows):
+            return answers
+        return answers.joined(rows.offsets).merged()
 
     def _answers(self, rules: Rules, rows: Rows, depth: int) -> Rows:
         """One row for each ket."""
         edits = list(rules.edits())
         table_rows, edit_numbers = self._find_rules(rules, rows.ids, [label for label, _ in edits])
-        parts, owners = [], []
-        if rules.table:
-            if rules.table.rows.lengths()[table_rows[table_rows >= 0]].sum() > max(
-                _MAX_UNMERGED_KETS, len(rules.table.rows.ids)
-            ):
-                raise _OneByOne
-            plain = rules.table.rows.take(table_rows).scaled(rows.coefficients)
-        else:
-            plain = Rows(np.zeros(len(rows.ids) + 1, np.int64), rows.ids[:0])
-        used = np.bincount(edit_numbers + 1)[1:].nonzero()[0].tolist()
-        if len(used) > _MAX_PATTERNS:
+        is_used = np.zeros(len(edits) + 1, np.bool_)
+        is_used[edit_numbers] = True
+        if is_used.sum() > _MAX_PATTERNS:
             raise _OneByOne
-        for number in used:
+        parts, owners = [], []
+        for number in is_used[:-1].nonzero()[0].tolist():
             rule = edits[number][1]
             plan = self.planner(rule) if isinstance(rule, StoredRule) else None
             if plan is None:
                 raise _OneByOne
-            own = (edit_numbers == number).nonzero()[0]
-            selves = Rows.of_single_kets(rows.ids, rows.coefficients).take(own)
+            owners.append(edit_numbers == number)
+            selves = Rows.of_single_kets(rows.ids, rows.coefficients).where(owners[-1])
             parts.append(self.run(plan, selves, depth + 1))
-            owners.append(own)
+        if parts and len(parts[0]) == len(rows.ids):
+            return parts[0]
+        plain = _plain_answers(rules, table_rows).scaled(rows.coefficients)
         if not parts:
             return plain
-        if len(parts[0]) == len(plain):
-            return parts[0]
         source = np.arange(len(plain))
-        source[np.concatenate(owners)] = len(plain) + np.arange(sum(map(len, owners)))
+        answered = np.concatenate([own.nonzero()[0] for own in owners])
+        source[answered] = len(plain) + np.arange(len(answered))
         return Rows.concatenate([plain, *parts]).take(source)
 
     def _find_rules(self, rules: Rules, ids: Ints, edited: list[str]) -> tuple[Ints, Ints]:
@@ -151,28 +148,38 @@ class _Runner:
         if table := rules.table:
             row_at = np.full(len(self.directory) + 1, -1, np.int32)
             row_at[table.holders] = np.arange(len(table), dtype=np.int32)
-            table_rows = row_at[self.directory.places_of(ids)]
+            table_rows = gather(row_at, self.directory.places_of(ids))
         edit_numbers = np.full(len(ids), -1, np.int32)
         if edited:
             edited_ids = self.labels.find_all(edited)
             edit_at = np.full(len(self.labels), -1, np.int32)
             edit_at[edited_ids] = np.arange(len(edited))
-            edit_numbers = edit_at[ids]
-        missing = ((table_rows < 0) & (edit_numbers < 0)).nonzero()[0]
-        if not len(missing):
+            edit_numbers = gather(edit_at, ids)
+        missing = (table_rows < 0) & (edit_numbers < 0)
+        if not missing.any():
             return table_rows, edit_numbers
         patterns = [*filter(is_pattern, edited), *(table.patterns if table else ())]
         if len(patterns) > _MAX_PATTERNS:
             raise _OneByOne
         for pattern in sorted(patterns, key=len, reverse=True):
-            covered = (
-                slice(None)
-                if pattern == "*"
-                else self.labels.spans(ids[missing]).start_with(pattern[:-1])
-            )
+            covered = missing.copy()
+            if pattern != "*":
+                covered[missing] = self.labels.spans(ids[missing]).start_with(pattern[:-1])
             if pattern in rules.stamps:
-                edit_numbers[missing[covered]] = edited.index(pattern)
+                edit_numbers[covered] = edited.index(pattern)
             else:
-                table_rows[missing[covered]] = rules.row_of(pattern)
-            missing = np.delete(missing, covered)
+                table_rows[covered] = rules.row_of(pattern)
+            missing &= ~covered
         return table_rows, edit_numbers
+
+
+def _plain_answers(rules: Rules, table_rows: Ints) -> Rows:
+    if rules.table is None:
+        return Rows(np.zeros(len(table_rows) + 1, np.int64), np.zeros(0, np.int32))
+    held = rules.table.rows
+    # Distinct rows cannot hold more than the table does.
+    if not (table_rows[1:] > table_rows[:-1]).all():
+        size = held.lengths()[table_rows[table_rows >= 0]].sum()
+        if size > max(_MAX_UNMERGED_KETS, len(held.ids)):
+            raise _OneByOne
+    return held.take(table_rows)
