@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from statistics import median
 from typing import TypeVar
 
@@ -69,9 +70,11 @@ def time_process(command: Command, stdin: str = "") -> Cost:
 def median_costs(jobs: Mapping[str, Callable[[], Cost]], repeats: int) -> dict[str, Cost]:
     """Run the jobs in turns, so that a busy spell slows them all alike.
 
-    One unmeasured round comes first, to fill the page cache and the bytecode caches.
+    One unmeasured round comes first, to fill the page cache and the bytecode caches. Each round
+    has its own order, because a job runs quicker on memory that the one before has just freed.
     """
-    rounds = [{name: job() for name, job in jobs.items()} for _ in range(1 + repeats)][1:]
+    orders = [Random(turn).sample(list(jobs), len(jobs)) for turn in range(1 + repeats)]
+    rounds = [{name: jobs[name]() for name in order} for order in orders][1:]
     return {
         name: Cost(
             median(costs[name].seconds for costs in rounds),

@@ -1,5 +1,6 @@
 """The `sdb` command: choosing a subcommand, and the exit status."""
 
+import gc
 import io
 import os
 import sys
@@ -20,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     # Nothing here uses BLAS, whose threads would only slow down the import of numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Knowledge is many small objects with no cycles, so frequent collections find nothing.
+    gc.set_threshold(50_000)
     # A stream that was closed before we started is None.
     sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     for stream in (sys.stdout, sys.stderr):
@@ -37,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 0
         Output().error(f"input or output failed: {failure.strerror}")
         return 1
+    # Spares the exit a last collection.
+    gc.freeze()
     return status
 
 

@@ -96,16 +96,6 @@ def run_starts(ordered: NDArray[Any]) -> Ints:
     return is_start.nonzero()[0]
 
 
-def sort_in_place(values: NDArray[Any]) -> None:
-    """A long array is split at its median, so that two threads can sort it."""
-    middle = len(values) // 2
-    if middle < 4 * BLOCK:
-        values.sort()
-        return
-    values.partition(middle)
-    for_each(np.ndarray.sort, (values[:middle], values[middle:]))
-
-
 def sort_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """Both arrays sorted by the first, then the second. All numbers must fit in 31 bits.
 
@@ -113,7 +103,7 @@ def sort_pairs(major: Ints, minor: Ints) -> tuple[Ints, Ints]:
     """
     pairs = np.empty((len(major), 2), "<i4")
     pairs[:, 1], pairs[:, 0] = major, minor
-    sort_in_place(pairs.view("<i8").reshape(-1))
+    pairs.view("<i8").reshape(-1).sort()
     return pairs[:, 1], pairs[:, 0]
 
 

@@ -14,7 +14,6 @@ from semantic_db.kernels.arrays import (
     gather,
     in_parallel,
     ranges,
-    sort_in_place,
 )
 from semantic_db.kernels.spans import SLACK, Spans, Words, hash_of
 
@@ -164,7 +163,7 @@ def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
         np.bitwise_or(spans[block].hashes() & ~place_mask, places, out=keys[block])
 
     for_each(make_keys, blocks(len(spans)))
-    sort_in_place(keys)
+    keys.sort()
     order = keys.astype(np.int32)
     order &= np.int32(place_mask)
     keys &= ~place_mask

@@ -22,6 +22,24 @@ OPERATORS = [
 SYMBOLS = [" + ", " - ", " . ", " _ ", " __ ", " + - ", " . - ", " -", "+", "."]
 
 
+def test_a_repeated_question_parses_as_the_grammar_does():
+    rng = Random(5)
+    before = parser._operators_before_ket.cache_info().hits
+    for _ in range(400):
+        text = f"{expression(rng, 1, operands=0)}{rng.choice(['', ' ', ' -', ' + '])}"
+        for ket in (samples.ket(rng, 0.3), "|a>"):
+            line = Line("test", 1, text + ket)
+            assert outcome(parser._parse_line, line) == outcome(parse_line, line)
+    assert parser._operators_before_ket.cache_info().hits > before
+
+
+def outcome(parse, line):
+    try:
+        return parse(line)
+    except ParseError as error:
+        return str(error)
+
+
 def operator(rng, depth):
     text = rng.choice(OPERATORS)
     if depth and rng.random() < 0.3:
