@@ -43,6 +43,7 @@ class Reading:
     file: BinaryIO
     is_command: Callable[[str], bool]
     print_queries: bool = False
+    encoding: str = "utf-8"
 
 
 @dataclass(frozen=True)

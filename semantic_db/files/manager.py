@@ -26,7 +26,7 @@ class FileManager:
     def path_of(self, name: str) -> Path:
         return self.folder / expanded(name)
 
-    def load(self, name: str, print_queries: bool = False) -> None:
+    def load(self, name: str, print_queries: bool = False, encoding: str = "utf-8") -> None:
         path = self.path_of(name)
         identity = os.path.realpath(path)
         if identity in self._being_loaded:
@@ -41,7 +41,9 @@ class FileManager:
                     path.open("rb") as file,
                 ):
                     read = reader_for(path)
-                    read(Reading(self.machine, name, file, self._is_command, print_queries))
+                    read(
+                        Reading(self.machine, name, file, self._is_command, print_queries, encoding)
+                    )
         finally:
             self._being_loaded.remove(identity)
 

@@ -1,16 +1,18 @@
 """A context: a named set of rules, and the orders in which they were learned."""
 
 import heapq
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator
 from itertools import groupby
 from math import isfinite
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from semantic_db.errors import EvaluationError
 from semantic_db.store import thresholds
 from semantic_db.store.known import KnownOrder
 from semantic_db.store.rules import Draft, Rule, Rules, StoredRule
 from semantic_db.values.kets import Kets, Value, ket, overflow
+
+Built = TypeVar("Built")
 
 CONTEXT_LABEL = "context"
 CONTEXT_PREFIX = "context: "
@@ -35,6 +37,7 @@ class Context:
         self.functions: dict[int, dict[str, Rule]] = {}
         self._function_changed: dict[str, int] = {}
         self.known = KnownOrder()
+        self._derived: dict[Hashable, tuple[Hashable, Any]] = {}
         # Counts changes. Stamps are taken from it.
         self.clock = 0
         self.learn("", CONTEXT_LABEL, ket(CONTEXT_PREFIX + name))
@@ -43,6 +46,14 @@ class Context:
     @property
     def is_saved(self) -> bool:
         return self.saved_at == self.clock
+
+    def derived(self, key: Hashable, version: Hashable, build: Callable[[], Built]) -> Built:
+        """Something made from the rules, such as an index. It is rebuilt when `version` changes."""
+        if key not in self._derived or self._derived[key][0] != version:
+            self._derived.pop(key, None)
+            self._derived[key] = version, build()
+        built: Built = self._derived[key][1]
+        return built
 
     def changed_since(self, clock: int) -> set[str]:
         """The operators with newer rules, leaving out the two that every context is given."""
