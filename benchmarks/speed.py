@@ -23,10 +23,12 @@ MEASUREMENTS = {
 }
 
 
-def run_measurement(name: str, pages: int, repeats: int, folder: Path) -> list[Row]:
+def run_measurement(name: str, arguments: argparse.Namespace, folder: Path) -> list[Row]:
     module = importlib.import_module(f"benchmarks.{name}")
     with tempfile.TemporaryDirectory(prefix="scratch-", dir=folder) as scratch:
-        return module.measure(Settings(pages, repeats, folder, Path(scratch)))
+        return module.measure(
+            Settings(arguments.pages, arguments.repeats, folder, Path(scratch), arguments.data)
+        )
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -42,6 +44,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--repeats", metavar="N", type=int, default=5, help="default: 5")
     parser.add_argument(
         "--folder", metavar="DIR", type=Path, help="keep the link files here, and reuse them"
+    )
+    parser.add_argument(
+        "--data", metavar="DIR", type=Path, help="real data, as for benchmarks.quality"
     )
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.names if name not in MEASUREMENTS]:
@@ -63,9 +68,7 @@ def main() -> int:
             print(f"measuring {name}", file=sys.stderr)
             # A new process each, or one's memory would count towards the next one's children.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-                task = pool.submit(
-                    run_measurement, name, arguments.pages, arguments.repeats, folder
-                )
+                task = pool.submit(run_measurement, name, arguments, folder)
                 try:
                     rows += task.result()
                 except (BenchmarkError, ImportError, OSError) as error:

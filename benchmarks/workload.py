@@ -25,6 +25,8 @@ class Settings:
     repeats: int
     folder: Path
     scratch: Path
+    # A folder of real data, if one was given.
+    data: Path | None = None
 
 
 class Fingerprint(NamedTuple):

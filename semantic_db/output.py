@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterable
 from typing import TextIO
 
+from semantic_db import progress
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -50,6 +52,10 @@ class Output:
 
 
 def _write(stream: TextIO, text: str) -> None:
-    stream.write(harmless(text) if stream.isatty() else text)
+    if stream.isatty():
+        with progress.hidden():
+            stream.write(harmless(text) + "\n")
+        return
+    stream.write(text)
     # An unbuffered stream ignores a short write, so it takes a second one to notice a full disk.
     stream.write("\n")

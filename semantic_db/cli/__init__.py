@@ -8,11 +8,17 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TextIO
 
+from semantic_db import progress
 from semantic_db.errors import SemanticDBError
-from semantic_db.output import Output
+from semantic_db.output import Output, harmless
 
 # Each is a module of this package with `main(arguments) -> status`.
-SUBCOMMANDS = {"run": "run scripts, which may hold commands such as load and save"}
+SUBCOMMANDS = {
+    "run": "run scripts, which may hold commands such as load and save",
+    "similar": "rank the names most like one name, and say why",
+    "words": "rank the words most like one word in a text",
+    "convert": "write a knowledge file in another format",
+}
 
 _INTERRUPTED = 130
 
@@ -29,7 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        status = _run(words)
+        with progress.shown(harmless):
+            status = _run(words)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return _INTERRUPTED

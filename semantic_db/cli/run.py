@@ -1,5 +1,7 @@
 """Run scripts. Commands are allowed, queries print, and the first error stops everything."""
 
+from argparse import Namespace
+
 from semantic_db.cli.arguments import Parser
 from semantic_db.cli.start import start
 from semantic_db.console.console import Console
@@ -16,8 +18,8 @@ def main(arguments: list[str]) -> int:
     return start(parser, arguments, _run_scripts)
 
 
-def _run_scripts(console: Console, names: list[str]) -> None:
-    for name in names:
+def _run_scripts(console: Console, options: Namespace) -> None:
+    for name in options.files:
         with explained(f"cannot read {name}"):
-            text = decode(name, expanded(name).read_bytes())
+            text = decode(name, expanded(name).read_bytes(), options.encoding)
         console.run_script(file_entries(numbered(name, text)))

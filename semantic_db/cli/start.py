@@ -15,7 +15,7 @@ from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, numbered
 from semantic_db.version import __version__
 
-OpenFiles = Callable[[Console, list[str]], None]
+OpenFiles = Callable[[Console, argparse.Namespace], None]
 
 
 def main(arguments: list[str]) -> int:
@@ -39,7 +39,7 @@ def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     console.session.shows_times = not options.quiet
     with suppress(Quit):
         with console.reporting_errors():
-            open_files(console, options.files)
+            open_files(console, options)
             # After a failed load, a statement such as `save` could do harm.
             for statement in () if console.has_failed else options.statements:
                 console.run_script(console_entries(numbered("<-e>", statement)))
@@ -65,6 +65,7 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
+    add("--encoding", default="utf-8", metavar="E", help="the files' encoding (default: UTF-8)")
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")
     # A statement may start with a minus sign, which argparse would take for an option.
@@ -76,7 +77,7 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     return parser.parse_intermixed_args(joined)
 
 
-def _load_files(console: Console, names: list[str]) -> None:
-    for name in names:
+def _load_files(console: Console, options: argparse.Namespace) -> None:
+    for name in options.files:
         with console.reporting_errors():
-            console.session.files.load(name, print_queries=True)
+            console.session.files.load(name, print_queries=True, encoding=options.encoding)

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from semantic_db import progress
 from semantic_db.commands.session import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
@@ -48,8 +49,9 @@ class Console:
             sys.stdout.flush()
 
     def _execute(self, instruction: Instruction) -> None:
-        if (value := self.session.execute(instruction)) is not None:
-            self.output.print(show(value))
+        with progress.task("working"):
+            if (value := self.session.execute(instruction)) is not None:
+                self.output.print(show(value))
 
 
 def _piped_lines() -> Iterator[Line]:

@@ -9,6 +9,7 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import create_output
 
+from semantic_db import progress
 from semantic_db.commands.session import Quit
 from semantic_db.console.console import Console
 from semantic_db.errors import Line
@@ -24,7 +25,7 @@ class TerminalOutput(Output):
 
     def ask(self, question: str) -> str:
         asking: PromptSession[str] = PromptSession(output=create_output(always_prefer_tty=True))
-        with suppress(EOFError):
+        with suppress(EOFError), progress.hidden():
             return asking.prompt(harmless(question))
         return ""
 

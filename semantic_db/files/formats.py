@@ -12,27 +12,13 @@ from typing import Any, BinaryIO
 
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
+from semantic_db.output import Output
 from semantic_db.store.context import Context
 
-# Any other extension means a `.sw` file. None marks one that is kept for another format.
-_MODULES: dict[str, str | None] = dict.fromkeys(
-    [
-        ".swb",
-        ".csv",
-        ".tsv",
-        ".parquet",
-        ".jsonl",
-        ".nt",
-        ".ttl",
-        ".db",
-        ".sqlite",
-        ".svg",
-        ".png",
-        ".gz",
-        ".sw3",
-        ".sw4",
-    ]
-) | {".dot": "dot"}
+# Any other extension means a `.sw` file.
+_MODULES = {".swb": "snapshot", ".db": "sqlite", ".sqlite": "sqlite", ".dot": "dot"}
+_UNSUPPORTED = ".csv .tsv .parquet .jsonl .nt .ttl .svg .png .gz .sw3 .sw4"
+_LOSSLESS = ("sw", "snapshot")
 
 
 @dataclass(frozen=True)
@@ -40,6 +26,7 @@ class Reading:
     machine: Machine
     # As the user wrote it, for messages.
     name: str
+    path: Path
     file: BinaryIO
     is_command: Callable[[str], bool]
     print_queries: bool = False
@@ -52,6 +39,7 @@ class Writing:
     # None for every operator.
     ops: frozenset[str] | None
     file: BinaryIO
+    output: Output
 
 
 def reader_for(path: Path) -> Callable[[Reading], None]:
@@ -64,13 +52,13 @@ def writer_for(path: Path) -> Callable[[Writing], None]:
 
 def holds_everything(path: Path) -> bool:
     """Whether the format can hold any rule, so that saving in it loses nothing."""
-    return _MODULES.get(path.suffix.lower(), "sw") == "sw"
+    return _MODULES.get(path.suffix.lower(), "sw") in _LOSSLESS
 
 
 def _function(path: Path, verb: str) -> Callable[[Any], None]:
     module = _MODULES.get(path.suffix.lower(), "sw")
     found: Callable[[Any], None] | None = None
-    if module:
+    if path.suffix.lower() not in _UNSUPPORTED.split():
         found = getattr(import_module(f"{__package__}.{module}"), verb, None)
     if found is None:
         raise FileError(f"cannot {verb} {path.name}: {path.suffix} files are not supported")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.atomic import holds_data, replacing
@@ -39,10 +40,19 @@ class FileManager:
                 with (
                     self._records[identity].loading(self.machine.knowledge),
                     path.open("rb") as file,
+                    progress.task(f"loading {name}"),
                 ):
                     read = reader_for(path)
                     read(
-                        Reading(self.machine, name, file, self._is_command, print_queries, encoding)
+                        Reading(
+                            self.machine,
+                            name,
+                            path,
+                            file,
+                            self._is_command,
+                            print_queries,
+                            encoding,
+                        )
                     )
         finally:
             self._being_loaded.remove(identity)
@@ -66,8 +76,12 @@ class FileManager:
             if holds_data(path) and not self._may_replace(name, record, contexts, ops, is_whole):
                 self.machine.output.note("nothing was saved")
                 return
-            with replacing(path) as file:
-                write(Writing(contexts, None if ops is None else frozenset(ops), file))
+            with replacing(path) as file, progress.task(f"saving {name}"):
+                write(
+                    Writing(
+                        contexts, None if ops is None else frozenset(ops), file, self.machine.output
+                    )
+                )
         record.was_saved, record.shortfall = True, None
         if holds_data(path):
             record.now_holds(contexts if is_whole and ops is None else [])

@@ -6,6 +6,7 @@ values (` + `, ` => 2`, an operator's name), so each is read once, by the same p
 """
 
 import re
+from collections.abc import Callable
 from enum import IntFlag
 from functools import lru_cache, partial
 from typing import NamedTuple
@@ -64,7 +65,7 @@ class Scan(NamedTuple):
     coefficients: Floats | None
 
 
-def scan(buffer: Bytes, start: int) -> Scan:
+def scan(buffer: Bytes, start: int, advance: Callable[[int], None]) -> Scan:
     """Scan from `start`. The text must end with a line feed, and SLACK bytes must follow that."""
     end = len(buffer) - SLACK
     cuts = [start]
@@ -96,6 +97,7 @@ def scan(buffer: Bytes, start: int) -> Scan:
             )
         )
         line_count += len(lines.starts)
+        advance(chunks[len(parts) - 1].stop - chunks[len(parts) - 1].start)
     whole = _Lines(*map(np.concatenate, zip(*parts, strict=True)))
     return Scan(
         np.append(whole.starts, end),

@@ -1,5 +1,6 @@
 """Changing what is known."""
 
+from semantic_db import progress
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.plans import map_by_plan
@@ -37,9 +38,11 @@ def map_(machine: Machine, kets: Kets, op: Op, dest: Op | None = None) -> Kets:
     """
     dest = op if dest is None else dest
     if not map_by_plan(machine, op, dest, kets):
-        for label, coefficient in kets.items():
-            if label != "*":
-                machine.learn(dest, label, machine.apply_to(op, label, coefficient))
+        with progress.task(f"mapping {op}", len(kets)) as task:
+            for label, coefficient in kets.items():
+                if label != "*":
+                    machine.learn(dest, label, machine.apply_to(op, label, coefficient))
+                task.advance()
     return {"map": 1.0}
 
 

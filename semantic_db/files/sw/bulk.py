@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple
 
 import numpy as np
 
+from semantic_db import progress
 from semantic_db.errors import Line, SemanticDBError
 from semantic_db.files.sw.statements import StatementRunner
 from semantic_db.files.text import decode
@@ -49,7 +50,8 @@ class BulkReader:
         self.text = _read_padded(file, size)
         has_mark = self.text[:3].tobytes() == codecs.BOM_UTF8
         try:
-            self.scan = scan(self.text, 3 * has_mark)
+            with progress.task(f"reading {name}", size) as task:
+                self.scan = scan(self.text, 3 * has_mark, task.advance)
         except UnicodeDecodeError:
             decode(name, self.text.data)
             raise

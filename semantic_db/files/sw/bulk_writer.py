@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from semantic_db import progress
 from semantic_db.files.sw.rule_text import SAVED, rule_line
 from semantic_db.kernels.arrays import Ints, balanced_blocks, in_parallel, run_starts
 from semantic_db.kernels.lines import Lines, spellings, write_lines
@@ -44,7 +45,11 @@ def ket_rules(context: Context, ops: list[str], blank_between_labels: bool) -> I
     work = np.zeros(len(directory) + 1, np.int64)
     for source in sources:
         np.add.at(work[1:], source.holders, source.rows.lengths() + 1)
-    return in_parallel(write_block, balanced_blocks(work.cumsum()))
+    parts = balanced_blocks(work.cumsum())
+    with progress.task(f"saving {context.name}", len(parts)) as task:
+        for text in in_parallel(write_block, parts):
+            yield text
+            task.advance()
 
 
 def _sources(context: Context, ops: list[str]) -> tuple[list[_Source], list[str]]:

@@ -2,9 +2,10 @@
 
 import os
 
+from semantic_db import progress
 from semantic_db.files.formats import Reading
 from semantic_db.files.sw.statements import StatementRunner
-from semantic_db.files.text import decode
+from semantic_db.files.text import decode, is_utf8
 from semantic_db.store import thresholds
 from semantic_db.syntax.lines import file_entries, numbered
 
@@ -12,12 +13,14 @@ from semantic_db.syntax.lines import file_entries, numbered
 def read(reading: Reading) -> None:
     runner = StatementRunner(reading)
     size = os.fstat(reading.file.fileno()).st_size
-    if size >= max(thresholds.BULK_BYTES, 1):
+    if size >= max(thresholds.BULK_BYTES, 1) and is_utf8(reading.encoding):
         from semantic_db.files.sw.bulk import BulkReader
 
         BulkReader(runner, reading.name, reading.file, size).run()
     else:
-        text = decode(reading.name, reading.file.read())
-        for entry in file_entries(numbered(reading.name, text)):
-            runner.run(runner.parse(entry))
+        text = decode(reading.name, reading.file.read(), reading.encoding)
+        with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
+            for entry in file_entries(numbered(reading.name, text)):
+                runner.run(runner.parse(entry))
+                task.done = entry.line.number
     runner.finish()
