@@ -8,6 +8,7 @@ from semantic_db.errors import (
     ParseError,
     SemanticDBError,
 )
+from semantic_db.finding import Match
 from semantic_db.values.public import KetSequence, Superposition, simm
 from semantic_db.version import __version__
 
@@ -16,6 +17,7 @@ __all__ = [
     "FaultyFileError",
     "FileError",
     "KetSequence",
+    "Match",
     "ParseError",
     "SemanticDB",
     "SemanticDBError",

@@ -4,9 +4,12 @@ import os
 import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
+from numbers import Integral
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
+from semantic_db.errors import EvaluationError
+from semantic_db.finding import Finder, Match
 from semantic_db.output import Output
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.kets import EMPTY
@@ -68,6 +71,30 @@ class SemanticDB:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
         machine = self.session.machine
         return from_value(machine.guarded(lambda: machine.apply(checked_label(op), to_value(kets))))
+
+    def similar(
+        self,
+        name: str,
+        op: str | None = None,
+        top: int | None = 30,
+        *,
+        measure: str | None = None,
+        weight: str | None = None,
+        direction: str | None = None,
+        why: bool = False,
+    ) -> list[Match]:
+        """The names most like `name`, as `sdb similar` finds them. A `top` of None gives all.
+
+        A name that is not a label stands for the nearest one. The first match is the name taken.
+        """
+        if top is not None and (not isinstance(top, Integral) or top < 1):
+            raise EvaluationError(f"top must be a whole number, 1 or more, not {top!r}")
+        machine = self.session.machine
+        ops = None if op is None else (checked_label(op),)
+        finder = Finder(machine, ops, measure, weight, direction)
+        return machine.guarded(
+            lambda: finder.matches(finder.resolve(checked_label(name)), top, why)
+        )
 
     def load(self, file: FileName) -> None:
         """Learn a file's rules. With faulty statements, the rest are learned before the error."""

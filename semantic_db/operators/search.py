@@ -1,21 +1,16 @@
 """Searching an operator's rules for those most like a pattern."""
 
+from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import Op
+from semantic_db.evaluator.parameters import Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.store.rules import StoredRule
-from semantic_db.store.search import rank_holders, without
+from semantic_db.finding import Finder
+from semantic_db.finding.method import default_direction
+from semantic_db.finding.rules import search
+from semantic_db.store.search import without
 from semantic_db.values.builder import add_by_position
-from semantic_db.values.kets import Kets, Value, flatten
-
-
-def search(machine: Machine, op: str, pattern: Value, top: int | None = None) -> Kets:
-    """The holders of `op`, ranked by the `simm` of their rules with the pattern."""
-
-    def evaluate(holder: str, rule: StoredRule) -> Value:
-        return machine.answer(op, holder, 1.0)
-
-    return rank_holders(machine.context, op, pattern, evaluate, top)
+from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets
+from semantic_db.values.similarity import ranking
 
 
 @operator("similar-input", on="seq")
@@ -78,3 +73,62 @@ def _like_each(
     if len(kets) == 1:
         return rank(*next(iter(kets.items())))
     return flatten(add_by_position((rank(*term),) for term in kets.items()))
+
+
+@operator("like", on="sp")
+def like(
+    machine: Machine,
+    kets: Kets,
+    op: Op,
+    measure: Text | None = None,
+    weight: Text | None = None,
+    direction: Text | None = None,
+    *,
+    top: int | None,
+) -> Kets:
+    """Rank the names most like a ket, reading `op` as links, as `sdb similar` does.
+
+    The measure is `cosine` (the default), `simm`, `jaccard` or `bhattacharyya`; the weight `idf`
+    (the default), `none` or `ppmi`; the direction `both` (the default), `in` or `out`. `wikivec`
+    rules are compared as they are, by `simm`. The scores for several kets are added up, each
+    multiplied by its ket's coefficient.
+
+    sa: likes |Ada> => |tea> + |jam>
+    sa: likes |Bo> => |tea> + |figs> + |rice>
+    sa: like[likes] |Bo>
+    |Bo> + 0.197|Ada>
+    sa: like[likes, jaccard, none, in] |jam>
+    |jam> + 0.5|tea>
+    """
+    finder = Finder(machine, (op,), measure, weight, direction or default_direction(op))
+    if len(kets) == 1 and min(kets.values()) > 0:
+        ((label, coefficient),) = kets.items()
+        return scale_kets(finder.ranking(label, top), coefficient)
+    total = add_up(
+        (name, coefficient * score)
+        for label, coefficient in kets.items()
+        for name, score in finder.ranking(label).items()
+    )
+    return ranking({name: round(score, 12) for name, score in total.items()}, top)
+
+
+@operator("why", on="sp")
+def why(
+    machine: Machine,
+    kets: Kets,
+    op: Op,
+    measure: Text | None = None,
+    weight: Text | None = None,
+    direction: Text | None = None,
+) -> Kets:
+    """What two kets share, largest first. The coefficients add up to their score under `like`.
+
+    sa: likes |Ada> => |tea> + |jam>
+    sa: likes |Bo> => |tea> + |figs> + |rice>
+    sa: why[likes] (|Bo> + |Ada>)
+    0.197|tea>
+    """
+    if len(kets) != 2:
+        raise EvaluationError(f"why[...] compares two kets, as in why[{op}] (|a> + |b>)")
+    finder = Finder(machine, (op,), measure, weight, direction or default_direction(op))
+    return finder.reasons(*kets)

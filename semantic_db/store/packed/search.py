@@ -5,8 +5,9 @@ from functools import cached_property
 import numpy as np
 
 from semantic_db.kernels.arrays import Bools, Floats, Ints
-from semantic_db.kernels.index import Index, best_first, query_shares, scan
+from semantic_db.kernels.index import Index, best_first, scan
 from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.measures import query_shares, single_ket_scores
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.packed.kets import PackedKets, packed_in
 from semantic_db.values.kets import Kets, Value
@@ -64,11 +65,10 @@ class Searcher:
         return rows, scores
 
     def _rescore_single_kets(self, rows: Ints, scores: Floats, wanted: float) -> None:
-        """Between two single kets, scale counts."""
         offsets, coefficients = self._rows.offsets, self._rows.coefficients
         single = offsets[rows + 1] - offsets[rows] == 1
         held = 1.0 if coefficients is None else coefficients[offsets[rows[single]]]
-        scores[single] = np.minimum(held, wanted) / np.maximum(held, wanted)
+        scores[single] = single_ket_scores(held, wanted)
 
     @cached_property
     def _matching_all(self) -> Ints:

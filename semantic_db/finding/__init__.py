@@ -1,0 +1,5 @@
+"""Finding what is like a name, and why."""
+
+from semantic_db.finding.finder import Finder, Match
+
+__all__ = ["Finder", "Match"]

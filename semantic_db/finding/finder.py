@@ -1,0 +1,106 @@
+"""`Finder`: the one search behind `sdb similar`, `sdb words`, `like[op]` and `db.similar`."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.finding.method import choose_method
+from semantic_db.finding.rules import RulePatterns
+from semantic_db.store.search import without
+from semantic_db.values.kets import Kets
+from semantic_db.values.similarity import ranking, tidy_score
+
+if TYPE_CHECKING:
+    from semantic_db.finding.patterns import Patterns
+
+# How many shared kets a match gives as its reasons.
+REASONS = 5
+
+
+class Match(NamedTuple):
+    """A name, its score from 0 to 1 and, if asked for, the shared kets that add most to it."""
+
+    name: str
+    score: float
+    why: tuple[str, ...] = ()
+
+
+class Finder:
+    """Compares names by their patterns, always as the rules now stand.
+
+    Several `ops` mean their rules added together. A pattern that totals less than `min_total`
+    is not offered as an answer, but still counts in the weights and can be asked about.
+    """
+
+    def __init__(
+        self,
+        machine: Machine,
+        ops: tuple[str, ...] | None = None,
+        measure: str | None = None,
+        weight: str | None = None,
+        direction: str | None = None,
+        min_total: float = 0.0,
+    ) -> None:
+        self.machine = machine
+        self.method = choose_method(machine.context, ops, measure, weight, direction, min_total)
+
+    def names(self) -> Kets:
+        """The names that can be answers, in known order."""
+        return self._patterns().names()
+
+    def pattern(self, label: str) -> Kets:
+        """The label's pattern before any weighting. It is empty for an unknown label."""
+        return self._patterns().pattern(label)
+
+    def score(self, a: str, b: str) -> float:
+        return self._patterns().score(a, b)
+
+    def reasons(self, a: str, b: str) -> Kets:
+        """The kets that two patterns share, each with its part of the score, largest first."""
+        terms = self._patterns().terms(a, b)
+        return ranking({label: tidy_score(term) for label, term in terms.items()})
+
+    def ranking(self, label: str, top: int | None = None) -> Kets:
+        """The label itself, then the names that score above 0, best first. Ties keep known order."""
+        found = self._patterns().nearest(label, top)
+        if next(iter(found), None) == label or not (own := self.score(label, label)):
+            return found
+        return {label: own, **without(found, label, top and top - 1)}
+
+    def matches(self, label: str, top: int | None = 30, why: bool = False) -> list[Match]:
+        return [
+            Match(name, score, self.why(label, name) if why else ())
+            for name, score in self.ranking(label, top).items()
+        ]
+
+    def why(self, a: str, b: str) -> tuple[str, ...]:
+        return tuple(self.reasons(a, b))[:REASONS]
+
+    def resolve(self, typed: str) -> str:
+        """The name that was meant by what somebody typed."""
+        if self.pattern(typed):
+            return typed
+        if self._is_label(typed):
+            raise EvaluationError(f"{typed!r} has no pattern to compare in {self.method.source}")
+        from semantic_db.store.names import resolve
+
+        name = resolve(self.machine.context, typed, self.names())
+        if name is None:
+            raise EvaluationError(f"no name in {self.method.source} is near {typed!r}")
+        return name
+
+    def _is_label(self, text: str) -> bool:
+        if self.machine.context.operators_of(text):
+            return True
+        if self.method.direction != "out":
+            return False
+        as_target = Finder(self.machine, self.method.ops, "simm", "none", "in")
+        known = self.machine.context.known.packed()
+        return known.labels.find(text) >= 0 and bool(as_target.pattern(text))
+
+    def _patterns(self) -> "RulePatterns | Patterns":
+        if self.method.is_self_similar:
+            return RulePatterns(self.machine, self.method.ops[0])
+        from semantic_db.finding.patterns import patterns_for
+
+        return patterns_for(self.machine, self.method)

@@ -1,0 +1,146 @@
+"""Patterns made from rules: added together, read as links, and weighted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from semantic_db import progress
+from semantic_db.evaluator.machine import Machine
+from semantic_db.finding.method import Method
+from semantic_db.kernels.arrays import Ints, first_mentions, run_starts, sort_pairs, stable_sort
+from semantic_db.kernels.measures import MEASURES, positive, row_sums, weighted
+from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.space import Space
+from semantic_db.store.context import Context
+from semantic_db.store.packed.kets import PackedKets
+from semantic_db.store.packed.packing import pack, rows_of
+from semantic_db.store.rules import StoredRule
+from semantic_db.values.kets import Kets, flatten, overflow
+from semantic_db.values.labels import is_pattern
+from semantic_db.values.similarity import tidy_score
+
+
+class _Named(NamedTuple):
+    """Rows, each with a number that says whose it is."""
+
+    owners: Ints
+    rows: Rows
+
+
+class Patterns:
+    """Row i is the pattern of the label numbered `owners[i]`. The rows are in known order."""
+
+    def __init__(self, machine: Machine, method: Method) -> None:
+        self.labels = machine.context.known.packed().labels
+        self.owners, self._rows = _gathered(machine, method)
+        self._row_of = np.full(len(self.labels), -1, np.int32)
+        self._row_of[self.owners] = np.arange(len(self.owners), dtype=np.int32)
+        hidden = None
+        if method.min_total:
+            kept = positive(self._rows)
+            hidden = row_sums(kept, kept.weights()) < method.min_total
+        self.offered = np.arange(len(self.owners)) if hidden is None else (~hidden).nonzero()[0]
+        self._names = PackedKets(self.labels, self.owners[self.offered])
+        self.space = Space(weighted(self._rows, method.weight), MEASURES[method.measure], hidden)
+
+    def names(self) -> Kets:
+        return self._names
+
+    def pattern(self, label: str) -> Kets:
+        if (row := self._find(label)) < 0:
+            return {}
+        own = self._rows[row : row + 1]
+        return PackedKets(self.labels, own.ids, own.coefficients)
+
+    def nearest(self, label: str, top: int | None) -> Kets:
+        if (row := self._find(label)) < 0:
+            return {}
+        rows, scores = self.space.nearest(row, top)
+        return PackedKets(self.labels, self.owners[rows], scores)
+
+    def score(self, a: str, b: str) -> float:
+        return tidy_score(float(self.terms(a, b).weights().sum()))
+
+    def terms(self, a: str, b: str) -> PackedKets:
+        rows = self._find(a), self._find(b)
+        if min(rows) < 0:
+            return PackedKets(self.labels, np.zeros(0, np.int32))
+        return PackedKets(self.labels, *self.space.terms(*rows))
+
+    def _find(self, label: str) -> int:
+        number = self.labels.find(label)
+        return int(self._row_of[number]) if 0 <= number < len(self._row_of) else -1
+
+
+def patterns_for(machine: Machine, method: Method) -> Patterns:
+    """The patterns as the rules now stand, built only if they have changed."""
+    context = machine.context
+    changes = tuple(context.operators[op].changed for op in method.ops if op in context.operators)
+    # A stored rule may read any other rule.
+    reads_others = context.derived(
+        ("has stored rules", method.ops), changes, lambda: _has_stored_rules(context, method.ops)
+    )
+
+    def build() -> Patterns:
+        with progress.task(f"reading the patterns of {method.source}"):
+            return Patterns(machine, method)
+
+    return context.derived(method, (changes, reads_others and context.clock), build)
+
+
+def _has_stored_rules(context: Context, ops: Sequence[str]) -> bool:
+    return any(
+        isinstance(rule, StoredRule) and not is_pattern(label)
+        for op in ops
+        if op in context.operators
+        for label, rule in context.operators[op].edits()
+    )
+
+
+def _gathered(machine: Machine, method: Method) -> _Named:
+    """Each name's label number and pattern."""
+    directory = machine.context.known.packed()
+    places, rows = _added([part for op in method.ops for part in _rules(machine, op)])
+    if method.direction in (None, "out"):
+        return _Named(directory.ids[places], rows)
+    # Targets with no rule of their own come after the known labels, as `find-inverse` puts them.
+    targets = rows.ids[first_mentions(rows.ids, len(directory.labels))]
+    order = np.concatenate((directory.ids, targets[directory.places_of(targets) < 0]))
+    place_of = np.empty(len(directory.labels), np.int32)
+    place_of[order] = np.arange(len(order), dtype=np.int32)
+    linked, sources = sort_pairs(place_of[rows.ids], places.repeat(rows.lengths()))
+    starts = run_starts(linked)
+    inward = _Named(linked[starts], Rows(np.append(starts, len(linked)), order[sources]))
+    places, rows = inward if method.direction == "in" else _added([_Named(places, rows), inward])
+    return _Named(order[places], rows)
+
+
+def _rules(machine: Machine, op: str) -> list[_Named]:
+    """The rules by their holders' places. General rules, such as that of `|*>`, are no pattern."""
+    context = machine.context
+    others = [label for label, _ in pack(context, op).edits() if label and not is_pattern(label)]
+    # The table is taken before a memoizing rule can add its answer to it.
+    table = context.operators[op].table if op in context.operators else None
+    values = {x: kets for x in others if (kets := flatten(machine.answer(op, x, 1.0)))}
+    directory = context.known.packed()
+    labels = directory.labels
+    places = directory.places_of(labels.intern_texts(values))
+    parts = [_Named(places, rows_of(labels, list(values.values())))]
+    if table:
+        is_named = ~np.isin(table.holders, [directory.place_of(each) for each in table.patterns])
+        parts.append(_Named(table.holders[is_named], table.rows.where(is_named)))
+    return parts
+
+
+def _added(parts: list[_Named]) -> _Named:
+    """One row for each owner, in ascending order: the sum of its rows."""
+    parts = [part for part in parts if len(part.owners)] or parts[:1]
+    owners, order = stable_sort(np.concatenate([part.owners for part in parts]))
+    rows = Rows.concatenate([part.rows for part in parts]).take(order)
+    firsts = run_starts(owners)
+    if len(firsts) < len(owners):
+        rows = rows.joined(np.append(firsts, len(owners))).merged()
+        if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+            raise overflow()
+    return _Named(owners[firsts], rows)
