@@ -6,6 +6,8 @@ MAX_RULE_DEPTH = 12_000
 MAX_NESTING = 250
 MAX_GENERATED_KETS = 10_000_000
 MAX_DIGITS = 100_000
+# When the window takes in a whole sentence, its pairs grow as the square of its words.
+MAX_SENTENCE_WORDS = 5_000
 
 
 def check_size(count: float, what: str) -> None:

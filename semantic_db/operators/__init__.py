@@ -21,4 +21,5 @@ from semantic_db.operators import (  # noqa: F401
     sorting,
     tables,
     text,
+    words,
 )

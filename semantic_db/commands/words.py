@@ -1,0 +1,20 @@
+"""The command that learns word counts from a text."""
+
+from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.session import Session
+from semantic_db.errors import EvaluationError
+from semantic_db.values.words import WINDOW
+
+
+@command("load-text FILE", "load-text[OP, ...] FILE")
+def load_text(session: Session, file: Argument) -> None:
+    """Count each word's neighbours in a text or folder. WINDOW is a number (5) or sentence."""
+    from semantic_db.files import words
+
+    window = WINDOW if file.ops is None else words.read_window(file.ops)
+    words.load_text(session.files, file.text, window)
+
+
+@command("load-text", "load-text[OP, ...]")
+def missing_text(session: Session) -> None:
+    raise EvaluationError("this command needs the name of a text file or folder after it")

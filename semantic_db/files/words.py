@@ -1,0 +1,140 @@
+"""Counting the words of a text file, or of a folder of them."""
+
+import codecs
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from semantic_db import progress
+from semantic_db.errors import EvaluationError, FileError
+from semantic_db.files.manager import FileManager, explained
+from semantic_db.files.text import codec_name
+from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong
+from semantic_db.limits import MAX_SENTENCE_WORDS
+from semantic_db.store.packed.word_counts import WordCounts, learn_counts
+from semantic_db.values.numbers import read_number
+from semantic_db.values.words import WINDOW, tokens
+
+Window = int | Literal["sentence"]
+
+# A file with one of these extensions holds counts, not prose.
+COUNT_SUFFIXES = (".sw", ".swc", ".swb", ".db", ".sqlite")
+
+_PIECE_BYTES = 1 << 19
+_ENCODING_ADVICE = "save it as UTF-8 text, or name its encoding with --encoding"
+
+
+class TextCounter:
+    def __init__(self, window: Window) -> None:
+        window = _checked(window)
+        reach = MAX_SENTENCE_WORDS if window == "sentence" else window
+        self._pairs = PairCounter(reach, MAX_SENTENCE_WORDS)
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__, {"": END})
+        self._occurrences = np.zeros(0)
+
+    def add(self, pieces: Iterable[str]) -> None:
+        """Count one whole text, which may be cut into pieces anywhere."""
+        for found in tokens(pieces):
+            numbers = np.fromiter(map(self._numbers.__getitem__, found), np.int32, len(found))
+            self._pairs.add(numbers)
+            if len(self._occurrences) < len(self._numbers):
+                self._occurrences = np.pad(self._occurrences, (0, len(self._numbers)))
+            np.add.at(self._occurrences, numbers[numbers != END], 1.0)
+
+    def counts(self) -> WordCounts:
+        words = list(self._numbers)[1:]
+        return WordCounts(words, self._occurrences[: len(words)], self._pairs.following(len(words)))
+
+
+def load_text(
+    files: FileManager, name: str, window: Window = WINDOW, encoding: str = "utf-8"
+) -> None:
+    """Add a text's counts to the current context. After an error nothing has been learned."""
+    with progress.task(f"counting the words of {name}"):
+        counts = _count(files.path_of(name), name, window, encoding)
+        learn_counts(files.machine.context, counts)
+
+
+def read_window(text: str) -> Window:
+    text = text.strip().lower()
+    number = read_number(text)
+    return _checked(text if number is None else number)
+
+
+def _checked(window: object) -> Window:
+    if window == "sentence":
+        return "sentence"
+    if isinstance(window, int) and window >= 1:
+        return window
+    raise EvaluationError(f"the window must be a whole number from 1, or sentence, not '{window}'")
+
+
+def holds_counts(path: Path) -> bool:
+    return path.suffix.lower() in COUNT_SUFFIXES and not path.is_dir()
+
+
+def _count(path: Path, name: str, window: Window, encoding: str) -> WordCounts:
+    if holds_counts(path):
+        raise FileError(f"{name} is a knowledge file, not a text; read it with load")
+    counter = TextCounter(window)
+    with explained(f"cannot read {name}"):
+        texts = _texts_in(path, name) if path.is_dir() else {name: path}
+        size = sum(each.stat().st_size for each in texts.values())
+    with progress.task(f"counting the words of {name}", size) as task:
+        for shown, each in texts.items():
+            try:
+                counter.add(_pieces(each, shown, encoding, task))
+            except SentenceTooLong:
+                raise FileError(
+                    f"{shown} has a sentence of more than {MAX_SENTENCE_WORDS:,} words, too long "
+                    f"to pair each word with all the others; use a small window, such as {WINDOW}"
+                ) from None
+    counts = counter.counts()
+    if not counts.words:
+        raise FileError(
+            f"{name} has no words" if task.done else f"{name} is empty: it has no words"
+        )
+    return counts
+
+
+def _texts_in(folder: Path, name: str) -> dict[str, Path]:
+    """Every file at any depth, by its name for messages; but not hidden ones or saved counts."""
+    texts = {}
+    for path in sorted(folder.iterdir()):
+        if not path.name.startswith(".") and not holds_counts(path):
+            shown = str(Path(name, path.name))
+            if path.is_file():
+                texts[shown] = path
+            elif path.is_dir() and not path.is_symlink():
+                texts |= _texts_in(path, shown)
+    return texts
+
+
+def _pieces(path: Path, name: str, encoding: str, task: progress.Task) -> Iterator[str]:
+    decoder = io.IncrementalNewlineDecoder(
+        codecs.getincrementaldecoder(codec_name(encoding))(), translate=True
+    )
+    line, data = 1, b"start"
+    with explained(f"cannot read {name}"), path.open("rb") as file:
+        while data:
+            data = file.read(_PIECE_BYTES)
+            try:
+                text = decoder.decode(data, final=not data)
+            except UnicodeError as fault:
+                if isinstance(fault, UnicodeDecodeError):
+                    line += fault.object.count(b"\n", 0, fault.start)
+                raise FileError(
+                    f"{name}:{line}: this is not {encoding.upper()} text; {_ENCODING_ADVICE}"
+                ) from None
+            if "\0" in text:
+                raise FileError(
+                    f"{name} holds NUL bytes: it is binary or UTF-16; {_ENCODING_ADVICE}"
+                )
+            line += text.count("\n")
+            yield text
+            task.advance(len(data))
