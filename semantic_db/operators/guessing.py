@@ -1,17 +1,10 @@
 """Finding the name that was meant."""
 
-from collections import Counter
-
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import CountOrStar
+from semantic_db.evaluator.parameters import CountOrStar, Text
 from semantic_db.evaluator.registry import operator
+from semantic_db.store import names
 from semantic_db.values.kets import Kets
-from semantic_db.values.similarity import ranking, scorer, tidy_score
-
-
-def _letter_ngrams(name: str) -> Kets:
-    text = name.lower().removeprefix("text: ")
-    return Counter(text[at : at + n] for n in (1, 2, 3) for at in range(len(text) - n + 1))
 
 
 @operator("guess-ket", on="ket", reserved=True)
@@ -22,8 +15,17 @@ def guess_ket(machine: Machine, label: str, coefficient: float, count: CountOrSt
     sa: guess-ket |charles darwin>
     0.846|Charles_Darwin>
     """
-    score = scorer(_letter_ngrams(label))
-    scores = {
-        name: tidy_score(score(_letter_ngrams(name))) for name in machine.context.known_kets()
-    }
-    return ranking(scores, count if isinstance(count, int) else None)
+    return names.guess(machine.context, label, count if isinstance(count, int) else None)
+
+
+@operator("guess-operator", on="none")
+def guess_operator(machine: Machine, name: Text, count: CountOrStar = 1) -> Kets:
+    """Find the learned operators that are spelt most like `name`. `*` gives all that are near.
+
+    sa: height |Fred> => |180>
+    sa: guess-operator[hieght]
+    0.6|op: height>
+    """
+    operators = filter(None, machine.context.operators)
+    found = names.plain_guess(operators, name, count if isinstance(count, int) else None)
+    return {f"op: {op}": score for op, score in found.items()}

@@ -56,11 +56,19 @@ def plain_guess(labels: Iterable[str], label: str, count: int | None) -> Kets:
 
 def export_indexes(context: Context) -> "dict[str, NDArray[Any]]":
     """The name indexes as flat arrays, built now if need be. A small context has none."""
+    if not isinstance(_candidates(context, None), _PlainNames):
+        from semantic_db.store.packed.name_index import exported
+
+        return exported(context)
     return {}
 
 
 def adopt_indexes(context: Context, arrays: "Mapping[str, NDArray[Any]]") -> None:
     """Use what `export_indexes` gave for a context with the same directory. Nothing is read yet."""
+    if arrays:
+        from semantic_db.store.packed.name_index import adopt
+
+        adopt(context, arrays)
 
 
 class _PlainNames:
@@ -86,7 +94,16 @@ class _PlainNames:
 
 
 def _candidates(context: Context, among: Kets | None) -> "_PlainNames | PackedNames":
-    return _PlainNames(context.known_kets() if among is None else among)
+    if among is None:
+        version = context.clock, context.rule_count()
+        return context.derived(
+            "known names", version, lambda: _candidates(context, context.known_kets())
+        )
+    if len(among) < PACKED_NAMES:
+        return _PlainNames(among)
+    from semantic_db.store.packed.names import PackedNames
+
+    return PackedNames(context, among)
 
 
 def _is_candidate(context: Context, label: str, among: Kets | None) -> bool:

@@ -1,0 +1,80 @@
+"""Looking for a short text in the bytes of all labels, with no index."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from semantic_db.kernels.arrays import BLOCK, Bools, Bytes, Ints, blocks, run_starts
+from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.spans import SLACK
+from semantic_db.values.spelling import spellings
+
+_SCAN_BYTES = 8 * BLOCK
+# A longer text rules out no more labels than its start does.
+_LONGEST = 32
+# For characters of two, three and four bytes.
+_CHARACTER_MASKS = np.array([0xFFFF, 0xFFFFFF, 0xFFFFFFFF], np.uint32)
+
+
+def occurrences(labels: LabelTable, text: str) -> Iterator[Ints]:
+    """In runs, every place in the buffer where `text` stands in any case, and a few others."""
+    tests = [
+        _byte_test(column)
+        for letter in text[:_LONGEST]
+        for column in zip(*(case.encode() for case in spellings(letter)), strict=True)
+    ]
+    starts = int(labels.offsets[-1]) - len(tests) + 1
+    # The rarest bytes go first, as a sample shows them.
+    sample = labels.buffer[: min(max(starts, 0), BLOCK)]
+    order = sorted(enumerate(tests), key=lambda test: np.count_nonzero(_pass(sample, test[1])))
+    for block in blocks(starts, _SCAN_BYTES):
+        is_found = np.ones(block.stop - block.start, np.bool_)
+        for step, test in order[:2]:
+            is_found &= _pass(labels.buffer[block.start + step : block.stop + step], test)
+        places: Ints = is_found.nonzero()[0] + block.start
+        for step, test in order[2:]:
+            if len(places):
+                places = places[_pass(labels.buffer.take(places + step), test)]
+        if len(places):
+            yield places
+
+
+def beyond_ascii(labels: LabelTable) -> Iterator[Ints]:
+    """In runs, where each character that is not ASCII starts."""
+    for block in blocks(int(labels.offsets[-1]), _SCAN_BYTES):
+        yield (labels.buffer[block] >= 0xC0).nonzero()[0] + block.start
+
+
+def characters_at(labels: LabelTable, places: Ints) -> tuple[list[str], Ints]:
+    """The distinct characters that start at these places, and which of them each place has."""
+    words = np.ndarray(len(labels.buffer) - SLACK + 1, "<u4", labels.buffer, strides=(1,))[places]
+    first = words & 0xFF
+    words &= _CHARACTER_MASKS[(first >= 0xE0) * 1 + (first >= 0xF0)]
+    kinds, which = np.unique(words, return_inverse=True)
+    return [word.to_bytes(4, "little").decode()[0] for word in kinds.tolist()], which
+
+
+def owners(labels: LabelTable, places: Ints) -> Ints:
+    """The number of the label that each of these ascending places is in."""
+    if not len(places):
+        return places
+    low, high = labels.offsets.searchsorted(places[[0, -1]].astype(labels.offsets.dtype), "right")
+    numbers: Ints = labels.offsets[low:high].searchsorted(places, "right") + (low - 1)
+    return numbers
+
+
+def distinct(ascending: Ints) -> Ints:
+    return ascending[run_starts(ascending)]
+
+
+def _byte_test(choices: Sequence[int]) -> tuple[int, int]:
+    """The bits in which the choices differ, and what each choice is with those bits set."""
+    free = reduce(or_, (choice ^ choices[0] for choice in choices))
+    return free, choices[0] | free
+
+
+def _pass(data: Bytes, test: tuple[int, int]) -> Bools:
+    passes: Bools = data | test[0] == test[1]
+    return passes
