@@ -11,6 +11,8 @@ from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.spans import SLACK
 from semantic_db.values.spelling import spellings
 
+_Test = tuple[int, int]
+
 _SCAN_BYTES = 8 * BLOCK
 # A longer text rules out no more labels than its start does.
 _LONGEST = 32
@@ -26,9 +28,7 @@ def occurrences(labels: LabelTable, text: str) -> Iterator[Ints]:
         for column in zip(*(case.encode() for case in spellings(letter)), strict=True)
     ]
     starts = int(labels.offsets[-1]) - len(tests) + 1
-    # The rarest bytes go first, as a sample shows them.
-    sample = labels.buffer[: min(max(starts, 0), BLOCK)]
-    order = sorted(enumerate(tests), key=lambda test: np.count_nonzero(_pass(sample, test[1])))
+    order = _strictest_first(tests, labels.buffer, min(max(starts, 0), BLOCK // 4))
     for block in blocks(starts, _SCAN_BYTES):
         is_found = np.ones(block.stop - block.start, np.bool_)
         for step, test in order[:2]:
@@ -69,12 +69,20 @@ def distinct(ascending: Ints) -> Ints:
     return ascending[run_starts(ascending)]
 
 
-def _byte_test(choices: Sequence[int]) -> tuple[int, int]:
+def _strictest_first(tests: list[_Test], data: Bytes, sample: int) -> list[tuple[int, _Test]]:
+    """Each test with its place, by how little of a sample passes it and the strictest of all."""
+    passed = [_pass(data[step : step + sample], test) for step, test in enumerate(tests)]
+    first, *others = sorted(range(len(tests)), key=lambda step: np.count_nonzero(passed[step]))
+    others.sort(key=lambda step: np.count_nonzero(passed[step] & passed[first]))
+    return [(step, tests[step]) for step in (first, *others)]
+
+
+def _byte_test(choices: Sequence[int]) -> _Test:
     """The bits in which the choices differ, and what each choice is with those bits set."""
     free = reduce(or_, (choice ^ choices[0] for choice in choices))
     return free, choices[0] | free
 
 
-def _pass(data: Bytes, test: tuple[int, int]) -> Bools:
+def _pass(data: Bytes, test: _Test) -> Bools:
     passes: Bools = data | test[0] == test[1]
     return passes
