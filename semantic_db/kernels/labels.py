@@ -13,6 +13,7 @@ from semantic_db.kernels.arrays import (
     for_each,
     gather,
     in_parallel,
+    offsets_of,
     ranges,
 )
 from semantic_db.kernels.spans import SLACK, Spans, Words, hash_of
@@ -28,10 +29,35 @@ class LabelTable:
     number. A hash only ever suggests a label: the bytes decide.
     """
 
+    # Names the form of `keys` in a snapshot. It changes by itself when the hash does.
+    KEYS_LAYOUT = f"tag32-number32-{hash_of('a label of some léngth'.encode()):x}"
+
     def __init__(self) -> None:
         self.buffer: Bytes = np.zeros(SLACK, np.uint8)
         self.offsets: Ints = np.zeros(1, np.int64)
         self.keys: Words = np.zeros(0, np.uint64)
+
+    @classmethod
+    def of(cls, buffer: Bytes, offsets: Ints, keys: Words | None = None) -> "LabelTable":
+        """A table over distinct labels that already lie end to end."""
+        table = cls()
+        if len(buffer) < offsets[-1] + SLACK:
+            buffer = np.concatenate((buffer, table.buffer))
+        table.buffer, table.offsets = buffer, offsets
+        if keys is None:
+            tags = in_parallel(lambda part: table.spans(part).hashes() & _TAG, blocks(len(table)))
+            keys = np.concatenate([table.keys, *tags]) | np.arange(len(table), dtype=np.uint64)
+            keys.sort()
+        table.keys = keys
+        return table
+
+    def take(self, ids: Ints) -> "LabelTable":
+        """A new table of these distinct labels, numbered in this order."""
+        spans = self.spans(ids)
+        offsets = offsets_of(spans.lengths)
+        buffer = np.zeros(int(offsets[-1]) + SLACK, np.uint8)
+        for_each(lambda part: spans[part].copy_to(buffer, offsets[part]), blocks(len(ids)))
+        return LabelTable.of(buffer, offsets)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

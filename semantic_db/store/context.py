@@ -97,7 +97,8 @@ class Context:
 
     def rule_count(self) -> int:
         """Ket rules and function rules, not counting the one that names the context."""
-        return sum(map(len, self.operators.values())) + sum(map(len, self.functions.values())) - 1
+        count = sum(map(len, self.operators.values())) + sum(map(len, self.functions.values()))
+        return count - (self.rule("", CONTEXT_LABEL) is not None)
 
     def entries(self, ops: Collection[str] | None = None) -> Iterator[RuleEntry]:
         """The ket rules of these operators, or of all, in `dump` order."""
@@ -158,8 +159,16 @@ class Context:
 
     def forget(self, op: str, label: str) -> None:
         """Remove the label's own rule. It keeps its place, but is not listed without rules."""
+        if (op, label) != ("", CONTEXT_LABEL):
+            self._remove(op, label)
+
+    def forget_name(self) -> None:
+        """Remove the rule that names the context, so that it is saved with no context line."""
+        self._remove("", CONTEXT_LABEL)
+
+    def _remove(self, op: str, label: str) -> None:
         rules = self.operators.get(op)
-        if rules is None or label not in rules or (op, label) == ("", CONTEXT_LABEL):
+        if rules is None or label not in rules:
             return
         rules.changed = self.clock = self.clock + 1
         rules.remove(label)

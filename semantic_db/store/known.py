@@ -9,14 +9,17 @@ if TYPE_CHECKING:
 class KnownOrder:
     """The first places are in the directory's arrays, if there is one, and the rest in a dict."""
 
-    def __init__(self) -> None:
-        self.directory: Directory | None = None
+    def __init__(self, directory: "Directory | None" = None) -> None:
+        self.directory = directory
         self.recent: dict[str, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.recent) + (len(self.directory) if self.directory else 0)
 
     def admit(self, label: str) -> None:
         if label in self.recent or (self.directory and self.directory.place_of(label) >= 0):
             return
-        self.recent[label] = len(self.recent) + (len(self.directory) if self.directory else 0)
+        self.recent[label] = len(self)
 
     def place_of(self, label: str) -> int:
         """The label's place, or -1."""

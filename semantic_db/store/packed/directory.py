@@ -14,6 +14,14 @@ class Directory:
         self.ids: Ints = np.zeros(0, np.int32)
         self.places: Ints = np.zeros(0, np.int32)
 
+    @classmethod
+    def of(cls, labels: LabelTable, known: int) -> "Directory":
+        """A directory in which the first `known` labels have their own numbers as places."""
+        directory = cls()
+        directory.labels = labels
+        directory.ids = directory.places = np.arange(known, dtype=np.int32)
+        return directory
+
     def __len__(self) -> int:
         return len(self.ids)
 

@@ -1,0 +1,171 @@
+"""Between images and format version 1: JSON that refers to arrays by number.
+
+The names, types and meanings here are in users' files, and must be read for ever.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from semantic_db.errors import FileError, SemanticDBError
+from semantic_db.files.snapshot.container import Array
+from semantic_db.files.snapshot.image import Image
+from semantic_db.files.sw.rule_text import SAVED, rule_line
+from semantic_db.kernels.index import Index
+from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.rows import Rows
+from semantic_db.store import names
+from semantic_db.store.context import RuleEntry
+from semantic_db.store.packed.directory import Directory
+from semantic_db.store.packed.table import Table
+from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import Entry, numbered
+from semantic_db.syntax.parser import parse
+from semantic_db.syntax.printer import after_arrow
+from semantic_db.values.kets import Value
+
+Json = dict[str, Any]
+
+
+def describe(images: list[Image]) -> tuple[list[Json], list[Array]]:
+    describer = _Describer()
+    return [describer.context(image) for image in images], describer.arrays
+
+
+def images_in(name: str, contexts: list[Json], arrays: list[Array]) -> list[Image]:
+    return list(map(_Interpreter(name, arrays).context, contexts))
+
+
+class _Describer:
+    def __init__(self) -> None:
+        self.arrays: list[Array] = []
+
+    def context(self, image: Image) -> Json:
+        labels = image.directory.labels
+        return {
+            "name": image.name,
+            "labels": {
+                "text": self._array(labels.buffer, np.uint8),
+                "offsets": self._array(labels.offsets, np.int64),
+                "known": len(image.directory),
+                "keys": self._derived(LabelTable.KEYS_LAYOUT, {"keys": labels.keys}),
+            },
+            "tables": [self._table(op, table) for op, table in image.tables.items()],
+            "rules": list(map(_described_rule, image.rules)),
+            "functions": [_described_function(*function) for function in image.functions],
+            "names": self._derived(names.INDEX_LAYOUT, image.name_indexes),
+        }
+
+    def _table(self, op: str, table: Table) -> Json:
+        rows, index = table.rows, table.searcher.index
+        weights = rows.coefficients
+        return {
+            "op": op,
+            "places": self._array(table.holders, np.int32),
+            "stamps": self._array(table.stamps, np.int64),
+            "offsets": self._array(rows.offsets, np.int64),
+            "labels": self._array(rows.ids, np.int32),
+            "coefficients": None if weights is None else self._array(weights, np.float64),
+            "search": self._derived(Index.LAYOUT, {} if index is None else index.to_arrays()),
+        }
+
+    def _derived(self, layout: object, arrays: Mapping[str, Array]) -> Json | None:
+        numbers = {key: self._array(array, array.dtype) for key, array in arrays.items()}
+        return {"layout": str(layout), "arrays": numbers} if numbers else None
+
+    def _array(self, array: Array, kind: Any) -> int:
+        self.arrays.append(array.astype(kind, copy=False))
+        return len(self.arrays) - 1
+
+
+def _described_rule(entry: RuleEntry) -> Json:
+    head = {"op": entry.op, "place": entry.place, "stamp": entry.stamp}
+    if isinstance(entry.rule, StoredRule):
+        return {**head, "text": rule_line(entry.op, entry.label, entry.rule, SAVED)}
+    return {**head, "value": _described_value(entry.rule)}
+
+
+def _described_function(name: str, stars: int, rule: Rule) -> Json:
+    if isinstance(rule, StoredRule):
+        return {
+            "text": f"{name} ({','.join('*' * stars)}) {after_arrow(rule.arrow, rule.body.text)}"
+        }
+    return {"op": name, "stars": stars, "value": _described_value(rule)}
+
+
+def _described_value(value: Value) -> list[list[tuple[str, float]]]:
+    return [list(kets.items()) for kets in value]
+
+
+class _Interpreter:
+    """Parts that do not fit together raise a LookupError, TypeError or ValueError."""
+
+    def __init__(self, name: str, arrays: list[Array]) -> None:
+        self.name = name
+        self.arrays = arrays
+
+    def context(self, record: Json) -> Image:
+        own = record["labels"]
+        keys = self._derived(own["keys"], LabelTable.KEYS_LAYOUT).get("keys")
+        labels = LabelTable.of(self.arrays[own["text"]], self.arrays[own["offsets"]], keys)
+        directory = Directory.of(labels, own["known"])
+        return Image(
+            record["name"],
+            directory,
+            {table["op"]: self._table(table, directory) for table in record["tables"]},
+            [self._rule(rule, labels) for rule in record["rules"]],
+            list(map(self._function, record["functions"])),
+            self._derived(record["names"], names.INDEX_LAYOUT),
+        )
+
+    def _table(self, record: Json, directory: Directory) -> Table:
+        places, stamps, offsets, ids = (
+            self.arrays[record[key]] for key in ("places", "stamps", "offsets", "labels")
+        )
+        weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
+        table = Table(directory, places, stamps, Rows(offsets, ids, weights))
+        if index := self._derived(record["search"], Index.LAYOUT):
+            table.searcher.index = Index.from_arrays(index)
+        return table
+
+    def _derived(self, record: Json | None, layout: object) -> dict[str, Array]:
+        """The section's arrays, or none if they are not laid out as this release needs."""
+        if record is None or record["layout"] != str(layout):
+            return {}
+        return {key: self.arrays[number] for key, number in record["arrays"].items()}
+
+    def _rule(self, record: Json, labels: LabelTable) -> RuleEntry:
+        rule = _stored(self._parsed(record["text"])) if "text" in record else _value(record)
+        place = record["place"]
+        return RuleEntry(place, record["stamp"], record["op"], labels.text(place), rule)
+
+    def _function(self, record: Json) -> tuple[str, int, Rule]:
+        if "text" not in record:
+            return record["op"], record["stars"], _value(record)
+        statement = self._parsed(record["text"])
+        if not isinstance(statement.subject, tree.Stars):
+            raise TypeError
+        return statement.op, statement.subject.count, _stored(statement)
+
+    def _parsed(self, text: str) -> tree.Store:
+        head, *body = numbered(self.name, text)
+        try:
+            statement = parse(Entry(head, tuple(body)))
+        except SemanticDBError as fault:
+            raise FileError(
+                f"{self.name} holds a rule that this sdb cannot read, perhaps from a newer one: "
+                f"{fault}"
+            ) from None
+        if not isinstance(statement, tree.Store):
+            raise TypeError
+        return statement
+
+
+def _stored(statement: tree.Store) -> StoredRule:
+    return StoredRule(statement.body, memoizing=statement.arrow == "!=>")
+
+
+def _value(record: Json) -> Value:
+    return tuple({label: float(weight) for label, weight in kets} for kets in record["value"])

@@ -1,0 +1,168 @@
+import struct
+import zlib
+from pathlib import Path
+
+import pytest
+
+from processes import outcome, sdb
+from properties.twins import ARRAYS, DICTS, Twin
+from semantic_db.kernels.index import Index
+from semantic_db.kernels.labels import LabelTable
+from semantic_db.store import names
+
+# Written by the first release with snapshots. It must never be made again.
+VERSION_1 = Path(__file__).parent / "snapshots" / "version-1.swb"
+VERSION_1_DUMP = VERSION_1.with_suffix(".dump").read_text("utf-8")
+LINKS = "f |a> => |x> + 2|y>\nf |b> => |x>\nf |c> => |y> + |z>\ng |*> #=> f |_self>\n"
+
+
+def saved(path, text=LINKS, **options):
+    twin = Twin(ARRAYS)
+    twin.attempt(twin.db.run, text)
+    return twin.saved(path, **options)
+
+
+def loaded(path):
+    twin = Twin(ARRAYS)
+    assert twin.load(path) is None
+    return twin
+
+
+def test_version_1_opens():
+    twin = loaded(VERSION_1)
+    assert "\n".join([*twin.dumps(), ""]) == VERSION_1_DUMP
+    assert twin.output.printed == []
+    twin.db.context = "farm"
+    assert twin.run("second(|a>, sound |goat>)") == "|meh> . |meh>"
+    assert twin.run("rel-kets[eats]") == "|cow> + |goat> + |Zoë>"
+    assert twin.run("similar[eats] |cow>").endswith("|goat>")
+
+
+def test_indexes_of_another_layout_are_ignored(monkeypatch, folder):
+    saved(folder / "a.swb")
+    expected = loaded("a.swb").run("similar[f] |a>")
+    monkeypatch.setattr(Index, "LAYOUT", "later")
+    monkeypatch.setattr(names, "INDEX_LAYOUT", "later")
+    monkeypatch.setattr(LabelTable, "KEYS_LAYOUT", "later")
+    twin = loaded("a.swb")
+    table = twin.machine.context.operators["f"].table
+    assert table.searcher.index is None
+    assert table.directory.labels.keys.flags.owndata
+    assert twin.run("similar[f] |a>") == expected != "|>"
+
+
+def test_a_fresh_context_uses_the_file_in_place(folder):
+    saved(folder / "a.swb")
+    table = loaded("a.swb").machine.context.operators["f"].table
+    labels = table.directory.labels
+    arrays = [table.holders, table.rows.ids, table.rows.coefficients, labels.buffer, labels.keys]
+    assert not any(array.flags.writeable for array in arrays)
+    assert table.searcher.index is not None
+
+
+def test_many_names_are_found_through_the_saved_index(folder):
+    rules = "".join(f"f |page number {n}> => |{n % 7}>\n" for n in range(names.PACKED_NAMES + 1))
+    (folder / "a.sw").write_text(rules)
+    loaded("a.sw").saved(folder / "a.swb")
+    assert b'"names":{' in (folder / "a.swb").read_bytes()
+    for twin in (loaded("a.sw"), loaded("a.swb")):
+        assert names.resolve(twin.machine.context, "page numbr 1234") == "page number 1234"
+        twin.run("f |a newcomer> => |1>")
+        assert names.resolve(twin.machine.context, "newcomer") == "a newcomer"
+
+
+def test_every_cut_and_every_flipped_byte_is_refused(folder):
+    whole = saved(folder / "a.swb")
+    twin = Twin(DICTS)
+    twin.run("f |a> => |mine>")
+    before = twin.state()
+    with (folder / "a.swb").open("r+b", buffering=0) as file:
+        for at, byte in enumerate(whole):
+            file.seek(at)
+            file.write(bytes([byte ^ 1 << at % 8]))
+            assert "is damaged" in twin.load("a.swb"), at
+            file.seek(at)
+            file.write(bytes([byte]))
+        file.write(b"\0")
+        assert "is damaged" in twin.load("a.swb")
+        for size in reversed(range(len(whole))):
+            file.truncate(size)
+            assert ("is cut off" if size else "is empty") in twin.load("a.swb"), size
+    assert twin.state() == before
+
+
+def test_a_newer_file_or_a_text_is_named_as_such(folder):
+    whole = saved(folder / "a.swb")
+    identity = whole[:8] + struct.pack("<I", 2)
+    (folder / "a.swb").write_bytes(identity + struct.pack("<I", zlib.crc32(identity)))
+    assert "format version 2" in Twin(DICTS).load("a.swb")
+    (folder / "a.swb").write_text(LINKS)
+    assert "is not a snapshot" in Twin(DICTS).load("a.swb")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [(b"print |ran now>    ", "do not fit together"), (b"g |*> #=> f |_self)", "cannot read")],
+)
+def test_rule_text_that_is_not_a_stored_rule_is_refused_and_not_run(text, message, folder):
+    data = bytearray(saved(folder / "a.swb").replace(b"g |*> #=> f |_self>", text))
+    (size,) = struct.unpack_from("<Q", data, 24)
+    struct.pack_into("<I", data, 32, zlib.crc32(data[40 : 40 + size]))
+    struct.pack_into("<I", data, 36, zlib.crc32(data[16:36]))
+    (folder / "a.swb").write_bytes(data)
+    twin = Twin(DICTS)
+    assert message in twin.load("a.swb")
+    assert twin.state() == Twin(DICTS).state()
+
+
+def test_saving_over_the_open_snapshot_again_and_again(folder):
+    saved(folder / "a.swb")
+    twin = loaded("a.swb")
+    twin.run("f |d> => |x>")
+    expected = twin.dumps()
+    for _ in range(70):
+        twin.saved(folder / "a.swb")
+        assert twin.load("a.swb") is None
+    assert twin.dumps() == loaded("a.swb").dumps() == expected
+
+
+def test_what_is_left_out_leaves_no_trace(folder):
+    secrets = LINKS + "f |a> => |secret>\nf |a> => |x>\nsecret |secret holder> => |secret value>"
+    assert b"secret" not in saved(folder / "a.swb", secrets, ops=["f"])
+
+
+def test_plain_save_writes_one_context_and_names_the_others(folder):
+    twin = Twin(DICTS)
+    twin.db.run("f |a> => |b>\n|context> => |context: other>\nf |c> => |d>")
+    twin.saved(folder / "a.swb")
+    assert "unsaved rules in 'sw console'" in twin.output.messages[0]
+    assert [each.rule("f", "a") for each in loaded("a.swb").contexts] == [None, None]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        LINKS,
+        "|context> => |context: one>\nf |a> => |b>\n|context> => |context: two>\n",
+        "|context> => |context: one>\nprevious |context> => |context: sw console>\n",
+        "|context> => |context: one>\n|context> => |context: sw console>\nf |a> => |b>\n",
+        "f |a> => |é>\n|context> => |context: one>\nf |a> => |c>\n",
+    ],
+)
+def test_convert_adds_and_drops_nothing(text, folder):
+    (folder / "in.sw").write_text(text, "latin-1")
+    assert outcome(sdb("convert", "in.sw", "mid.SWB", "--encoding", "latin-1")) == (0, "", "")
+    assert outcome(sdb("convert", "mid.SWB", "out.sw")) == (0, "", "")
+    lines = (folder / "out.sw").read_text("utf-8").splitlines()
+    assert [line.strip() for line in lines if line.strip("-")] == text.splitlines()
+
+
+def test_convert_writes_nothing_after_a_fault(folder):
+    (folder / "in.sw").write_text("f |a> => |b>\nf |c> => |d\n")
+    done = sdb("convert", "in.sw", "out.swb")
+    assert done.returncode == 1
+    assert "in.sw:2:" in done.stderr
+    assert "out.swb was not written" in done.stderr
+    assert "no such file" in sdb("convert", "absent.sw", "out.swb").stderr
+    assert [path.name for path in folder.iterdir()] == ["in.sw"]
