@@ -41,7 +41,7 @@ def test_distances_in_the_language(db):
     assert str(db.run("word-distance(|cat>, |dog>)")) == "|distance: 1.421212>"
     assert str(db.run("word-distance(|cat>, |cat>)")) == "|distance: 0>"
     assert str(db.run("word-distance(|milk>, |water>)")) == "|distance: infinite>"
-    with pytest.raises(SemanticDBError, match="'zebra' is not a known word"):
+    with pytest.raises(SemanticDBError, match="unknown word 'zebra'"):
         db.run("word-distance(|cat>, |zebra>)")
 
 
@@ -130,7 +130,7 @@ def test_a_bad_database_teaches_nothing(folder):
         "\ufeffMy ratings;;\r\n\r\nFirst;Second;Mean\r\ncat;dog;7,5\r\n;;\r\nmilk;water;3\r\n",
         '"cat", "dog", "7,5"\rmilk, water, 3.0,',
         "cat   dog 7.5\n milk water  3",
-        ",cat,dog,7.5\n,milk,water,3",
+        ",cat,,dog,7.5\n,milk,,water,3",
     ],
 )
 def test_pairs_as_people_save_them(folder, text):
@@ -144,6 +144,10 @@ def test_pairs_as_people_save_them(folder, text):
         ("# nothing\n", "is empty"),
         ("cat,dog,1\nmilk\n", "pairs:2:1: a row needs two words"),
         ("cat,dog,1\nmilk,water,high\n", "pairs:2:1: the rating 'high'"),
+        ("word 1,word 2,mean\n", "is empty"),
+        ("first,second,mean\ncat,dog,n/a\nmilk,water,3\n", "pairs:2:1: the rating 'n/a'"),
+        ("word 1,word 2,mean\ncat,dog,high\nmilk,water,3\n", "pairs:2:1: the rating 'high'"),
+        ("cat,7\nmilk,3\n", "column 2 of pairs holds numbers"),
         ("cat,dog,7,5\n", "decimal point"),
     ],
 )

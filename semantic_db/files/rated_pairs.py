@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+from itertools import takewhile
 from typing import NamedTuple
+from unicodedata import normalize
 
 from semantic_db.errors import FileError, Line
 from semantic_db.files.manager import expanded, explained
@@ -13,6 +15,8 @@ from semantic_db.values.numbers import read_number
 
 _SEPARATORS = "\t;,| "
 _WORD_HEADING = re.compile(r"(word|term|w)[ _-]?[12ab]|word|other", re.IGNORECASE)
+# What stands where a rating was meant to be, and so is no heading.
+_FAILED_RATING = re.compile(r"nan|[+-]?inf(inity)?|n/?a|null|none|#.+[!?a]|[-?]|.*\d\.\d+", re.I)
 
 
 class RatedPair(NamedTuple):
@@ -27,16 +31,23 @@ class _Row(NamedTuple):
 
     @property
     def rating(self) -> float | None:
-        text = "".join(self.cells[2:3]).replace(",", ".").replace("−", "-")
+        text = normalize("NFKC", "".join(self.cells[2:3])).replace(",", ".").replace("−", "-")
         # The point makes a long run of digits a double, which is refused if it is too large.
         return read_number(f"{text}." if text.isdigit() else text)
 
     @property
+    def is_header(self) -> bool:
+        return (
+            sum(bool(_WORD_HEADING.fullmatch(cell)) for cell in self.cells) > 1 and not self.rating
+        )
+
+    @property
     def is_pair(self) -> bool:
         words = self.cells[:2]
-        if len(words) < 2 or not all(words) or all(map(_WORD_HEADING.fullmatch, words)):
+        if len(words) < 2 or not all(words) or self.is_header:
             return False
-        return not any(self.cells[2:3]) or self.rating is not None
+        third = "".join(self.cells[2:3])
+        return not third or self.rating is not None or bool(_FAILED_RATING.fullmatch(third))
 
 
 def read_pairs(name: str, output: Output, encoding: str = "utf-8") -> list[RatedPair]:
@@ -51,10 +62,15 @@ def read_pairs(name: str, output: Output, encoding: str = "utf-8") -> list[Rated
         if not line.lstrip(' \t"').startswith("#")
     ]
     rows = max((_split(lines, separator) for separator in _SEPARATORS), key=_fit)
-    if not rows:
-        raise FileError(f"{name} is empty: it has no pairs of words")
     start = _first_pair(rows)
-    if start:
+    if start == len(rows):
+        raise FileError(f"{name} is empty: it has no pairs of words")
+    for column in (0, 1):
+        if all(read_number("".join(row.cells[column:][:1])) is not None for row in rows[start:]):
+            raise FileError(
+                f"column {column + 1} of {name} holds numbers; the two words must come first"
+            )
+    if start and not rows[start - 1].is_header:
         output.note(f"took {name} up to line {rows[start - 1].line.number} as its heading")
     return [_pair(row) for row in rows[start:]]
 
@@ -69,10 +85,9 @@ def _split(lines: list[Line], separator: str) -> list[_Row]:
             raise FileError(str(failure), line) from None
         if line.text.strip(_SEPARATORS + '"'):
             rows.append(_Row(line, [cell.strip() for cell in cells]))
-    # A sheet may start with empty columns.
-    while rows and not any(cell for row in rows for cell in row.cells[:1]):
-        rows = [_Row(row.line, row.cells[1:]) for row in rows if row.cells[1:]]
-    return rows
+    # A sheet may have empty columns.
+    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
+    return [_Row(line, [x for at, x in enumerate(cells) if at in used]) for line, cells in rows]
 
 
 def _fit(rows: list[_Row]) -> tuple[int, int]:
@@ -80,7 +95,10 @@ def _fit(rows: list[_Row]) -> tuple[int, int]:
 
 
 def _first_pair(rows: list[_Row]) -> int:
-    """The row after the last that is not a pair, of those before the ratings or the pairs begin."""
+    """The row after the header, or else after whatever is no pair before the pairs begin."""
+    for at, row in enumerate(takewhile(lambda row: row.rating is None, rows)):
+        if row.is_header:
+            return at + 1
     rated = (at for at, row in enumerate(rows) if row.is_pair and row.rating is not None)
     unrated = (at for at, row in enumerate(rows) if row.is_pair)
     first = next(rated, next(unrated, 0))

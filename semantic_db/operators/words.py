@@ -2,14 +2,13 @@
 
 from math import isfinite
 
-from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import function
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.finding.words import WordFinder
 from semantic_db.values.bhattacharyya import coefficient, distance
-from semantic_db.values.kets import Kets, Value, first_label, flatten
+from semantic_db.values.kets import Kets, Value, first_label, scale_kets
 from semantic_db.values.numbers import short_form
 from semantic_db.values.similarity import sequence_similarity
-from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT
 
 
 @function("bhattacharyya")
@@ -47,14 +46,23 @@ def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
     sa: word-distance(|cat>, |dog>)
     |distance: 0.346574>
     """
-    for label in (*(flatten(word) or [""]), *(flatten(other) or [""])):
-        if not any(machine.context.rule(op, label) for op in (LEFT, RIGHT, OCCURRENCES)):
-            raise EvaluationError(f"'{label}' is not a known word; load-text learns in lower case")
-    sides = (
-        coefficient(flatten(machine.apply(op, word)), flatten(machine.apply(op, other)))
-        for op in (LEFT, RIGHT)
-    )
-    return _as_label(distance(*sides))
+    finder = WordFinder(machine)
+    words = (finder.resolve(first_label(each)) for each in (word, other))
+    return _as_label(distance(*finder.sides(*words)))
+
+
+@operator("similar-words", on="ket")
+def similar_words(machine: Machine, word: str, weight: float) -> Kets:
+    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
+
+    sa: words-right |cat> => |purrs> + |sleeps>
+    sa: words-right |dog> => |barks> + |sleeps>
+    sa: words-right |sun> => 4|shines>
+    sa: similar-words |cat>
+    |cat> + 0.238|dog>
+    """
+    finder = WordFinder(machine)
+    return scale_kets(finder.ranking(finder.resolve(word)), weight)
 
 
 def _as_label(length: float) -> Kets:
