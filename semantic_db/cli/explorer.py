@@ -111,11 +111,11 @@ def table(matches: Sequence[Match], why: bool) -> Iterator[str]:
     if not matches:
         yield "no matches: no ket of this pattern has a weight above 0"
         return
-    names = [_one_line(match.name) for match in matches]
+    names = [one_line(match.name) for match in matches]
     width = max(len("name"), *map(_width, names))
     yield f"rank  {'name':<{width}}   score{'  why' * why}"
     for rank, (name, match) in enumerate(zip(names, matches, strict=True), 1):
-        reasons = f"  {_one_line(', '.join(match.why))}" if match.why else ""
+        reasons = f"  {one_line(', '.join(match.why))}" if match.why else ""
         yield f"{rank:>4}  {name}{' ' * (width - _width(name))}  {100 * match.score:6.2f}{reasons}"
 
 
@@ -127,11 +127,11 @@ def json_line(query: str, name: str, matches: Sequence[Match], why: bool) -> str
 
 def _shortened(pattern: Kets) -> str:
     more = " + ..." if len(pattern) > _PATTERN_KETS else ""
-    return _one_line(show((slice_kets(pattern, 0, _PATTERN_KETS),))) + more
+    return one_line(show((slice_kets(pattern, 0, _PATTERN_KETS),))) + more
 
 
-def _one_line(text: str) -> str:
-    return text.replace("\n", "<0A;")
+def one_line(text: str) -> str:
+    return text.replace("\n", "<0A;").replace("\r", "<0D;").replace("\t", "<09;")
 
 
 def _width(text: str) -> int:

@@ -6,6 +6,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.finding.method import choose_method
 from semantic_db.finding.rules import RulePatterns
+from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.search import without
 from semantic_db.values.kets import Kets
 from semantic_db.values.similarity import ranking, tidy_score
@@ -45,7 +46,7 @@ class Finder:
         self.method = choose_method(machine.context, ops, measure, weight, direction, min_total)
 
     def names(self) -> Kets:
-        """The names that can be answers, in known order."""
+        """The names that can be answers: the holders in known order, then other links' targets."""
         return self._patterns().names()
 
     def pattern(self, label: str) -> Kets:
@@ -61,7 +62,7 @@ class Finder:
         return ranking({label: tidy_score(term) for label, term in terms.items()})
 
     def ranking(self, label: str, top: int | None = None) -> Kets:
-        """The label itself, then the names that score above 0, best first. Ties keep known order."""
+        """The label itself, then those that score above 0, best first. Ties are as in `names`."""
         found = self._patterns().nearest(label, top)
         if next(iter(found), None) == label or not (own := self.score(label, label)):
             return found
@@ -78,9 +79,11 @@ class Finder:
 
     def resolve(self, typed: str) -> str:
         """The name that was meant by what somebody typed."""
-        if self.pattern(typed):
+        is_label = self._is_label(typed)
+        # A general rule, such as that of `|*>`, would give a pattern to any misspelling.
+        if (is_label or not self.method.is_self_similar) and self.pattern(typed):
             return typed
-        if self._is_label(typed):
+        if is_label or self._is_only_a_target(typed):
             raise EvaluationError(f"{typed!r} has no pattern to compare in {self.method.source}")
         from semantic_db.store.names import resolve
 
@@ -90,13 +93,17 @@ class Finder:
         return name
 
     def _is_label(self, text: str) -> bool:
-        if self.machine.context.operators_of(text):
-            return True
-        if self.method.direction != "out":
+        ops = self.machine.context.operators_of(text)
+        # Every context has rules about itself, under an everyday word.
+        return self.method.ops[0] in ops if text == CONTEXT_LABEL else bool(ops)
+
+    def _is_only_a_target(self, text: str) -> bool:
+        if (
+            self.method.direction != "out"
+            or self.machine.context.known.packed().labels.find(text) < 0
+        ):
             return False
-        as_target = Finder(self.machine, self.method.ops, "simm", "none", "in")
-        known = self.machine.context.known.packed()
-        return known.labels.find(text) >= 0 and bool(as_target.pattern(text))
+        return bool(Finder(self.machine, self.method.ops, "simm", "none", "in").pattern(text))
 
     def _patterns(self) -> "RulePatterns | Patterns":
         if self.method.is_self_similar:

@@ -29,7 +29,7 @@ class _Named(NamedTuple):
 
 
 class Patterns:
-    """Row i is the pattern of the label numbered `owners[i]`. The rows are in known order."""
+    """Row i is the pattern of the label numbered `owners[i]`."""
 
     def __init__(self, machine: Machine, method: Method) -> None:
         self.labels = machine.context.known.packed().labels
@@ -104,9 +104,10 @@ def _gathered(machine: Machine, method: Method) -> _Named:
     places, rows = _added([part for op in method.ops for part in _rules(machine, op)])
     if method.direction in (None, "out"):
         return _Named(directory.ids[places], rows)
-    # Targets with no rule of their own come after the known labels, as `find-inverse` puts them.
-    targets = rows.ids[first_mentions(rows.ids, len(directory.labels))]
-    order = np.concatenate((directory.ids, targets[directory.places_of(targets) < 0]))
+    # The holders come first and then the other targets, so no other operator affects the order.
+    mentioned = np.concatenate((directory.ids[places], rows.ids))
+    order = mentioned[first_mentions(mentioned, len(directory.labels))]
+    places = np.arange(len(places), dtype=np.int32)
     place_of = np.empty(len(directory.labels), np.int32)
     place_of[order] = np.arange(len(order), dtype=np.int32)
     linked, sources = sort_pairs(place_of[rows.ids], places.repeat(rows.lengths()))

@@ -46,7 +46,7 @@ class Space:
         return best_first(found, scores, top)
 
     def terms(self, row: int, other: int) -> tuple[Ints, Floats]:
-        """The labels that two rows share, in the first one's order, and each one's part of the score."""
+        """The labels that two rows share, in the first's order, and their parts of the score."""
         a, b = self.rows[row : row + 1], self.rows[other : other + 1]
         _, in_a, in_b = np.intersect1d(a.ids, b.ids, assume_unique=True, return_indices=True)
         order = in_a.argsort()

@@ -1,0 +1,74 @@
+"""`sdb similar --all`: every name's answer, formatted a block at a time."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from json import dumps
+from json.encoder import encode_basestring_ascii as quoted
+
+import numpy as np
+
+from semantic_db import progress
+from semantic_db.cli.explorer import one_line
+from semantic_db.finding import Finder
+from semantic_db.finding.everything import rank_all
+from semantic_db.kernels.all_pairs import Answers
+from semantic_db.kernels.arrays import Floats
+from semantic_db.output import Output
+
+
+def print_all(finder: Finder, options: Namespace, output: Output) -> None:
+    """A line of JSON for each name, or else a line of tab-separated columns for each match."""
+    if not options.json:
+        output.note(f"comparing {finder.method.source}, by {finder.method.scoring}")
+        output.print("name\trank\tmatch\tscore" + "\twhy" * options.why)
+    with progress.task("comparing every name") as task:
+        names, answers = rank_all(finder, options.top)
+        task.total = len(names)
+        spelt = np.array(list(map(quoted if options.json else one_line, names)), object)
+        for block in answers:
+            reasons = list(_reasons(finder, names, block)) if options.why else None
+            lines = (_json_lines if options.json else _table_lines)(spelt, block, reasons)
+            if text := "\n".join(lines):
+                output.print(text)
+            task.advance(len(block.queries))
+
+
+def _reasons(finder: Finder, names: list[str], block: Answers) -> Iterator[tuple[str, ...]]:
+    queries = block.queries.repeat(block.matches.lengths())
+    for query, match in zip(queries.tolist(), block.matches.ids.tolist(), strict=True):
+        yield finder.why(names[query], names[match])
+
+
+def _json_lines(
+    spelt: np.ndarray, block: Answers, reasons: list[tuple[str, ...]] | None
+) -> Iterator[str]:
+    matches = spelt[block.matches.ids] + _texts(block.matches.weights(), ', "score": {!r}'.format)
+    if reasons is not None:
+        matches += np.array([f', "why": {dumps(why)}' for why in reasons], object)
+    for name, own in _by_query(spelt, block, matches.tolist()):
+        listed = '{"name": ' + '}, {"name": '.join(own) + "}" if own else ""
+        yield f'{{"query": {name}, "name": {name}, "matches": [{listed}]}}'
+
+
+def _table_lines(
+    spelt: np.ndarray, block: Answers, reasons: list[tuple[str, ...]] | None
+) -> Iterator[str]:
+    matches = spelt[block.matches.ids] + _texts(100 * block.matches.weights(), "\t{:.2f}".format)
+    if reasons is not None:
+        matches += np.array([f"\t{one_line(', '.join(why))}" for why in reasons], object)
+    for name, own in _by_query(spelt, block, matches.tolist()):
+        yield from [f"{name}\t{rank}\t{match}" for rank, match in enumerate(own, 1)]
+
+
+def _by_query(
+    spelt: np.ndarray, block: Answers, matches: list[str]
+) -> Iterator[tuple[str, list[str]]]:
+    offsets = block.matches.offsets.tolist()
+    for name, start, end in zip(spelt[block.queries], offsets, offsets[1:], strict=False):
+        yield name, matches[start:end]
+
+
+def _texts(scores: Floats, spell: Callable[[float], str]) -> np.ndarray:
+    """Each distinct score is formatted once."""
+    distinct, places = np.unique(scores, return_inverse=True)
+    return np.array(list(map(spell, distinct.tolist())), object)[places]

@@ -1,0 +1,149 @@
+"""The best matches of every pattern, found for a block of queries at a time on several threads."""
+
+import threading
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from semantic_db.kernels.arrays import (
+    Floats,
+    Ints,
+    balanced_blocks,
+    blocks,
+    in_parallel,
+    offsets_of,
+    ranges,
+    stable_sort,
+    sums_by,
+)
+from semantic_db.kernels.index import SLACK
+from semantic_db.kernels.measures import positive, single_ket_scores, tidied
+from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.space import Space
+from semantic_db.values.similarity import SCORE_GRID
+
+# A label's list of rows is padded to whole chunks, which are copied much faster than single items.
+_CHUNK = 8
+# A job has about this many terms, and is done in passes that stay in the processor's cache.
+_JOB_TERMS = 1 << 21
+_PASS_TERMS = 56_000
+# The most pairs of a query and a row that one pass may keep track of.
+_CELLS = 1 << 24
+# A query's scores are cut into this many parts for each match wanted.
+_PARTS = 3
+_SCORE_BITS = int(SCORE_GRID).bit_length()
+
+
+class Answers(NamedTuple):
+    """Row i of `matches` holds the best rows for `queries[i]`, with scores as coefficients."""
+
+    queries: Ints
+    matches: Rows
+
+
+def all_nearest(space: Space, top: int) -> Iterator[Answers]:
+    """`Space.nearest` for each row that is not hidden, in order, with the row itself first."""
+    lists = _Lists(space, min(top, len(space.rows)))
+    return in_parallel(lists.answer, balanced_blocks(lists.term_offsets, _JOB_TERMS))
+
+
+class _Lists:
+    """For each label, the rows that hold it and its value in each."""
+
+    def __init__(self, space: Space, top: int) -> None:
+        self._measure, self._top = space.measure, top
+        shown = np.ones(len(space.rows), np.bool_) if space.hidden is None else ~space.hidden
+        self._numbers = shown.nonzero()[0]
+        rows = self._rows = space.rows.where(shown)
+        # The padding belongs to one more row, whose terms are all 0.
+        self._width = len(rows) + 1
+        self._lengths = np.append(rows.lengths(), 0)
+        self._singles = np.append(space.singles[shown], 0)
+        self._singles_differ = len(np.unique(self._singles[self._singles > 0])) > 1
+
+        counts = np.bincount(rows.ids)
+        self._chunk_counts = -(-counts // _CHUNK)
+        self._chunk_starts = offsets_of(self._chunk_counts)
+        order = stable_sort(rows.ids)[1]
+        places = ranges(self._chunk_starts[:-1] * _CHUNK, counts)
+        self._holders = np.full((self._chunk_starts[-1], _CHUNK), len(rows), np.int32)
+        self._holders.reshape(-1)[places] = rows.row_numbers()[order]
+        self._values = np.zeros(self._holders.shape)
+        self._values.reshape(-1)[places] = rows.weights()[order]
+        self.term_offsets = offsets_of(self._chunk_counts[rows.ids] * _CHUNK)[rows.offsets]
+        self._own = threading.local()
+
+    def answer(self, job: slice) -> Answers:
+        passes = [
+            slice(job.start + part.start + cut.start, job.start + part.start + cut.stop)
+            for part in balanced_blocks(self.term_offsets[job.start : job.stop + 1], _PASS_TERMS)
+            for cut in blocks(part.stop - part.start, max(_CELLS // self._width, 1))
+        ]
+        queries, rows, scores = map(
+            np.concatenate, zip(*map(self._candidates, passes), strict=True)
+        )
+        scores = tidied(scores)
+        # One integer orders the pairs by query and then by score, a query's own row first.
+        keys = (queries - job.start + 1) << _SCORE_BITS
+        keys -= np.rint(scores * SCORE_GRID).astype(np.int64) + (rows == queries) + 1
+        # A plain sort is quick, and leaves only the best and their ties for the slow one.
+        ordered = np.sort(keys)
+        counts = np.bincount(queries - job.start, minlength=job.stop - job.start)
+        kept = np.minimum(counts, self._top)
+        last_places = (offsets_of(counts)[:-1] + kept - 1).repeat(counts)
+        best = (keys <= ordered[last_places]).nonzero()[0]
+        best = best[np.lexsort((rows[best], keys[best]))]
+        best = best[ranges(keys[best].searchsorted(np.arange(len(kept)) << _SCORE_BITS), kept)]
+        matches = Rows(offsets_of(kept), self._numbers[rows[best]], scores[best])
+        return Answers(self._numbers[job], positive(matches))
+
+    def _candidates(self, block: slice) -> tuple[Ints, Ints, Floats]:
+        """Pairs of a query and a row, with their scores, among which are each query's best."""
+        offsets = self.term_offsets[block.start : block.stop + 1] - self.term_offsets[block.start]
+        sizes = offsets[1:] - offsets[:-1]
+        cells, scores = self._scores(block, sizes)
+        at = (scores > self._floors(scores, offsets[:-1], sizes).repeat(sizes)).nonzero()[0]
+        queries, rows = np.divmod(cells[at], self._width)
+        return queries + block.start, rows, scores[at]
+
+    def _scores(self, block: slice, sizes: Ints) -> tuple[Ints, Floats]:
+        """Each term's cell (a query and a row), and that cell's score at just one of its terms."""
+        queries = self._rows[block]
+        counts = self._chunk_counts[queries.ids]
+        chunks = ranges(self._chunk_starts[queries.ids], counts)
+        terms = self._values.take(chunks, axis=0, mode="clip").reshape(-1)
+        self._measure.combine(terms, queries.weights().repeat(counts * _CHUNK), out=terms)
+        rows = self._holders.take(chunks, axis=0, mode="clip").reshape(-1)
+        cells = np.arange(0, len(queries) * self._width, self._width).repeat(sizes)
+        cells += rows
+        if not hasattr(self._own, "scratch"):
+            self._own.scratch = np.empty(max(_CELLS, self._width), np.int32)
+        # Each cell elects one of its terms to collect the others, which needs no sort.
+        elected = self._own.scratch.view(np.uint16 if len(cells) <= 1 << 16 else np.int32)
+        elected[cells] = np.arange(len(cells), dtype=elected.dtype)
+        scores = sums_by(elected.take(cells, mode="clip"), terms, len(terms))
+        if self._measure.needs_lengths:
+            lengths = queries.lengths().repeat(sizes)
+            scores = self._measure.scores(scores, self._lengths[rows], lengths)
+        if self._singles_differ and self._singles[block].any():
+            own, other = self._singles[block].repeat(sizes), self._singles[rows]
+            both = (own > 0) & (other > 0)
+            scores[both] = single_ket_scores(own[both], other[both])
+        return cells, scores
+
+    def _floors(self, scores: Floats, starts: Ints, sizes: Ints) -> Floats:
+        """For each query, a score that its `top` best are above.
+
+        The highest scores of separate parts belong to different rows, so the k-th highest of them
+        is at most the k-th best of all.
+        """
+        floors, parts = np.zeros(len(sizes)), _PARTS * self._top
+        is_long = sizes >= parts
+        if is_long.any():
+            cuts = starts[is_long, None] + sizes[is_long, None] * np.arange(parts + 1) // parts
+            # The spare last cut of each query keeps the short queries out of its last part.
+            peaks = np.maximum.reduceat(scores[: cuts[-1, -1]], cuts.reshape(-1)[:-1])
+            peaks = np.append(peaks, 0).reshape(cuts.shape)[:, :-1]
+            floors[is_long] = np.maximum(np.sort(peaks)[:, -self._top] - SLACK, 0)
+        return floors

@@ -1,0 +1,176 @@
+from collections import Counter
+from itertools import product
+from math import log, sqrt
+from random import Random
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+from semantic_db.finding import Finder
+from semantic_db.finding.everything import rank_all
+from semantic_db.finding.method import MEASURES, WEIGHTS
+from semantic_db.kernels import all_pairs
+from semantic_db.kernels.index import Index
+from semantic_db.kernels.rows import Rows
+from semantic_db.values.kets import flatten, positive
+from semantic_db.values.similarity import scaled_similarity, shares
+
+from .test_indexed_search import HOLDERS, edit
+from .twins import DICTS, Twin
+
+COEFFICIENTS = [[""], ["", "", "2", "3"], ["", "0.25", "5", "0", "-1"]]
+
+
+def cosine(a, b):
+    norms = sqrt(sum(c * c for c in a.values()) * sum(c * c for c in b.values()))
+    return sum(c * b.get(x, 0) for x, c in a.items()) / norms
+
+
+def bhattacharyya(a, b):
+    theirs = shares(b)
+    return sum(sqrt(p * theirs.get(x, 0)) for x, p in shares(a).items())
+
+
+def plain_score(measure, a, b):
+    if measure == "simm":
+        return scaled_similarity(a, b)
+    a, b = positive(a), positive(b)
+    if not a or not b:
+        return 0
+    if measure == "jaccard":
+        return len(a.keys() & b.keys()) / len(a.keys() | b.keys())
+    return cosine(a, b) if measure == "cosine" else bhattacharyya(a, b)
+
+
+def plain_patterns(machine, ops, direction):
+    out = {}
+    for name in machine.context.known_kets():
+        for op in ops:
+            if machine.context.rule(op, name):
+                out.setdefault(name, Counter()).update(flatten(machine.answer(op, name, 1.0)))
+    if direction in (None, "out"):
+        return out
+    patterns = {name: Counter(kets if direction == "both" else {}) for name, kets in out.items()}
+    for name, kets in out.items():
+        for target in kets:
+            patterns.setdefault(target, Counter())[name] += 1
+    return {name: kets for name, kets in patterns.items() if kets}
+
+
+def plain_weights(patterns, weight):
+    if weight == "none":
+        return patterns
+    patterns = {name: positive(kets) for name, kets in patterns.items()}
+    count = sum(map(bool, patterns.values()))
+    holders, totals = Counter(), Counter()
+    for kets in patterns.values():
+        holders.update(kets.keys())
+        totals.update(kets)
+    z = sum(total**0.75 for total in totals.values())
+
+    def weigh(kets, x):
+        if weight == "idf":
+            return kets[x] * log(count / holders[x])
+        return log(kets[x] * z / (sum(kets.values()) * totals[x] ** 0.75))
+
+    return {
+        name: {x: value for x in kets if (value := weigh(kets, x)) > 1e-12}
+        for name, kets in patterns.items()
+    }
+
+
+def link(rng, coefficients):
+    length = rng.choice([1, 1, 2, 3, 5, 9, 18, 50])
+    targets = rng.sample(range(length + rng.choice([2, 12])), length)
+    kets = " + ".join(f"{rng.choice(coefficients)}|h{n}>" for n in targets)
+    arrow, kets = rng.choice([("=>", kets)] * 12 + [("=>", f"{kets} . |h1>"), ("#=>", "aside |x>")])
+    return f"{rng.choice('ffg')} |{rng.choice(HOLDERS)}> {arrow} {kets}"
+
+
+def everything(finder, top):
+    names, answers = rank_all(finder, top)
+    found = {}
+    for queries, matches in answers:
+        for place, query in enumerate(queries):
+            own = matches[place : place + 1]
+            found[names[query]] = {names[x]: c for x, c in zip(own.ids, own.weights(), strict=True)}
+    return found
+
+
+def assert_same(found, expected):
+    assert list(found) == list(expected)
+    assert list(found.values()) == pytest.approx(list(expected.values()), abs=1e-10)
+
+
+@pytest.mark.parametrize(("measure", "weight"), list(product(MEASURES, WEIGHTS)))
+@pytest.mark.parametrize("direction", [None, "in", "out", "both"])
+def test_every_search_equals_the_definition(measure, weight, direction):
+    rng = Random(f"{measure} {weight} {direction}")
+    twin, coefficients = Twin.packed(rng.randrange(10)), rng.choice(COEFFICIENTS)
+    twin.run("aside |x> => |h1> + |h2>")
+    for _ in range(50):
+        twin.run(link(rng, coefficients))
+    ops, least = rng.choice([("f",), ("f", "g")]) if direction else ("f", "g"), rng.choice([0, 3])
+    finder = Finder(twin.machine, ops, measure, weight, direction, least)
+    for change in (link(rng, coefficients), "aside |x> => |h3>", link(rng, coefficients)):
+        twin.run(change)
+        raw = plain_patterns(twin.machine, ops, direction)
+        patterns = plain_weights(raw, weight)
+        offered = [name for name, kets in raw.items() if sum(positive(kets).values()) >= least]
+        assert list(finder.names()) == offered
+        top = rng.choice([1, 2, 4, 100])
+        with patch.multiple(all_pairs, _JOB_TERMS=3000, _PASS_TERMS=900, _CELLS=300):
+            every = everything(finder, top)
+        assert list(every) == offered
+        for name in rng.sample(list(raw), 12):
+            scores = {
+                x: plain_score(measure, patterns[name], patterns[x]) for x in [name, *offered]
+            }
+            order = sorted(positive(scores), key=lambda x: (x != name, -round(scores[x], 11)))
+            expected = {x: scores[x] for x in order[:top]}
+            assert dict(finder.pattern(name)) == raw[name]
+            assert_same(finder.ranking(name, top), expected)
+            assert_same(every.get(name, expected), expected)
+            other = rng.choice(offered)
+            assert finder.score(name, other) == pytest.approx(scores[other], abs=1e-10)
+            reasons = list(finder.reasons(name, other).values())
+            assert sum(reasons) == pytest.approx(scores[other], abs=1e-9)
+            assert reasons == sorted(reasons, reverse=True)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_plain_simm_is_self_similar_with_the_name_first(seed):
+    rng = Random(seed)
+    twin = Twin.packed(seed) if seed % 3 else Twin(DICTS)
+    coefficients, odd = rng.choice(COEFFICIENTS), rng.choice([0, 0.1])
+    for _ in range(40):
+        twin.run(edit(rng, coefficients, odd))
+    finder, top = Finder(twin.machine, ("f",)), rng.choice([1, 3, 50])
+    every = everything(finder, top)
+    assert list(every) == list(finder.names())
+    for name, found in every.items():
+        scores = flatten(twin.value(f"self-similar[f] |{name}>"))
+        expected = {x: scores[x] for x in sorted(scores, key=lambda x: x != name)[:top]}
+        assert_same(finder.ranking(name, top), expected)
+        assert_same(found, expected)
+
+
+def test_an_index_is_built_for_the_second_search_and_then_kept():
+    twin = Twin(DICTS)
+    for number in range(9):
+        twin.run(f"f |h{number}> => |h{number // 2}> + |h{number // 3}>")
+    with patch.object(Index, "__init__", autospec=True, side_effect=Index.__init__) as built:
+        twin.run("like[f] |h1>")
+        assert built.call_count == 0
+        twin.run("like[f] |h2>")
+        twin.run("other |new> => |rule>")
+        twin.run("like[f] |h3>")
+        assert built.call_count == 1
+
+
+def test_an_index_works_from_read_only_copies_of_its_arrays():
+    index = Index(Rows(np.array([0, 2, 3]), np.array([0, 1, 1])))
+    arrays = {name: np.frombuffer(a.tobytes(), a.dtype) for name, a in index.to_arrays().items()}
+    rows, scores = Index.from_arrays(arrays).search(np.array([1]), np.ones(1), None, None)
+    assert dict(zip(rows, scores, strict=True)) == {0: 0.5, 1: 1}
