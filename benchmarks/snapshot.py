@@ -24,6 +24,7 @@ def measure(settings: Settings) -> list[Row]:
     )
     peer: Command = [sys.executable, HERE / "peers" / "duckdb_database.py"]
     time_process([SDB, "convert", text, snapshot])
+    database.unlink(missing_ok=True)
     time_process([*peer, "build", database, text])
     commands: dict[str, Command] = {
         "snapshot": [SDB, "similar", snapshot, TITLE, "--top", TOP],
