@@ -40,8 +40,8 @@ class Patterns:
         if method.min_total:
             kept = positive(self._rows)
             hidden = row_sums(kept, kept.weights()) < method.min_total
-        self.offered = np.arange(len(self.owners)) if hidden is None else (~hidden).nonzero()[0]
-        self._names = PackedKets(self.labels, self.owners[self.offered])
+        offered = self.owners if hidden is None else self.owners[~hidden]
+        self._names = PackedKets(self.labels, offered)
         self.space = Space(weighted(self._rows, method.weight), MEASURES[method.measure], hidden)
 
     def names(self) -> Kets:

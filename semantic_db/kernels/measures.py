@@ -32,7 +32,8 @@ class Measure:
 
     def ceilings(self, query: Floats, length: int) -> Floats:
         """Entry m - 1 is the most that a pattern of m labels can score against these values."""
-        return np.sqrt(np.square(np.sort(query)[::-1]).cumsum())
+        ceilings: Floats = np.sqrt(np.square(np.sort(query)[::-1]).cumsum())
+        return ceilings
 
 
 class _Bhattacharyya(Measure):
@@ -59,7 +60,8 @@ class _Jaccard(Measure):
         return Rows(rows.offsets, rows.ids, np.ones(len(rows.ids)))
 
     def scores(self, sums: Floats, lengths: Ints, other_lengths: Ints | int) -> Floats:
-        return sums / np.maximum(lengths + other_lengths - sums, 1)
+        scores: Floats = sums / np.maximum(lengths + other_lengths - sums, 1)
+        return scores
 
     def ceilings(self, query: Floats, length: int) -> Floats:
         return query.cumsum() / length

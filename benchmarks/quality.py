@@ -1,0 +1,52 @@
+"""Measure how good the answers are on real data, and print the results as a Markdown table."""
+
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+from benchmarks.measure import BenchmarkError
+from benchmarks.report import Row, markdown_table
+from semantic_db import SemanticDBError
+
+# Each is a module of this package with a function `measure(data_folder) -> list[Row]`.
+MEASUREMENTS = {
+    "precision": "similar pages that share a category, in wikispeedia/",
+}
+
+
+def parse_arguments() -> argparse.Namespace:
+    listing = "".join(f"\n  {name:14}{summary}" for name, summary in MEASUREMENTS.items())
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks.quality",
+        description=__doc__,
+        epilog=f"measurements:{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("data", metavar="DATA_FOLDER", type=Path, help="the folder of data sets")
+    parser.add_argument("names", metavar="NAME", nargs="*", help="default: all measurements")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - MEASUREMENTS.keys():
+        parser.error(f"no measurement {min(unknown)!r}; choose from {', '.join(MEASUREMENTS)}")
+    return arguments
+
+
+def main() -> int:
+    """Return 1 if a measurement could not be made. A missed target is a result, not a failure."""
+    arguments = parse_arguments()
+    rows: list[Row] = []
+    status = 0
+    for name in arguments.names or MEASUREMENTS:
+        print(f"measuring {name}", file=sys.stderr)
+        try:
+            rows += importlib.import_module(f"benchmarks.{name}").measure(arguments.data)
+        except (BenchmarkError, ImportError, OSError, SemanticDBError) as error:
+            print(f"error: {name}: {error}", file=sys.stderr)
+            status = 1
+    if rows:
+        print(markdown_table(rows))
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
