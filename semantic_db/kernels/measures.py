@@ -64,7 +64,7 @@ class _Jaccard(Measure):
         return scores
 
     def ceilings(self, query: Floats, length: int) -> Floats:
-        return query.cumsum() / length
+        return np.arange(1.0, len(query) + 1) / length
 
 
 SIMM = _Simm()

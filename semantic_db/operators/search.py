@@ -96,7 +96,7 @@ def like(
     sa: likes |Ada> => |tea> + |jam>
     sa: likes |Bo> => |tea> + |figs> + |rice>
     sa: like[likes] |Bo>
-    |Bo> + 0.197|Ada>
+    |Bo> + 0.208|Ada>
     sa: like[likes, jaccard, none, in] |jam>
     |jam> + 0.5|tea>
     """
@@ -126,7 +126,7 @@ def why(
     sa: likes |Ada> => |tea> + |jam>
     sa: likes |Bo> => |tea> + |figs> + |rice>
     sa: why[likes] (|Bo> + |Ada>)
-    0.197|tea>
+    0.208|tea>
     """
     if len(kets) != 2:
         raise EvaluationError(f"why[...] compares two kets, as in why[{op}] (|a> + |b>)")
