@@ -129,6 +129,7 @@ def test_a_bad_database_teaches_nothing(folder):
         "# ratings\ncat\tdog\t7.5\nmilk\twater\t3\n",
         "\ufeffMy ratings;;\r\n\r\nFirst;Second;Mean\r\ncat;dog;7,5\r\n;;\r\nmilk;water;3\r\n",
         '"cat", "dog", "7,5"\rmilk, water, 3.0,',
+        "mean,word 1,notes,word 2\n(0-10),,,\n7.5,cat,,dog\n3,milk,,water\n",
         "cat   dog 7.5\n milk water  3",
         ",cat,,dog,7.5\n,milk,,water,3",
     ],

@@ -65,8 +65,10 @@ def read_pairs(name: str, output: Output, encoding: str = "utf-8") -> list[Rated
     start = _first_pair(rows)
     if start == len(rows):
         raise FileError(f"{name} is empty: it has no pairs of words")
-    for column in (0, 1):
-        if all(read_number("".join(row.cells[column:][:1])) is not None for row in rows[start:]):
+    # The first row could be a heading that looks like a pair.
+    body = rows[start + 1 :] or rows[start:]
+    for column in (0, 1) if all(row.rating is None for row in body) else ():
+        if all(read_number("".join(row.cells[column:][:1])) is not None for row in body):
             raise FileError(
                 f"column {column + 1} of {name} holds numbers; the two words must come first"
             )
@@ -85,20 +87,30 @@ def _split(lines: list[Line], separator: str) -> list[_Row]:
             raise FileError(str(failure), line) from None
         if line.text.strip(_SEPARATORS + '"'):
             rows.append(_Row(line, [cell.strip() for cell in cells]))
-    # A sheet may have empty columns.
-    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
-    return [_Row(line, [x for at, x in enumerate(cells) if at in used]) for line, cells in rows]
+    return _words_first(rows)
+
+
+def _words_first(rows: list[_Row]) -> list[_Row]:
+    """Without empty columns, and with those that a header names as words at the front."""
+    header = next((row for row in rows if row.is_header), None)
+    headings = enumerate(header.cells if header else ())
+    named = [at for at, cell in headings if _WORD_HEADING.fullmatch(cell)][:2]
+    used = {at for row in rows if row is not header for at, cell in enumerate(row.cells) if cell}
+    order = named + sorted(used - set(named))
+    return [_Row(line, [cells[at] for at in order if at < len(cells)]) for line, cells in rows]
 
 
 def _fit(rows: list[_Row]) -> tuple[int, int]:
-    return sum(row.rating is not None for row in rows), sum(row.is_pair for row in rows)
+    rated = sum(row.rating is not None for row in rows)
+    return rated, sum(row.is_pair or row.is_header for row in rows)
 
 
 def _first_pair(rows: list[_Row]) -> int:
     """The row after the header, or else after whatever is no pair before the pairs begin."""
     for at, row in enumerate(takewhile(lambda row: row.rating is None, rows)):
         if row.is_header:
-            return at + 1
+            # A row of units may follow it.
+            return at + 1 + any(not any(each.cells[:2]) for each in rows[at + 1 : at + 2])
     rated = (at for at, row in enumerate(rows) if row.is_pair and row.rating is not None)
     unrated = (at for at, row in enumerate(rows) if row.is_pair)
     first = next(rated, next(unrated, 0))
