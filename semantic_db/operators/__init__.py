@@ -1,25 +1,9 @@
 """The built-ins, one module for each subject. Importing this package registers them all."""
 
-from semantic_db.operators import (  # noqa: F401
-    arithmetic,
-    calling,
-    categories,
-    coefficients,
-    comparisons,
-    conditions,
-    counting,
-    guessing,
-    knowledge,
-    learning,
-    primes,
-    printing,
-    ranges,
-    search,
-    selection,
-    sets,
-    similarity,
-    sorting,
-    tables,
-    text,
-    words,
-)
+import os
+from importlib import import_module
+
+# Not pkgutil, which alone would add several milliseconds to every start.
+for _file in sorted(os.listdir(__path__[0])):
+    if _file.endswith(".py") and not _file.startswith("_"):
+        import_module(f"{__name__}.{_file.removesuffix('.py')}")
