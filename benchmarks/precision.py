@@ -9,23 +9,13 @@ from random import Random
 from statistics import mean
 from urllib.parse import unquote
 
-from benchmarks.report import Row
+from benchmarks.report import AtLeast, Row
 from semantic_db import SemanticDB
 
 TOP = 10
 TARGET = 0.43
 SEED = 2016
 THE_POSTS_METHOD = {"direction": "in", "measure": "simm", "weight": "none"}
-
-
-class AtLeast(Row):
-    """A row in which higher is better, and `target` is the lowest figure of ours that passes."""
-
-    def cells(self) -> tuple[str, ...]:
-        if self.target is None:
-            return super().cells()
-        verdict = "met" if self.ours >= self.target else "**missed**"
-        return (*super().cells()[:-2], f"ours ≥ {self.target:g}", verdict)
 
 
 def read_groups(path: Path) -> dict[str, list[str]]:

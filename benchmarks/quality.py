@@ -12,6 +12,8 @@ from semantic_db import SemanticDBError
 # Each is a module of this package with a function `measure(data_folder) -> list[Row]`.
 MEASUREMENTS = {
     "precision": "similar pages that share a category, in wikispeedia/",
+    "typos": "titles found when typed carelessly, in wikispeedia/",
+    "word_quality": "the counts of two books in text/, and agreement with judgements/",
 }
 
 

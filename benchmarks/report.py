@@ -38,6 +38,16 @@ class Row:
         return (self.what, *figures, f"≤ {self.target:g}", verdict)
 
 
+class AtLeast(Row):
+    """A row in which higher is better, and `target` is the lowest figure of ours that passes."""
+
+    def cells(self) -> tuple[str, ...]:
+        if self.target is None:
+            return super().cells()
+        verdict = "met" if self.ours >= self.target else "**missed**"
+        return (*super().cells()[:-2], f"ours ≥ {self.target:g}", verdict)
+
+
 def markdown_table(rows: Iterable[Row]) -> str:
     lines = [HEADINGS, ALIGNMENTS, *(row.cells() for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)

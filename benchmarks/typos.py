@@ -7,7 +7,7 @@ from random import Random
 from string import ascii_lowercase
 from urllib.parse import unquote
 
-from benchmarks.report import Row
+from benchmarks.report import AtLeast, Row
 from semantic_db import SemanticDB
 from semantic_db.store import names
 from semantic_db.values.spelling import padded
@@ -81,16 +81,15 @@ def shares_right(data_folder: Path) -> dict[str, dict[str, float]]:
 
 
 def measure(data_folder: Path) -> list[Row]:
-    """Rows of the share found wrong, since in a row lower is better."""
+    shares = shares_right(data_folder)
     return [
-        Row(
-            f"titles missed by {method}, typed {way}",
-            1 - share,
-            "the most allowed with a typo",
-            1 - TYPO_TARGET,
-            1 if (method, way) == ("whole words first", WITH_TYPO) else None,
+        AtLeast(
+            f"titles found by whole words first, typed {way}",
+            share,
+            "`guess-ket`",
+            shares["guess-ket"][way],
+            TYPO_TARGET if way == WITH_TYPO else None,
             "{:.1%}".format,
         )
-        for method, shares in shares_right(data_folder).items()
-        for way, share in shares.items()
+        for way, share in shares["whole words first"].items()
     ]

@@ -6,7 +6,7 @@ from benchmarks.measure import BenchmarkError
 from benchmarks.report import Row
 from semantic_db import SemanticDB
 from semantic_db.files.rated_pairs import read_pairs
-from semantic_db.files.words import Window, load_text
+from semantic_db.files.words import Window
 from semantic_db.finding.word_patterns import MIN_OCCURRENCES
 from semantic_db.finding.words import WordFinder
 from semantic_db.kernels.correlation import spearman
@@ -25,7 +25,7 @@ RATED_BOOK = "sherlock-holmes.txt"
 
 def counted(data_folder: Path, book: str, window: Window) -> SemanticDB:
     db = SemanticDB()
-    load_text(db.session.files, str(data_folder / "text" / book), window)
+    db.load_text(data_folder / "text" / book, window=window)
     return db
 
 
@@ -45,7 +45,7 @@ def count_row(data_folder: Path, book: str, window: Window) -> Row:
 
 
 def rating_row(data_folder: Path) -> Row:
-    """On pairs of words that are not rare. It is 1 minus the correlation, as lower is better."""
+    """On pairs of words that are not rare."""
     db = counted(data_folder, RATED_BOOK, WINDOW)
     ratings = read_pairs(str(data_folder / "judgements" / "wordsim353.tsv"), db.session.output)
     times = db.run(f"{OCCURRENCES} rel-kets[{OCCURRENCES}]")
@@ -56,10 +56,8 @@ def rating_row(data_folder: Path) -> Row:
     people = [rating for _, rating in rated]
     ours = spearman([finder.score(*pair) for pair, _ in rated], people)
     theirs = spearman([-distance(*by_sentence.sides(*pair)) for pair, _ in rated], people)
-    what = f"1 − Spearman with WordSim-353, {len(rated)} pairs in {RATED_BOOK}"
-    return Row(
-        what, 1 - ours, "two-sided distance, whole sentences", 1 - theirs, None, "{:.2f}".format
-    )
+    what = f"Spearman with WordSim-353, {len(rated)} pairs in {RATED_BOOK}"
+    return Row(what, ours, "two-sided distance, whole sentences", theirs, None, "{:.2f}".format)
 
 
 def measure(data_folder: Path) -> list[Row]:

@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral
+from typing import Literal
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
@@ -21,6 +22,7 @@ from semantic_db.values.public import (
     from_value,
     to_value,
 )
+from semantic_db.values.words import WINDOW
 
 FileName = str | os.PathLike[str]
 
@@ -96,9 +98,20 @@ class SemanticDB:
             lambda: finder.matches(finder.resolve(checked_label(name)), top, why)
         )
 
-    def load(self, file: FileName) -> None:
+    def load(self, file: FileName, *, encoding: str = "utf-8") -> None:
         """Learn a file's rules. With faulty statements, the rest are learned before the error."""
-        self.session.machine.guarded(lambda: self.session.files.load(os.fspath(file)))
+        self.session.machine.guarded(
+            lambda: self.session.files.load(os.fspath(file), encoding=encoding)
+        )
+
+    def load_text(
+        self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
+    ) -> None:
+        """Add the word counts of a text file or a folder of them, as `load-text` does."""
+        from semantic_db.files.words import load_text
+
+        files = self.session.files
+        files.machine.guarded(lambda: load_text(files, os.fspath(file), window, encoding))
 
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False

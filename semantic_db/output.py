@@ -28,6 +28,14 @@ class Output:
         for line in lines:
             self.print(line)
 
+    def width(self, text: str) -> int:
+        """The room that text takes in a table: its code points, or at a terminal its columns."""
+        if (text.isascii() and text.isprintable()) or not sys.stdout.isatty():
+            return len(text)
+        from wcwidth import wcwidth
+
+        return sum(max(wcwidth(character), 0) for character in harmless(text))
+
     def note(self, text: str) -> None:
         self.message(f"note: {text}")
 

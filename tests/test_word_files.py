@@ -156,3 +156,21 @@ def test_bad_pairs(folder, text, cause):
     (folder / "pairs").write_text(text)
     with pytest.raises(SemanticDBError, match=cause):
         read_pairs("pairs", Output())
+
+
+def test_a_counted_text_is_never_replaced_by_a_save(folder):
+    (folder / "book.txt").write_text("The cat drinks milk.")
+    db = SemanticDB()
+    db.load_text("book.txt")
+    with pytest.raises(SemanticDBError, match="text whose words this run counted"):
+        db.save("book.txt")
+    assert (folder / "book.txt").read_text() == "The cat drinks milk."
+
+
+def test_loading_saved_counts_doubles_nothing(folder):
+    (folder / "book.txt").write_text("The cat drinks milk.")
+    db = SemanticDB()
+    db.load_text("book.txt")
+    db.save("counts.db")
+    db.load("counts.db")
+    assert db.recall("words-right", "drinks") == {"milk": 1}

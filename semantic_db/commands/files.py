@@ -11,7 +11,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.files.manager import expanded, explained
 from semantic_db.values.labels import unescape
 
-_KNOWLEDGE_SUFFIXES = (".sw", ".swc")
+_KNOWLEDGE_SUFFIXES = (".sw", ".swc", ".swb")
 _CONTEXT_LINE = re.compile(rb"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?([^|>]*)>")
 
 
@@ -89,7 +89,7 @@ def _knowledge_files(folder: Path) -> list[Path]:
 
 
 def _contexts_named(path: Path) -> list[str]:
-    if not os.access(path, os.R_OK):
+    if path.suffix.lower() == ".swb" or not os.access(path, os.R_OK):
         return []
     with path.open("rb") as file:
         lines = (line.removeprefix(b"\xef\xbb\xbf") for line in file if b"|context>" in line)

@@ -19,11 +19,11 @@ _PLACEHOLDERS = {
     **dict.fromkeys(("FILE", "DIR", "NAME", "URL"), _REST),
     **dict.fromkeys(("EXPR", "TEXT"), r"(?P<argument>.+)"),
     "N": r"(?P<argument>[0-9]{1,9})",
-    "[OP, ...]": r"\[(?P<ops>[^\]]*)\]",
+    **dict.fromkeys(("[OP]", "[OP, ...]", "[WINDOW]"), r"\[(?P<ops>[^\]]*)\]"),
     " = ": r"[ \t]*=[ \t]*",
     " ": r"[ \t]++",
 }
-_PLACEHOLDER = re.compile(r"\[OP, \.\.\.\]| = | |\b[A-Z]+\b")
+_PLACEHOLDER = re.compile(r"\[[^]]*\]| = | |\b[A-Z]+\b")
 _HAS_EXTENSION = re.compile(r".*\.\w+")
 
 

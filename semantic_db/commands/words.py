@@ -6,7 +6,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.values.words import WINDOW
 
 
-@command("load-text FILE", "load-text[OP, ...] FILE")
+@command("load-text FILE", "load-text[WINDOW] FILE")
 def load_text(session: Session, file: Argument) -> None:
     """Count each word's neighbours in a text or folder. WINDOW is a number (5) or sentence."""
     from semantic_db.files import words
@@ -15,6 +15,6 @@ def load_text(session: Session, file: Argument) -> None:
     words.load_text(session.files, file.text, window)
 
 
-@command("load-text", "load-text[OP, ...]")
+@command("load-text", "load-text[WINDOW]")
 def missing_text(session: Session) -> None:
     raise EvaluationError("this command needs the name of a text file or folder after it")

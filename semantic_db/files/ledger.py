@@ -17,6 +17,7 @@ class FileRecord:
     # The operators that it gave rules to, by context.
     contents: dict[str, set[str]] = field(default_factory=dict)
     was_loaded: bool = False
+    is_prose: bool = False
     was_saved: bool = False
     # The contexts that this run last saved in it, each with its clock at the time.
     saved: WeakKeyDictionary[Context, int] = field(default_factory=WeakKeyDictionary)
@@ -34,6 +35,8 @@ class FileRecord:
         """Why these rules must not replace the file."""
         if self.shortfall:
             return f"{self.shortfall}; mend it and load it again, or save under another name"
+        if self.is_prose:
+            return "it is a text whose words this run counted; save under another name"
         if missing := sorted(self.contents.keys() - {context.name for context in contexts}):
             return (
                 f"it held rules of the context '{missing[0]}', which this save leaves out; "

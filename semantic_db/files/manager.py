@@ -57,6 +57,10 @@ class FileManager:
         finally:
             self._being_loaded.remove(identity)
 
+    def protect_prose(self, path: Path) -> None:
+        """Never let a save replace this file: its words were counted, but it cannot be rebuilt."""
+        self._records[os.path.realpath(path)].is_prose = True
+
     def save(
         self,
         name: str,

@@ -41,7 +41,7 @@ def read(reading: Reading) -> None:
             counts = _Import(database, reading).counts()
     except sqlite3.Error as failure:
         raise FileError(f"cannot read {reading.name} as an SQLite database: {failure}") from None
-    learn_counts(reading.machine.context, counts)
+    learn_counts(reading.machine.context, counts, adding=False)
 
 
 def _opened(path: Path) -> sqlite3.Connection:

@@ -56,8 +56,8 @@ def load_text(
 ) -> None:
     """Add a text's counts to the current context. After an error nothing has been learned."""
     with progress.task(f"counting the words of {name}"):
-        counts = _count(files.path_of(name), name, window, encoding)
-        learn_counts(files.machine.context, counts)
+        counts = _count(files, name, window, encoding)
+        learn_counts(files.machine.context, counts, adding=True)
 
 
 def read_window(text: str) -> Window:
@@ -78,7 +78,8 @@ def holds_counts(path: Path) -> bool:
     return path.suffix.lower() in COUNT_SUFFIXES and not path.is_dir()
 
 
-def _count(path: Path, name: str, window: Window, encoding: str) -> WordCounts:
+def _count(files: FileManager, name: str, window: Window, encoding: str) -> WordCounts:
+    path = files.path_of(name)
     if holds_counts(path):
         raise FileError(f"{name} is a knowledge file, not a text; read it with load")
     counter = TextCounter(window)
@@ -87,6 +88,7 @@ def _count(path: Path, name: str, window: Window, encoding: str) -> WordCounts:
         size = sum(each.stat().st_size for each in texts.values())
     with progress.task(f"counting the words of {name}", size) as task:
         for shown, each in texts.items():
+            files.protect_prose(each)
             try:
                 counter.add(_pieces(each, shown, encoding, task))
             except SentenceTooLong:

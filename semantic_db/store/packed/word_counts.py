@@ -21,9 +21,10 @@ class WordCounts(NamedTuple):
     following: Rows
 
 
-def learn_counts(context: Context, counts: WordCounts) -> None:
-    """Add the counts to those that the context has, as `+=>` would."""
-    _check_addable(context, counts.words)
+def learn_counts(context: Context, counts: WordCounts, adding: bool) -> None:
+    """Learn the counts as `+=>` would if `adding`, or else as `=>` would."""
+    if adding:
+        _check_addable(context, counts.words)
     directory = context.known.packed()
     ids = directory.labels.intern_texts(counts.words)
     places = directory.admit(ids)
@@ -34,7 +35,7 @@ def learn_counts(context: Context, counts: WordCounts) -> None:
         holders = places[filled]
         offsets = np.append(rows.offsets[:-1][filled], rows.offsets[-1])
         rows = Rows(offsets, gather(ids, rows.ids), rows.coefficients)
-        adds = np.ones(len(holders), np.bool_)
+        adds = np.full(len(holders), adding)
         learn_batch(context, op, Batch(holders, next_stamps(context, len(holders)), rows, adds))
 
     learn(LEFT, mirrored(counts.following))
