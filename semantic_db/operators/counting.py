@@ -1,8 +1,11 @@
-"""Counting kets and positions."""
+"""Counting kets and positions, and totalling them."""
+
+from heapq import nlargest
+from math import fsum
 
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value, yes_or_no
-from semantic_db.values.numbers import short_form
+from semantic_db.values.kets import Kets, Value, each_ket, yes_or_no
+from semantic_db.values.numbers import Number, read_number, short_form
 
 
 def number_ket(number: float) -> Kets:
@@ -37,3 +40,49 @@ def do_you_know(value: Value) -> Kets:
     |no>
     """
     return yes_or_no(any(value))
+
+
+@operator("measure-currency", on="sp", reserved=True, aliases=["count-sum"])
+def measure_currency(kets: Kets) -> Kets:
+    """Add up the coefficients.
+
+    sa: measure-currency (2|fig> + 5.5|plum>)
+    |number: 7.5>
+    """
+    return number_ket(fsum(kets.values()))
+
+
+@operator("smeasure-currency", on="seq", reserved=True)
+def smeasure_currency(value: Value) -> Kets:
+    """Add up the coefficients of every position of a sequence.
+
+    sa: smeasure-currency (2|fig> . 5|plum> + |fig>)
+    |number: 8>
+    """
+    return number_ket(fsum(coefficient for _, coefficient in each_ket(value)))
+
+
+@operator("discrimination", on="sp", reserved=True, aliases=["discrim"])
+def discrimination(kets: Kets) -> Kets:
+    """Give the lead of the largest coefficient over the second largest, or over 0 if it is alone.
+
+    sa: discrimination (2|fig> + 9|plum> + 6|pear>)
+    3| >
+    """
+    first, second, *_ = *nlargest(2, kets.values()), 0.0, 0.0
+    return {" ": first - second}
+
+
+@operator("merge-value", on="seq", reserved=True)
+def merge_value(value: Value) -> Kets:
+    """Add up the labels that are numbers, each times its coefficient.
+
+    sa: merge-value (3|10> + |0.5> + |eggs: 6>)
+    |30.5>
+    """
+    total: Number = 0
+    for label, coefficient in each_ket(value):
+        if (number := read_number(label)) is not None:
+            # Whole numbers stay exact for as long as no fraction is involved.
+            total += number * (coefficient if coefficient % 1 else int(coefficient))
+    return {short_form(total): 1.0}

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from itertools import zip_longest
+from math import fsum
+from operator import add, mul
 
 from semantic_db.evaluator.registry import function
-from semantic_db.values.kets import Kets, Value, add_up, each_ket, flatten, positive, scale_kets
+from semantic_db.values.kets import Kets, Value, first_label, flatten, positive, yes_or_no
 
 
 def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:
@@ -38,19 +40,92 @@ def union(a: Value, b: Value, c: Value | None = None) -> Value:
     return either if c is None else union(either, c)
 
 
-def holds(state: Kets, needs: Kets) -> bool:
-    return bool(needs) and all(state.get(label, 0.0) >= c for label, c in needs.items())
+@function("addition", reserved=True)
+def addition(a: Value, b: Value) -> Value:
+    """Add two values, position by position.
 
-
-@function("consume-reaction", reserved=True, aliases=["process-reaction"])
-def consume_reaction(state: Value, needs: Value, products: Value) -> Kets:
-    """If the state holds the needs, take them out and add the products.
-
-    sa: consume-reaction(3|H2> + |O2>, 2|H2> + |O2>, 2|H2O>)
-    |H2> + 2|H2O>
+    sa: addition(2|tea> . |jam>, 3|tea> . |rice>)
+    5|tea> . |jam> + |rice>
     """
-    have, need = flatten(state), flatten(needs)
-    if not holds(have, need):
-        return have
-    left = positive(add_up([*have.items(), *scale_kets(need, -1.0).items()]))
-    return add_up([*left.items(), *each_ket(products)])
+    return combine(a, b, add)
+
+
+@function("multiply", reserved=True)
+def multiply(a: Value, b: Value) -> Value:
+    """Multiply the two coefficients of each label. One that is missing counts as 0.
+
+    sa: multiply(2|tea> + |jam>, 3|tea>)
+    6|tea> + 0|jam>
+    """
+    return combine(a, b, mul)
+
+
+@function("complement", reserved=True)
+def complement(a: Value, b: Value) -> Value:
+    """Keep the labels of both arguments, with coefficient 0 for those that they share.
+
+    sa: complement(2|tea> + |jam>, 3|tea> + 4|rice>)
+    0|tea> + |jam> + 4|rice>
+    """
+    return combine(a, b, lambda x, y: 0.0 if x and y else x + y)
+
+
+@function("exclude")
+def exclude(unwanted: Value, value: Value) -> Value:
+    """Keep the kets of the second argument that are not in the first.
+
+    On both sides, only coefficients above 0 count.
+
+    sa: exclude(|jam>, 3|tea> + 2|jam> + |rice>)
+    3|tea> + |rice>
+    """
+    return tuple(map(positive, combine(value, unwanted, lambda c, veto: 0.0 if veto > 0 else c)))
+
+
+@function("mbr", reserved=True)
+def mbr(element: Value, bag: Value) -> Kets:
+    """Give a label with the coefficient that it has in a bag, unless that is 0.
+
+    sa: mbr(|jam>, 3|tea> + 2|jam>)
+    2|jam>
+    """
+    label = first_label(element)
+    coefficient = flatten(bag).get(label)
+    return {label: coefficient} if coefficient else {}
+
+
+@function("is-mbr", reserved=True)
+def is_mbr(element: Value, bag: Value) -> Kets:
+    """Say whether a label is in a bag, with a coefficient other than 0.
+
+    sa: is-mbr(|jam>, 3|tea> + 2|jam>)
+    |yes>
+    """
+    return yes_or_no(bool(mbr(element, bag)))
+
+
+def _share_inside(part: Value, whole: Value) -> float:
+    kets = flatten(part)
+    total = fsum(kets.values())
+    (inside,) = intersection((kets,), (flatten(whole),))
+    return round(fsum(inside.values()) / total, 12) if total > 0 else 0.0
+
+
+@function("subset", reserved=True)
+def subset(part: Value, whole: Value) -> Kets:
+    """Give the share of the first bag that is also in the second.
+
+    sa: subset(3|tea> + |jam>, 2|tea> + 5|jam>)
+    0.75|subset>
+    """
+    return {"subset": _share_inside(part, whole)}
+
+
+@function("is-subset", reserved=True)
+def is_subset(part: Value, whole: Value) -> Kets:
+    """Say whether the second bag holds all of the first, which must not be empty.
+
+    sa: is-subset(2|tea>, |tea> + |jam>)
+    |no>
+    """
+    return yes_or_no(_share_inside(part, whole) >= 1)

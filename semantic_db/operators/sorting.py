@@ -1,8 +1,19 @@
 """Putting kets and positions in order."""
 
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import natural_key
+
+
+@operator("coeff-sort", on="sp", reserved=True)
+def coeff_sort(kets: Kets) -> Kets:
+    """Sort by coefficient, largest first. Ties keep their order.
+
+    sa: coeff-sort (|fig> + 5|plum> + |apple>)
+    5|plum> + |fig> + |apple>
+    """
+    return dict(sorted(kets.items(), key=lambda term: term[1], reverse=True))
 
 
 @operator("ket-sort", on="sp", reserved=True)
@@ -33,3 +44,23 @@ def sreverse(value: Value) -> Value:
     |b> + |c> . |a>
     """
     return value[::-1]
+
+
+@operator("shuffle", on="sp", reserved=True)
+def shuffle(machine: Machine, kets: Kets) -> Kets:
+    """Put the kets in random order.
+
+    sa: ket-sort shuffle (|a> + 2|b> + |c>)
+    |a> + 2|b> + |c>
+    """
+    return dict(machine.random.sample(list(kets.items()), len(kets)))
+
+
+@operator("sshuffle", on="seq", reserved=True)
+def sshuffle(machine: Machine, value: Value) -> list[Kets]:
+    """Put the positions in random order.
+
+    sa: show-many sshuffle (|do> . |re> . |mi>)
+    |number: 3>
+    """
+    return machine.random.sample(value, len(value))
