@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
+from weakref import WeakSet
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
 from semantic_db.commands.registry import Argument, Invocation, is_command, recognise
+from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.manager import FileManager
+from semantic_db.files.manager import FileManager, explained
 from semantic_db.output import Output
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, outline
@@ -17,6 +19,9 @@ from semantic_db.values.kets import EMPTY, Value
 Instruction = tree.Statement | Invocation
 
 _REMEMBERED_LINES = 10_000
+
+# The machines in use, whose compiled rules go stale when a Python program adds a built-in.
+MACHINES: WeakSet[Machine] = WeakSet()
 
 
 class Quit(Exception):
@@ -28,6 +33,8 @@ class Session:
         self.output = output
         self.machine = Machine(output, seed)
         self.files = FileManager(self.machine, is_command)
+        self.machine.load_file = self._load_ordinary_file
+        MACHINES.add(self.machine)
         self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
         self.shows_times = True
         self.default_ket: Value = EMPTY
@@ -62,6 +69,14 @@ class Session:
         """The value of a command's argument."""
         query = tree.Query(parse_expression(argument.line, argument.column), argument.line)
         return self.machine.run(query) or EMPTY
+
+    def _load_ordinary_file(self, name: str) -> None:
+        """A stranger's file can ask for this, and reading a device or a pipe may never end."""
+        path = self.files.path_of(name)
+        with explained(f"cannot read {name}"):
+            if path.exists() and not path.is_file():
+                raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
+        self.files.load(name)
 
     def _with_default_ket(self, query: tree.Query) -> tree.Query:
         chain = query.expression

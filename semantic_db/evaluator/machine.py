@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_machine
 from semantic_db.evaluator.compiler import Frame, compile_body, compile_statement
+from semantic_db.evaluator.plans import recall_by_plan
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.limits import MAX_RULE_DEPTH
@@ -37,6 +38,7 @@ class Machine:
         self.output = output
         # Told of each operator and label for which no rule was found.
         self.on_miss: Callable[[str, str], None] | None = None
+        self.load_file: Callable[[str], None]  # Set by the session, which has the files.
         self._seed = seed
         self._depth = 0
         self._plain_steps: dict[object, Step] = {}
@@ -118,6 +120,8 @@ class Machine:
         if len(value) == 1 and len(value[0]) == 1:
             ((label, coefficient),) = value[0].items()
             return self.answer(op, label, coefficient, value)
+        if len(value) == 1 and (total := recall_by_plan(self, op, value[0])) is not None:
+            return total
         return self._for_each_ket(value, partial(self.answer, op))
 
     def answer(self, op: str, label: str, coefficient: float, asked: Value | None = None) -> Value:

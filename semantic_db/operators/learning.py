@@ -7,7 +7,8 @@ from semantic_db.evaluator.plans import map_by_plan
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.operators.calling import named_operators
 from semantic_db.store import inverse
-from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.store.rules import StoredRule
+from semantic_db.values.kets import Kets, Value, flatten, scale
 
 
 @operator("find-inverse", on="none")
@@ -55,7 +56,75 @@ def learn(machine: Machine, ops: Value, subjects: Value, value: Value) -> Value:
     sa: home |Bo>
     |London>
     """
+    return _learn_each(machine, ops, subjects, "=>", value)
+
+
+@function("add-learn", reserved=True)
+def add_learn(machine: Machine, ops: Value, subjects: Value, value: Value) -> Value:
+    """Learn `op |subject> +=> value` for every operator and subject.
+
+    sa: pets |Ada> => |cat>
+    sa: add-learn(|op: pets>, |Ada>, |cat> + |hen>)
+    |cat> + |hen>
+    sa: pets |Ada>
+    2|cat> + |hen>
+    """
+    return _learn_each(machine, ops, subjects, "+=>", value)
+
+
+@function("seq-learn", reserved=True)
+def seq_learn(machine: Machine, ops: Value, subjects: Value, value: Value) -> Value:
+    """Learn `op |subject> .=> value` for every operator and subject.
+
+    sa: route |Ada> => |Bath>
+    sa: seq-learn(|op: route>, |Ada>, |York>)
+    |York>
+    sa: route |Ada>
+    |Bath> . |York>
+    """
+    return _learn_each(machine, ops, subjects, ".=>", value)
+
+
+def _learn_each(machine: Machine, ops: Value, subjects: Value, arrow: str, value: Value) -> Value:
+    labels = flatten(subjects)
     for op, _ in named_operators(flatten(ops)):
-        for label in flatten(subjects):
-            machine.learn(op, label, value)
+        for label in labels:
+            machine.learn(op, label, value, arrow)
     return value
+
+
+@function("clone", reserved=True)
+def clone(machine: Machine, originals: Value, copies: Value) -> Kets:
+    """Give each of the copies every rule of the originals, replacing rules of the same name.
+
+    Plain rules are multiplied by the original's coefficient. Stored rules are copied unevaluated.
+
+    sa: needs |scone> => 2|flour> + |milk>
+    sa: clone(3|scone>, |loaf>)
+    |clone>
+    sa: needs |loaf>
+    6|flour> + 3|milk>
+    """
+    labels = flatten(copies)
+    for original, coefficient in flatten(originals).items():
+        for op, rule in machine.context.rules_of(original):
+            copy = rule if isinstance(rule, StoredRule) else scale(rule, coefficient)
+            for label in labels:
+                machine.learn(op, label, copy)
+    return {"clone": 1.0}
+
+
+@operator("load-file", on="ket", reserved=True)
+def load_file(machine: Machine, label: str, coefficient: float) -> Kets:
+    """Learn the rules of the file that a ket names, as `load` does. It must be an ordinary file.
+
+    sa: age |Ada> => |36>
+    sa: save ages.sw
+    sa: age |Ada> => |37>
+    sa: load-file |ages.sw>
+    |load-file>
+    sa: age |Ada>
+    |36>
+    """
+    machine.load_file(label)
+    return {"load-file": 1.0}
