@@ -8,6 +8,7 @@ from semantic_db.errors import (
     ParseError,
     SemanticDBError,
 )
+from semantic_db.extending import function, operator
 from semantic_db.finding import Match
 from semantic_db.values.public import KetSequence, Superposition, simm
 from semantic_db.version import __version__
@@ -23,5 +24,7 @@ __all__ = [
     "SemanticDBError",
     "Superposition",
     "__version__",
+    "function",
+    "operator",
     "simm",
 ]

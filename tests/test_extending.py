@@ -1,0 +1,143 @@
+from functools import partial
+
+import pytest
+
+from semantic_db import EvaluationError, KetSequence, SemanticDB, Superposition, function, operator
+from semantic_db.evaluator.registry import REGISTRY
+from transcript import Transcript
+
+
+@pytest.fixture(autouse=True)
+def private_registry(monkeypatch):
+    for name, held in vars(REGISTRY).items():
+        monkeypatch.setattr(REGISTRY, name, held.copy())
+
+
+def answer(text):
+    return str(SemanticDB().run(text))
+
+
+@pytest.mark.parametrize(
+    ("on", "work", "expected"),
+    [
+        ("label", str.upper, "2|A> + |B> . |C>"),
+        ("label", lambda machine: machine * 2, "2|aa> + |bb> . |cc>"),
+        ("coefficient", lambda c: 3, "3|a> + 3|b> . 3|c>"),
+        ("ket", lambda label, c: {"x": 1}, "2|x> . |x>"),
+        ("ket", lambda label, c: (label, c + 1), "3|a> + 2|b> . 2|c>"),
+        ("ket", lambda label, c: None if label == "a" else label, "|b> . |c>"),
+        ("sp", lambda kets: 2 * kets - "b", "4|a> + |b> . 2|c> - |b>"),
+        ("sp", lambda kets: (label for label in kets), "|a> + |b> . |c>"),
+        ("seq", lambda value: value[::-1], "|c> . 2|a> + |b>"),
+        ("none", lambda: KetSequence(["x", {"": 1}, {"y": 2}]), "|x> . |> . 2|y>"),
+        ("none", partial(dict.fromkeys, "xy", 2), "2|x> + 2|y>"),
+    ],
+)
+def test_each_scope_takes_plain_python(on, work, expected):
+    assert operator("mine", on=on)(work) is work
+    assert answer("mine (2|a> + |b> . |c>)") == expected
+
+
+def test_parameters_follow_their_annotations():
+    @operator("mine", on="none")
+    def mine(loose, whole: "int", real: float | None = None, *texts: str):
+        return repr((loose, whole, real, *texts))
+
+    assert answer("mine[3, 4]") == "|(3, 4, None)>"
+    assert answer("mine[x, 4, 5, 6, y]") == "|('x', 4, 5.0, '6', 'y')>"
+    with pytest.raises(EvaluationError, match=r"parameter 2 of mine\[...\] must be a whole"):
+        answer("mine[1, 1.5]")
+    with pytest.raises(EvaluationError, match=r"write mine\[loose, whole\] or"):
+        answer("mine[1]")
+
+
+def test_arguments_follow_their_annotations():
+    @function("mine")
+    def mine(loose, flat: Superposition, *rest: KetSequence, given):
+        return " ".join(f"{type(x).__name__[0]}{len(x)}" for x in (loose, flat, *rest, given))
+
+    assert answer("mine(|a>, |a> . |b> + |c>, |a>, |>) (|a> . |b>)") == "|S1 S3 K1 K0 K2>"
+
+
+def test_a_result_is_copied():
+    tally = {"x": 1}
+    operator("mine", on="none")(lambda: tally)
+    db = SemanticDB()
+    db.run("kept |a> => mine")
+    tally["x"] = 2
+    assert db.recall("kept", "a") == {"x": 1}
+
+
+@pytest.mark.parametrize(
+    ("on", "result"),
+    [
+        ("label", 3),
+        ("label", None),
+        ("coefficient", "3"),
+        ("coefficient", float("nan")),
+        ("sp", 3),
+        ("sp", {1: 1}),
+        ("sp", {"a": 10**400}),
+        ("sp", [{"a": 1}]),
+    ],
+)
+def test_a_wrong_result_is_an_error(on, result):
+    operator("mine", on=on)(lambda given: result)
+    with pytest.raises(EvaluationError, match="1:1: mine gave a result that cannot be used: a "):
+        answer("mine |a>")
+
+
+def test_an_exception_becomes_an_error_and_keeps_its_cause():
+    operator("mine", on="coefficient")(lambda c: 1 / c)
+    with pytest.raises(EvaluationError, match="1:1: mine raised ZeroDivisionError") as caught:
+        answer("mine 0|a>")
+    assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+def takes_a_list(label, items: list[int]): ...
+
+
+@pytest.mark.parametrize(
+    ("declare", "cause"),
+    [
+        (lambda: operator("my op", on="sp"), "not a name"),
+        (lambda: operator("", on="sp"), "not a name"),
+        (lambda: operator(on="sp"), "give the name"),
+        (lambda: function(len), "give the name"),
+        (lambda: operator("mine", on="kets"), "on must be one of"),
+        (lambda: function("how-many"), "already a built-in"),
+        (lambda: operator("mine", on="ket")(lambda ket: 1), "a label and a coefficient"),
+        (lambda: function("mine")(lambda: 1), "must take an argument"),
+        (lambda: function("mine")(lambda a, *, b: 1), "needs a default"),
+        (lambda: function("mine")(3), "not a callable"),
+        (lambda: operator("mine", on="label")(takes_a_list), "must be a str, int or float"),
+    ],
+)
+def test_a_bad_declaration_is_refused_at_once(declare, cause):
+    with pytest.raises(EvaluationError, match=cause):
+        declare()
+    assert not REGISTRY.named("mine")
+
+
+def test_declaring_again_reaches_rules_that_have_already_run():
+    db = SemanticDB()
+    db.run("plain |*> #=> mine |_self>\nwhole (*) #=> mine[2] |_self>")
+    assert db.recall("plain", "a") == {}
+    operator("mine", on="label")(lambda label, times=3: label * times)
+    assert str(db.run("plain |a> . whole |a>")) == "|aaa> . |aa>"
+    operator("mine", on="label")(lambda label: label + "!")
+    assert str(db.run("plain |a>")) == "|a!>"
+    with pytest.raises(EvaluationError, match=r"there is no mine\[_\]"):
+        db.run("whole |a>")
+    assert len(REGISTRY.named("mine")) == 1
+
+
+def test_it_has_usage_and_gives_way_to_rules():
+    @operator("mine", on="label")
+    def mine(label):
+        """Shout."""
+        return label.upper()
+
+    transcript = Transcript()
+    assert transcript.enter("usage mine") == (["mine", "  Shout."], "")
+    assert transcript.enter("mine |a> => |rule>\nmine |a>") == (["|rule>"], "")
