@@ -2,7 +2,10 @@
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, Value
+from semantic_db.values.labels import natural_key
+from semantic_db.values.numbers import short_form
+from semantic_db.values.printing import show
 
 
 @operator("print", on="ket", reserved=True, asks_empty=True)
@@ -15,3 +18,42 @@ def print_(machine: Machine, label: str, coefficient: float) -> Kets:
     """
     machine.output.print(label)
     return {label: 1.0}
+
+
+@operator("shout", on="ket", reserved=True, asks_empty=True)
+def shout(machine: Machine, label: str, coefficient: float) -> Kets:
+    """Print each label in upper case.
+
+    sa: shout |land ahoy>
+    LAND AHOY
+    |LAND AHOY>
+    """
+    return print_(machine, label.upper(), coefficient)
+
+
+@operator("long-display", on="seq", reserved=True)
+def long_display(machine: Machine, value: Value) -> Value:
+    """Print each position on a line of its own, counting from 0, and pass the input on.
+
+    sa: long-display (|tea> + 2|jam> . |rice>)
+    seq |0> => |tea> + 2|jam>
+    seq |1> => |rice>
+    |tea> + 2|jam> . |rice>
+    """
+    machine.output.print_lines(
+        f"seq |{place}> => {show((kets,))}" for place, kets in enumerate(value or ({},))
+    )
+    return value
+
+
+@operator("sp-as-list", on="sp")
+def sp_as_list(machine: Machine, kets: Kets) -> Kets:
+    """Print the coefficients as a list, in the order of `ket-sort`, and pass the input on.
+
+    sa: sp-as-list (0.5|y> + 3|x>)
+    [3, 0.5]
+    0.5|y> + 3|x>
+    """
+    terms = sorted(kets.items(), key=lambda term: natural_key(term[0]))
+    machine.output.print(f"[{', '.join(short_form(c) for _, c in terms)}]")
+    return kets

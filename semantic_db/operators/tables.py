@@ -1,18 +1,31 @@
-"""Tables."""
+"""Tables: working out their cells, and drawing them as text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import STAR, TextOrStar
+from semantic_db.evaluator.parameters import STAR, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
+from semantic_db.operators._layout import left_aligned
+from semantic_db.output import Output
 from semantic_db.values.kets import Kets, add_up
 from semantic_db.values.labels import without_first_category
 from semantic_db.values.numbers import short_form
 from semantic_db.values.printing import show_readable
 
+_RANK = "rank"
+
+
+class Table(NamedTuple):
+    headings: list[str]
+    rows: list[list[str]]
+    # Rows that are not shown, but that the columns are made wide enough for.
+    left_out: Sequence[list[str]] = ()
+
 
 @operator("table", on="sp")
-def table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: TextOrStar) -> Kets:
+def table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> Kets:
     """Print a row for each ket, with a column for each operator.
 
     `coeff` is the ket's coefficient, `rank` in first place numbers the rows, and `*` in second
@@ -28,31 +41,111 @@ def table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: TextOrStar) -
     +------+-----+-------+-------------+
     |table>
     """
-    is_ranked = heading == "rank" and bool(ops)
+    return print_table(machine, build_table(machine, kets, heading, *ops))
+
+
+@operator("rank-table", on="sp")
+def rank_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> Kets:
+    """Print a `table` with its rows numbered.
+
+    sa: rank-table[drink] (|tea> + |milk>)
+    +------+-------+
+    | rank | drink |
+    +------+-------+
+    | 1    | tea   |
+    | 2    | milk  |
+    +------+-------+
+    |table>
+    """
+    return table(machine, kets, _RANK, heading, *ops)
+
+
+@operator("strict-table", on="sp")
+def strict_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> Kets:
+    """Print a `table` without the rows that have an empty cell.
+
+    sa: age |Bo> => |9>
+    sa: strict-table[who,age] (|Ada> + |Bo>)
+    +-----+-----+
+    | who | age |
+    +-----+-----+
+    | Bo  | 9   |
+    +-----+-----+
+    |table>
+    """
+    headings, rows, _ = build_table(machine, kets, heading, *ops)
+    complete = [row for row in rows if all(row)]
+    return print_table(machine, Table(headings, complete, [row for row in rows if not all(row)]))
+
+
+@operator("strict-rank-table", on="sp")
+def strict_rank_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> Kets:
+    """Print a `strict-table`, with each row's number from before any were left out.
+
+    sa: age |Bo> => |9>
+    sa: strict-rank-table[who,age] (|Ada> + |Bo>)
+    +------+-----+-----+
+    | rank | who | age |
+    +------+-----+-----+
+    | 2    | Bo  | 9   |
+    +------+-----+-----+
+    |table>
+    """
+    return strict_table(machine, kets, _RANK, heading, *ops)
+
+
+def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
+    """The cells of `table[heading, ops]`, as plain text without padding."""
+    is_ranked = heading == _RANK and bool(ops)
     if is_ranked:
         heading, ops = ops[0], ops[1:]
-    if ops[:1] == (STAR,):
-        ops = tuple(dict.fromkeys(op for x in kets for op in machine.context.operators_of(x)))
-    rows = [[heading, *ops]]
-    for label, coefficient in kets.items():
-        cells = [
-            short_form(coefficient) if op == "coeff" else _cell(machine, op, label) for op in ops
-        ]
-        rows.append([without_first_category(label), *cells])
+    columns = _columns(machine, kets, ops)
+    headings = [heading, *(name for name, _ in columns)]
+    rows = [
+        [without_first_category(label), *(cell(label, coefficient) for _, cell in columns)]
+        for label, coefficient in kets.items()
+    ]
     if is_ranked:
-        rows = [[str(rank or "rank"), *row] for rank, row in enumerate(rows)]
-    machine.output.print(_draw(rows))
+        return Table([_RANK, *headings], [[str(rank), *row] for rank, row in enumerate(rows, 1)])
+    return Table(headings, rows)
+
+
+def operators_of_any(machine: Machine, kets: Kets) -> list[str]:
+    """What `*` stands for: the operators of the kets' own rules, in order of first appearance."""
+    return list(dict.fromkeys(op for label in kets for op in machine.context.operators_of(label)))
+
+
+def _columns(
+    machine: Machine, kets: Kets, ops: Sequence[str]
+) -> list[tuple[str, Callable[[str, float], str]]]:
+    def answer(op: str, label: str, coefficient: float) -> str:
+        shortened = (
+            add_up((without_first_category(x), c) for x, c in position.items())
+            for position in machine.apply_to(op, label)
+        )
+        return show_readable(tuple(shortened))
+
+    def coeff(label: str, coefficient: float) -> str:
+        return short_form(coefficient)
+
+    if ops and ops[0] == STAR:
+        return [(op, partial(answer, op)) for op in operators_of_any(machine, kets)]
+    return [(op, coeff if op == "coeff" else partial(answer, op)) for op in ops]
+
+
+def print_table(machine: Machine, cells: Table) -> Kets:
+    machine.output.print_lines(draw_table(machine.output, cells))
     return {"table": 1.0}
 
 
-def _cell(machine: Machine, op: str, label: str) -> str:
-    answer = machine.apply_to(op, label)
-    shortened = (add_up((without_first_category(x), c) for x, c in kets.items()) for kets in answer)
-    return show_readable(tuple(shortened))
-
-
-def _draw(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+def draw_table(output: Output, cells: Table) -> Iterator[str]:
+    columns = zip(cells.headings, *cells.rows, *cells.left_out, strict=True)
+    widths = [max(map(output.width, column)) for column in columns]
     rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"
-    heading, *body = ("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
-    return "\n".join([rule, heading, rule, *body, rule])
+
+    def line(row: list[str]) -> str:
+        return "| " + " | ".join(map(partial(left_aligned, output), row, widths)) + " |"
+
+    yield from (rule, line(cells.headings), rule)
+    yield from map(line, cells.rows)
+    yield rule
