@@ -13,12 +13,13 @@ from semantic_db.kernels.arrays import (
     blocks,
     in_parallel,
     offsets_of,
+    positions_in,
     ranges,
     stable_sort,
     sums_by,
 )
 from semantic_db.kernels.index import SLACK
-from semantic_db.kernels.measures import positive, single_ket_scores, tidied
+from semantic_db.kernels.measures import positive, row_sums, single_ket_scores, tidied
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.space import Space
 from semantic_db.values.similarity import SCORE_GRID
@@ -44,15 +45,24 @@ class Answers(NamedTuple):
 
 def all_nearest(space: Space, top: int) -> Iterator[Answers]:
     """`Space.nearest` for each row that is not hidden, in order, with the row itself first."""
-    lists = _Lists(space, min(top, len(space.rows)))
+    lists = _TopLists(space, min(top, len(space.rows)))
     return in_parallel(lists.answer, balanced_blocks(lists.term_offsets, _JOB_TERMS))
+
+
+def earlier_matches(space: Space, least: float) -> Iterator[tuple[Ints, Ints]]:
+    """The later and earlier row of each pair whose `simm` is at least `least`, by later row.
+
+    The labels must be numbered from the commonest, and each row must be in that order.
+    """
+    lists = _ThresholdLists(space, least)
+    return in_parallel(lists.matches, balanced_blocks(lists.term_offsets, _JOB_TERMS))
 
 
 class _Lists:
     """For each label, the rows that hold it and its value in each."""
 
-    def __init__(self, space: Space, top: int) -> None:
-        self._measure, self._top = space.measure, top
+    def __init__(self, space: Space) -> None:
+        self._measure = space.measure
         shown = np.ones(len(space.rows), np.bool_) if space.hidden is None else ~space.hidden
         self._numbers = shown.nonzero()[0]
         rows = self._rows = space.rows.where(shown)
@@ -71,17 +81,55 @@ class _Lists:
         self._holders.reshape(-1)[places] = rows.row_numbers()[order]
         self._values = np.zeros(self._holders.shape)
         self._values.reshape(-1)[places] = rows.weights()[order]
-        self.term_offsets = offsets_of(self._chunk_counts[rows.ids] * _CHUNK)[rows.offsets]
+        self._queries = queries = self._looked_up(rows)
+        self.term_offsets = offsets_of(self._chunk_counts[queries.ids] * _CHUNK)[queries.offsets]
         self._own = threading.local()
 
-    def answer(self, job: slice) -> Answers:
-        passes = [
+    def _looked_up(self, rows: Rows) -> Rows:
+        """The kets of each row whose lists are read."""
+        return rows
+
+    def _passes(self, job: slice) -> list[slice]:
+        return [
             slice(job.start + part.start + cut.start, job.start + part.start + cut.stop)
             for part in balanced_blocks(self.term_offsets[job.start : job.stop + 1], _PASS_TERMS)
             for cut in blocks(part.stop - part.start, max(_CELLS // self._width, 1))
         ]
+
+    def _scores(self, block: slice, sizes: Ints) -> tuple[Ints, Floats]:
+        """Each term's cell (a query and a row), and that cell's score at just one of its terms."""
+        queries = self._queries[block]
+        counts = self._chunk_counts[queries.ids]
+        chunks = ranges(self._chunk_starts[queries.ids], counts)
+        terms = self._values.take(chunks, axis=0, mode="clip").reshape(-1)
+        self._measure.combine(terms, queries.weights().repeat(counts * _CHUNK), out=terms)
+        rows = self._holders.take(chunks, axis=0, mode="clip").reshape(-1)
+        cells = np.arange(0, len(queries) * self._width, self._width).repeat(sizes)
+        cells += rows
+        if not hasattr(self._own, "scratch"):
+            self._own.scratch = np.empty(max(_CELLS, self._width), np.int32)
+        # Each cell elects one of its terms to collect the others, which needs no sort.
+        elected = self._own.scratch.view(np.uint16 if len(cells) <= 1 << 16 else np.int32)
+        elected[cells] = np.arange(len(cells), dtype=elected.dtype)
+        scores = sums_by(elected.take(cells, mode="clip"), terms, len(terms))
+        if self._measure.needs_lengths:
+            lengths = queries.lengths().repeat(sizes)
+            scores = self._measure.scores(scores, self._lengths[rows], lengths)
+        if self._singles_differ and self._singles[block].any():
+            own, other = self._singles[block].repeat(sizes), self._singles[rows]
+            both = (own > 0) & (other > 0)
+            scores[both] = single_ket_scores(own[both], other[both])
+        return cells, scores
+
+
+class _TopLists(_Lists):
+    def __init__(self, space: Space, top: int) -> None:
+        super().__init__(space)
+        self._top = top
+
+    def answer(self, job: slice) -> Answers:
         queries, rows, scores = map(
-            np.concatenate, zip(*map(self._candidates, passes), strict=True)
+            np.concatenate, zip(*map(self._candidates, self._passes(job)), strict=True)
         )
         scores = tidied(scores)
         # One integer orders the pairs by query and then by score, a query's own row first.
@@ -107,31 +155,6 @@ class _Lists:
         queries, rows = np.divmod(cells[at], self._width)
         return queries + block.start, rows, scores[at]
 
-    def _scores(self, block: slice, sizes: Ints) -> tuple[Ints, Floats]:
-        """Each term's cell (a query and a row), and that cell's score at just one of its terms."""
-        queries = self._rows[block]
-        counts = self._chunk_counts[queries.ids]
-        chunks = ranges(self._chunk_starts[queries.ids], counts)
-        terms = self._values.take(chunks, axis=0, mode="clip").reshape(-1)
-        self._measure.combine(terms, queries.weights().repeat(counts * _CHUNK), out=terms)
-        rows = self._holders.take(chunks, axis=0, mode="clip").reshape(-1)
-        cells = np.arange(0, len(queries) * self._width, self._width).repeat(sizes)
-        cells += rows
-        if not hasattr(self._own, "scratch"):
-            self._own.scratch = np.empty(max(_CELLS, self._width), np.int32)
-        # Each cell elects one of its terms to collect the others, which needs no sort.
-        elected = self._own.scratch.view(np.uint16 if len(cells) <= 1 << 16 else np.int32)
-        elected[cells] = np.arange(len(cells), dtype=elected.dtype)
-        scores = sums_by(elected.take(cells, mode="clip"), terms, len(terms))
-        if self._measure.needs_lengths:
-            lengths = queries.lengths().repeat(sizes)
-            scores = self._measure.scores(scores, self._lengths[rows], lengths)
-        if self._singles_differ and self._singles[block].any():
-            own, other = self._singles[block].repeat(sizes), self._singles[rows]
-            both = (own > 0) & (other > 0)
-            scores[both] = single_ket_scores(own[both], other[both])
-        return cells, scores
-
     def _floors(self, scores: Floats, starts: Ints, sizes: Ints) -> Floats:
         """For each query, a score that its `top` best are above.
 
@@ -147,3 +170,41 @@ class _Lists:
             peaks = np.append(peaks, 0).reshape(cuts.shape)[:, :-1]
             floors[is_long] = np.maximum(np.sort(peaks)[:, -self._top] - SLACK, 0)
         return floors
+
+
+class _ThresholdLists(_Lists):
+    """A query puts off its commonest labels, whose lists are longest, until few rows are left."""
+
+    def __init__(self, space: Space, least: float) -> None:
+        self._least = least
+        super().__init__(space)
+        self._keys = self._rows.row_numbers().astype(np.int64) << 32 | self._rows.ids
+        self._allowances = row_sums(self._put_off, self._put_off.weights())
+
+    def _looked_up(self, rows: Rows) -> Rows:
+        running = np.append(0, rows.weights().cumsum())
+        so_far = running[1:] - running[rows.offsets[:-1]].repeat(rows.lengths())
+        # Too little to make a match alone, even with the rounding error of so long a sum.
+        is_put_off = so_far < self._least / 2 - 1e-6
+        self._put_off = rows.keeping(is_put_off)
+        return rows.keeping(~is_put_off)
+
+    def matches(self, job: slice) -> tuple[Ints, Ints]:
+        later, earlier = map(np.concatenate, zip(*map(self._pairs, self._passes(job)), strict=True))
+        return self._numbers[later], self._numbers[earlier]
+
+    def _pairs(self, block: slice) -> tuple[Ints, Ints]:
+        sizes = np.diff(self.term_offsets[block.start : block.stop + 1])
+        cells, scores = self._scores(block, sizes)
+        floors = np.maximum(self._least - self._allowances[block] - SLACK, 0)
+        at = (scores > floors.repeat(sizes)).nonzero()[0]
+        later, earlier = np.divmod(cells[at], self._width)
+        later += block.start
+        is_earlier = earlier < later
+        later, earlier, scores = later[is_earlier], earlier[is_earlier], scores[at[is_earlier]]
+        rest = self._put_off.take(later)
+        pairs = rest.row_numbers()
+        found = positions_in(self._keys, earlier[pairs] << 32 | rest.ids)
+        terms = np.minimum(rest.weights(), self._rows.weights()[found]) * (found >= 0)
+        is_match = tidied(scores + sums_by(pairs, terms, len(later))) >= self._least
+        return later[is_match], earlier[is_match]

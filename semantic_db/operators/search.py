@@ -2,15 +2,21 @@
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import Op, Text
+from semantic_db.evaluator.parameters import Count, Op, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.finding import Finder
 from semantic_db.finding.method import default_direction
 from semantic_db.finding.rules import search
-from semantic_db.store.search import without
+from semantic_db.store.search import Evaluate, at_least, longest_rule, without
 from semantic_db.values.builder import add_by_position
 from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets
+from semantic_db.values.matching import as_threshold
 from semantic_db.values.similarity import ranking
+
+
+def evaluator(machine: Machine, op: str) -> Evaluate:
+    """How a search runs a stored rule: for its holder, at coefficient 1."""
+    return lambda holder, rule: machine.answer(op, holder, 1.0)
 
 
 @operator("similar-input", on="seq")
@@ -73,6 +79,32 @@ def _like_each(
     if len(kets) == 1:
         return rank(*next(iter(kets.items())))
     return flatten(add_by_position((rank(*term),) for term in kets.items()))
+
+
+@operator("active-buffer", on="seq")
+def active_buffer(
+    machine: Machine, value: Value, width: Count, least: float, op: Op = ""
+) -> list[Kets]:
+    """At each position, the holders of `op` whose rules are like what starts there.
+
+    Runs of up to `width` positions are tried. A holder is given with its best score, if that is
+    `least` or more.
+
+    sa: spell |at> => |a> . |t>
+    sa: spell |cat> => |c> . |a> . |t>
+    sa: active-buffer[3, 0.9, spell] (|c> . |a> . |t>)
+    |cat> . |at> . |>
+    """
+    # A run longer than every rule only dilutes the scores of a shorter one.
+    width, least = min(width, longest_rule(machine.context, op)), as_threshold(least)
+    positions: list[Kets] = []
+    for start in range(len(value)):
+        best: dict[str, float] = {}
+        for end in range(start + 1, min(start + width, len(value)) + 1):
+            for holder, score in at_least(search(machine, op, value[start:end]), least).items():
+                best[holder] = max(score, best.get(holder, 0.0))
+        positions.append(best)
+    return positions
 
 
 @operator("like", on="sp")

@@ -1,10 +1,12 @@
 """Searching one table, with the special cases of `simm` that the index leaves out."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from semantic_db.kernels.arrays import Bools, Floats, Ints
+from semantic_db.kernels.frequencies import FrequencyLists
 from semantic_db.kernels.index import Index, best_first, scan
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.measures import query_shares, single_ket_scores
@@ -42,6 +44,26 @@ class Searcher:
             rows = np.concatenate((perfect, rows[others]))
             scores = np.concatenate((np.ones(len(perfect)), scores[others]))
         return best_first(rows, scores / len(query), top)
+
+    def rank_topics(self, label: str, hidden: bytearray) -> tuple[Ints, Floats]:
+        """The rows that hold a label, ranked by its normed frequency class in each."""
+        rows, scores = self._frequency_lists.normed(self._labels.find(label))
+        # Equal fractions give equal doubles, so ties need no rounding.
+        order = np.argsort(-scores, kind="stable")
+        order = order[~np.frombuffer(hidden, np.bool_)[rows[order]]]
+        return rows[order], scores[order]
+
+    def starting_with(self, labels: Iterable[str] | None, hidden: bytearray) -> tuple[Ints, Ints]:
+        """The rows whose first label is one of these, or all rows, and those first labels."""
+        firsts = self._rows.ids[self._rows.offsets[:-1]]
+        chosen = ~np.frombuffer(hidden, np.bool_)
+        if labels is not None:
+            chosen &= np.isin(firsts, self._labels.find_all(labels))
+        return chosen.nonzero()[0], firsts[chosen]
+
+    @cached_property
+    def _frequency_lists(self) -> FrequencyLists:
+        return FrequencyLists(self._rows)
 
     def _starts_with_star(self, kets: Kets) -> bool:
         if isinstance(kets, PackedKets):
