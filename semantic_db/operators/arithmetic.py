@@ -4,8 +4,9 @@ from collections.abc import Callable
 from math import isfinite, log10
 from operator import add, mod, mul, sub, truediv
 
-from semantic_db.evaluator.parameters import Number
+from semantic_db.evaluator.parameters import NonZero, Number, Whole
 from semantic_db.evaluator.registry import function, operator
+from semantic_db.limits import MAX_DIGITS
 from semantic_db.values.kets import Kets, Value, first_label
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import check_digits, read_number, write_number
@@ -89,3 +90,44 @@ def times_by(label: str, factor: Number) -> str:
     |cm: 12>
     """
     return change_number(label, lambda number: number * factor)
+
+
+@operator("divide-by", on="label")
+def divide_by(label: str, divisor: NonZero) -> str:
+    """Divide the number in each label. The result is never written as a whole number.
+
+    sa: divide-by[4] (|kg: 10> + |kg: 12>)
+    |kg: 2.5> + |kg: 3.0>
+    """
+    return change_number(label, lambda number: number / divisor)
+
+
+@operator("int-divide-by", on="label")
+def int_divide_by(label: str, divisor: NonZero) -> str:
+    """Divide the number in each label, rounding down.
+
+    sa: int-divide-by[4] (|10> + |-10>)
+    |2> + |-3>
+    """
+    return change_number(label, lambda number: number // divisor)
+
+
+@operator("mod", on="label")
+def mod_(label: str, divisor: NonZero) -> str:
+    """Replace the number in each label by its remainder, which has the sign of the divisor.
+
+    sa: mod[12] |hour: 17>
+    |hour: 5>
+    """
+    return change_number(label, lambda number: number % divisor)
+
+
+@operator("round", on="label")
+def round_(label: str, decimals: Whole) -> str:
+    """Round the number in each label. Halves go to even, and `round[-2]` rounds to hundreds.
+
+    sa: round[2] |e: 2.71828>
+    |e: 2.72>
+    """
+    # Python works out 10 ** -decimals, however large that is.
+    return change_number(label, lambda number: round(number, max(decimals, -MAX_DIGITS - 1)))

@@ -1,13 +1,16 @@
-"""Runs of numbers."""
+"""Runs of numbers, and random draws from them."""
 
 from collections.abc import Iterator
+from math import inf
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.registry import function
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Natural
+from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
 from semantic_db.values.kets import Kets, Value, add_up, first_label
 from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import Number, read_number, short_form
+from semantic_db.values.numbers import Number, check_digits, read_number, short_form
 
 _OVERSHOOT = 1e-7
 
@@ -18,7 +21,9 @@ def steps(start: Number, end: Number, step: Number) -> Iterator[Number]:
         raise EvaluationError("the step of a range cannot be 0")
     is_exact = all(isinstance(number, int) for number in (start, end, step))
     slack = 0 if is_exact else _OVERSHOOT if step > 0 else -_OVERSHOOT
-    count = (end - start + slack) // step + 1
+    span = end - start + slack
+    # Floor division of an infinite span would give NaN, which passes every limit.
+    count = span / step if abs(span) == inf else span // step + 1
     check_size(count, "this range")
     return (start + k * step for k in range(int(count) if count > 0 else 0))
 
@@ -36,3 +41,14 @@ def range_(first: Value, last: Value, step: Value | None = None) -> Kets | None:
     if category != other or start is None or end is None or stride is None:
         return None
     return add_up((category + short_form(number), 1.0) for number in steps(start, end, stride))
+
+
+@operator("random-int", on="ket", asks_empty=True)
+def random_int(machine: Machine, label: str, coefficient: float, digits: Natural) -> Kets:
+    """Replace each ket by a random whole number, 0 or more, of at most this many digits.
+
+    sa: is-in-range[0, 999] random-int[3]
+    |yes>
+    """
+    check_digits(digits)
+    return {short_form(machine.random.randrange(10**digits)): 1.0}

@@ -1,11 +1,12 @@
-"""Working on the text of labels."""
+"""The text of labels: its case, length, digest and ends."""
 
+from collections.abc import Callable
 from hashlib import md5
 
 from semantic_db.evaluator.parameters import Count, Text, Whole
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.counting import number_ket
-from semantic_db.values.kets import Kets, Value, add_up
+from semantic_db.values.kets import Kets
 
 
 @operator("hash", "ket-hash", on="label")
@@ -25,9 +26,21 @@ def to_upper(label: str, *places: Whole) -> str:
     sa: to-upper[1] |paris>
     |Paris>
     """
-    if not places:
-        return label.upper()
-    return "".join(c.upper() if place in places else c for place, c in enumerate(label, 1))
+    return _recased(label, places, str.upper) if places else label.upper()
+
+
+@operator("to-lower", on="label", reserved=True, aliases=["lower-case"])
+def to_lower(label: str, *places: Whole) -> str:
+    """Put each label in lower case, or only the characters at these places, from 1.
+
+    sa: to-lower |New York>
+    |new york>
+    """
+    return _recased(label, places, str.lower) if places else label.lower()
+
+
+def _recased(label: str, places: tuple[int, ...], recase: Callable[[str], str]) -> str:
+    return "".join(recase(c) if place in places else c for place, c in enumerate(label, 1))
 
 
 @operator("ket-length", on="ket", reserved=True, asks_empty=True)
@@ -40,34 +53,53 @@ def ket_length(label: str, coefficient: float) -> Kets:
     return number_ket(len(label))
 
 
-@operator("split", on="ket", reserved=True)
-def split(label: str, coefficient: float, separator: Text = " ") -> Kets:
-    """Add up the pieces of each label, cut at spaces unless told otherwise. `""` gives letters.
+@operator("has-prefix", on="ket", asks_empty=True)
+def has_prefix(label: str, coefficient: float, prefix: Text) -> Kets:
+    """Say whether each label starts with this text. The answer keeps the coefficient.
 
-    sa: split |to be or not to be>
-    2|to> + 2|be> + |or> + |not>
+    sa: has-prefix["re"] (2|redo> + |undo>)
+    2|yes> + |no>
     """
-    return add_up(
-        (piece, coefficient) for piece in (label.split(separator) if separator else label)
-    )
+    return {"yes" if label.startswith(prefix) else "no": coefficient}
 
 
-@operator("smerge", on="seq", reserved=True)
-def smerge(value: Value, separator: Text = "") -> Kets:
-    """Join every label into one, with a separator between. `"\\n"` means a line break.
+@operator("has-suffix", on="ket", asks_empty=True)
+def has_suffix(label: str, coefficient: float, suffix: Text) -> Kets:
+    """Say whether each label ends with this text. The answer keeps the coefficient.
 
-    sa: smerge[", "] (|red> . |green>)
-    |red, green>
+    sa: has-suffix["s"] |cats>
+    |yes>
     """
-    glue = "\n" if separator == "\\n" else separator
-    return {glue.join(label for kets in value for label in kets or ("",)): 1.0}
+    return {"yes" if label.endswith(suffix) else "no": coefficient}
 
 
-@operator("merge-labels", on="sp")
-def merge_labels(kets: Kets) -> Kets:
-    """Join the labels of a superposition, with nothing between.
+@operator("select-chars", on="ket")
+def select_chars(label: str, coefficient: float, place: Whole, *more: Whole) -> Kets:
+    """Join the characters at these places. The first is 1, the last 0, the one before it -1.
 
-    sa: merge-labels (|sun> + |hat>)
-    |sunhat>
+    sa: select-chars[1, 2, 0] |carpet>
+    |cat>
     """
-    return {"".join(kets): 1.0}
+    places = (each for each in (place, *more) if -len(label) < each <= len(label))
+    return {"".join(label[each - 1] for each in places): 1.0}
+
+
+@operator("extract-3-tail", on="ket")
+def extract_3_tail(label: str, coefficient: float) -> Kets:
+    """Keep the last three words of each label. A shorter label stays as it is.
+
+    sa: extract-3-tail |the cat sat on the mat>
+    |on the mat>
+    """
+    _, *tail = label.rsplit(" ", 3)
+    return {" ".join(tail): 1.0} if len(tail) == 3 else {label: coefficient}
+
+
+@operator("extract-3-tail-chars", on="ket")
+def extract_3_tail_chars(label: str, coefficient: float) -> Kets:
+    """Keep the last three characters of each label.
+
+    sa: extract-3-tail-chars |walking>
+    |ing>
+    """
+    return {label[-3:]: 1.0}

@@ -1,0 +1,80 @@
+"""Dates, the clock and lengths of time."""
+
+import re
+import time
+
+from semantic_db.evaluator.registry import operator
+from semantic_db.values.kets import Kets
+from semantic_db.values.labels import split_value
+from semantic_db.values.numbers import read_number, write_number
+
+_DATE = r"(?s)(?:.*: )?date: +0*([0-9]{1,4})([/-])0*([0-9]{1,2})\2[0]*([0-9]{1,2}) *"
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MILLISECONDS = {
+    "week": 604_800_000,
+    "day": 86_400_000,
+    "hour": 3_600_000,
+    "minute": 60_000,
+    "second": 1_000,
+    "millisecond": 1,
+}
+
+
+@operator("day-of-the-week", on="ket", reserved=True)
+def day_of_the_week(label: str, coefficient: float) -> Kets | None:
+    """Name the day of `|date: Y/M/D>` or `|date: Y-M-D>`.
+
+    sa: day-of-the-week |date: 1969/7/20>
+    |day: Sunday>
+    """
+    from datetime import date
+
+    if (match := re.fullmatch(_DATE, label)) is None:
+        return None
+    try:
+        day = date(*map(int, match.group(1, 3, 4)))
+    except ValueError:
+        return None
+    return {f"day: {_DAYS[day.weekday()]}": coefficient}
+
+
+@operator("current-date", on="ket", reserved=True, asks_empty=True)
+def current_date(label: str, coefficient: float) -> Kets:
+    """Give today's local date, such as `|date: 2030-01-05>`.
+
+    sa: has-prefix["date: "] current-date
+    |yes>
+    """
+    return {time.strftime("date: %Y-%m-%d"): 1.0}
+
+
+@operator("current-time", on="ket", reserved=True, asks_empty=True)
+def current_time(label: str, coefficient: float) -> Kets:
+    """Give the local date and time, such as `|Sat Jan  5 09:30:00 2030>`.
+
+    sa: ket-length current-time
+    |number: 24>
+    """
+    return {time.asctime(): 1.0}
+
+
+@operator("display-time", on="ket", reserved=True)
+def display_time(label: str, coefficient: float) -> Kets | None:
+    """Write a number of seconds in units from weeks down to milliseconds.
+
+    sa: display-time |90061.25>
+    |1 day, 1 hour, 1 minute, 1 second, 250 milliseconds>
+    """
+    from fractions import Fraction
+
+    seconds = read_number(split_value(label)[1])
+    if seconds is None or seconds < 0:
+        return None
+    # By its decimal digits, because 1.001 * 1000 is just short of 1001.
+    left = int(Fraction(seconds if isinstance(seconds, int) else repr(seconds)) * 1000)
+    parts = []
+    for unit, length in _MILLISECONDS.items():
+        count, left = divmod(left, length)
+        if count:
+            parts.append(f"{write_number(count)} {unit}{'s' * (count > 1)}")
+    return {", ".join(parts) or "0": 1.0}
