@@ -93,7 +93,11 @@ def sexp(machine: Machine, value: Value, op: Op, rounds: Natural = 10) -> Value:
     sa: sexp[parts] (|cat> . |s>)
     |c> . |a> . |t> . |s>
     """
+    visited = 0
     for _ in range(rounds):
+        # Slow growth would never reach the limit on size.
+        visited += len(value)
+        check_size(visited, "the rounds of this expansion")
         expand = _expander(machine, op)
         grown: list[Kets] = []
         for kets in value:
