@@ -58,6 +58,11 @@ class _Added(Builtin):
     takes_machine = False
     topic = "added from Python"
 
+    @property
+    def is_pure(self) -> bool:
+        """A user's function may draw random numbers or keep a tally. Only `label` forbids that."""
+        return self.scope == "label"
+
     @cached_property
     def _signature(self) -> "_Signature":
         return _Signature(self.names[0], self.work, self.scope)

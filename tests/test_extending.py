@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import count
 
 import pytest
 
@@ -130,6 +131,22 @@ def test_declaring_again_reaches_rules_that_have_already_run():
     with pytest.raises(EvaluationError, match=r"there is no mine\[_\]"):
         db.run("whole |a>")
     assert len(REGISTRY.named("mine")) == 1
+
+
+def test_map_on_a_large_operator_makes_every_call(folder):
+    calls = count(1)
+    operator("mine", on="label")(str.upper)
+    operator("tick", on="coefficient")(lambda c: next(calls))
+    (folder / "large.sw").write_text("".join(f"next |{n}> => |a> + |b>\n" for n in range(20_000)))
+    db = SemanticDB()
+    db.load("large.sw")
+    db.run("""
+        loud |*> #=> mine next |_self>
+        numbered |*> #=> tick next |_self>
+        map[loud] rel-kets[next]
+        map[numbered] rel-kets[next]
+    """)
+    assert str(db.run("loud |19999> . numbered |19999>")) == "|A> + |B> . 39999|a> + 40000|b>"
 
 
 def test_it_has_usage_and_gives_way_to_rules():
