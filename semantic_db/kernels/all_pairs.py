@@ -185,7 +185,7 @@ class _ThresholdLists(_Lists):
         running = np.append(0, rows.weights().cumsum())
         so_far = running[1:] - running[rows.offsets[:-1]].repeat(rows.lengths())
         # Too little to make a match alone, even with the rounding error of so long a sum.
-        is_put_off = so_far < self._least / 2 - 1e-6
+        is_put_off = so_far < self._least * 0.75 - 1e-6
         self._put_off = rows.keeping(is_put_off)
         return rows.keeping(~is_put_off)
 
