@@ -1,18 +1,31 @@
-"""Recognises the rules that `map` can run on all its kets at once."""
+"""Recognises the rules that can run on many kets at once."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from semantic_db.errors import SemanticDBError
-from semantic_db.evaluator.binding import with_parameters
+from semantic_db.evaluator.binding import bind, with_parameters
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
-from semantic_db.store.mapping import Plan, Recall, Relabel, Scale, Sum, map_at_once
+from semantic_db.store.mapping import (
+    ByKet,
+    BySize,
+    Plan,
+    Recall,
+    Relabel,
+    Reweigh,
+    Scale,
+    Sum,
+    answer_at_once,
+    is_worth_recalling_at_once,
+    map_at_once,
+)
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, Value, ket, sequence
 
 if TYPE_CHECKING:
     from semantic_db.evaluator.machine import Machine
+    from semantic_db.store.answers import Answers
 
 _SIGNS = {"+": 1.0, "-": -1.0}
 
@@ -34,12 +47,33 @@ def map_by_plan(machine: "Machine", op: str, dest: str, kets: Kets) -> bool:
     return map_at_once(machine.context, plan, dest, kets, planner.rule)
 
 
+def answers_by_plan(machine: "Machine", chain: Sequence[str], kets: Kets) -> "Answers | None":
+    """What a chain of operators passed by name gives for each ket, if one step can find that."""
+    # A plan cannot tell of each missing rule.
+    if machine.on_miss:
+        return None
+    planner = _Planner(machine)
+    try:
+        plan = tuple(step for op in reversed(chain) for step in planner.name(op, written_out=False))
+    except _NoPlan:
+        return None
+    return answer_at_once(machine.context, plan, kets, planner.rule)
+
+
+def recall_by_plan(machine: "Machine", op: str, kets: Kets) -> Value | None:
+    """A learned operator applied to a superposition, if one step can do that and is worthwhile."""
+    if machine.on_miss or not is_worth_recalling_at_once(machine.context, op, kets):
+        return None
+    answers = answer_at_once(machine.context, (Recall(op),), kets, _Planner(machine).rule)
+    return None if answers is None else sequence([answers.total()])
+
+
 class _Planner:
     def __init__(self, machine: "Machine") -> None:
         self.machine = machine
 
     def rule(self, rule: StoredRule) -> Plan | None:
-        """The plan for a body of one query, whose terms all work on the ket asked about."""
+        """The plan for a body of one query, whose terms each start from one ket."""
         statement, *others = rule.body.statements
         if rule.memoizing or others or not isinstance(statement, tree.Query):
             return None
@@ -67,6 +101,9 @@ class _Planner:
         plan: Plan = ()
         if isinstance(term.operand, tree.Chain):
             plan = self._expression(term.operand)
+        elif isinstance(term.operand, tree.Ket):
+            constant = ket(term.operand.label)
+            plan = (BySize(lambda value: constant),)
         elif not in_bracket and term.operand not in (tree.SelfKet("_self"), tree.SelfKet("__self")):
             raise _NoPlan
         for node in reversed(term.operators):
@@ -87,6 +124,16 @@ class _Planner:
         raise _NoPlan
 
     def _builtin(self, builtin: Builtin | None, name: str, given: Sequence[tree.Parameter]) -> Plan:
-        if builtin is None or builtin.scope != "label" or builtin.takes_machine:
+        if builtin is None or not builtin.is_pure:
             raise _NoPlan
-        return (Relabel(with_parameters(builtin, self.machine, builtin.read(name, given))),)
+        parameters = builtin.read(name, given)
+        if builtin.by_size:
+            return (BySize(bind(builtin, self.machine, parameters)),)
+        match builtin.scope:
+            case "label":
+                return (Relabel(with_parameters(builtin, self.machine, parameters)),)
+            case "coefficient":
+                return (Reweigh(with_parameters(builtin, self.machine, parameters)),)
+            case "ket":
+                return (ByKet(bind(builtin, self.machine, parameters)),)
+        raise _NoPlan

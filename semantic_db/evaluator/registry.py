@@ -39,6 +39,12 @@ class Builtin:
     asks_empty: bool = False
     # Given its parameters, how many leading kets of its input it can possibly use.
     needs_first: Callable[..., int | None] | None = None
+    by_size: bool = False
+
+    @property
+    def is_pure(self) -> bool:
+        """Whether equal inputs give equal answers, with no effects."""
+        return not self.takes_machine
 
     @cached_property
     def takes_machine(self) -> bool:
@@ -162,6 +168,7 @@ def operator(
     aliases: Sequence[str] = (),
     asks_empty: bool = False,
     needs_first: Callable[..., int | None] | None = None,
+    by_size: bool = False,
 ) -> Callable[[Work], Work]:
     """Declare an operator. `on` says what it receives, and so how often it is called.
 
@@ -174,12 +181,16 @@ def operator(
     | none        | nothing              | the same                  |
 
     Written plain, a `reserved` name is the built-in even when it has rules. Any other name, and
-    every alias, gives way to rules. A label operator must depend on its input alone.
+    every alias, gives way to rules.
+
+    On large input, a label, coefficient or ket operator that takes no `machine` is run once for
+    each distinct input, so it must depend on that alone. One that is `by_size` depends only on how
+    many kets a superposition has, and is run once for each size.
     """
 
     def declare(work: Work) -> Work:
         own = names if reserved else ()
-        REGISTRY.add(Builtin((*names, *aliases), own, work, on, asks_empty, needs_first))
+        REGISTRY.add(Builtin((*names, *aliases), own, work, on, asks_empty, needs_first, by_size))
         return work
 
     return declare

@@ -12,7 +12,7 @@ def number_ket(number: float) -> Kets:
     return {f"number: {short_form(number)}": 1.0}
 
 
-@operator("how-many", on="sp", reserved=True, aliases=["count"])
+@operator("how-many", on="sp", reserved=True, aliases=["count"], by_size=True)
 def how_many(kets: Kets) -> Kets:
     """Count the kets, whatever their coefficients.
 
@@ -32,7 +32,7 @@ def show_many(value: Value) -> Kets:
     return number_ket(len(value))
 
 
-@operator("do-you-know", on="seq", reserved=True)
+@operator("do-you-know", on="seq", reserved=True, by_size=True)
 def do_you_know(value: Value) -> Kets:
     """Say whether there is any ket at all.
 

@@ -1,16 +1,37 @@
 """Running a plan on many kets at once, one row for each."""
 
+from collections.abc import Callable, Iterable
+
 import numpy as np
 
 from semantic_db.errors import SemanticDBError
-from semantic_db.kernels.arrays import Ints, gather
+from semantic_db.kernels.arrays import (
+    Floats,
+    Ints,
+    blocks,
+    gather,
+    offsets_of,
+    run_starts,
+    stable_sort,
+)
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import Context
-from semantic_db.store.mapping import Plan, Planner, Recall, Relabel, Scale, Sum
-from semantic_db.store.packed.kets import packed_in
-from semantic_db.store.packed.packing import Batch, learn_batch, next_stamps, pack
+from semantic_db.store.mapping import (
+    ByKet,
+    BySize,
+    Plan,
+    Planner,
+    PlanStep,
+    Recall,
+    Relabel,
+    Reweigh,
+    Scale,
+    Sum,
+)
+from semantic_db.store.packed.kets import PackedKets, packed_in
+from semantic_db.store.packed.packing import Batch, learn_batch, next_stamps, pack, rows_of
 from semantic_db.store.rules import Rules, StoredRule
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import EMPTY, Kets, Value, ket
 from semantic_db.values.labels import is_pattern
 
 # Each general pattern costs a pass over the kets.
@@ -43,6 +64,39 @@ def map_rows(context: Context, plan: Plan, dest: str, kets: Kets, planner: Plann
     return True
 
 
+def answer_rows(context: Context, plan: Plan, kets: PackedKets, planner: Planner) -> Rows | None:
+    inputs = Rows.of_single_kets(kets.ids, kets.coefficients)
+    try:
+        return _Runner(context, planner).run(plan, inputs, 0)
+    except _OneByOne:
+        return None
+
+
+def distinct_kets(ids: Ints, coefficients: Floats | None) -> tuple[Ints, Floats, Ints]:
+    """The label numbers and coefficients of the distinct kets, and which of them each ket is."""
+    if coefficients is None:
+        examples, which = _distinct(ids)
+        return ids[examples], np.ones(len(examples)), which
+    _, sizes = _distinct_coefficients(coefficients)
+    _, examples, which = np.unique(sizes << 32 | ids, return_index=True, return_inverse=True)
+    return ids[examples], coefficients[examples], which
+
+
+def _distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """Where to find each distinct number, and which of them each number is."""
+    ordered, order = stable_sort(numbers)
+    starts = run_starts(ordered)
+    which = np.empty(len(numbers), np.int32)
+    which[order] = np.arange(len(starts), dtype=np.int32).repeat(np.diff(starts, append=len(order)))
+    return order[starts], which
+
+
+def _distinct_coefficients(coefficients: Floats) -> tuple[Floats, Ints]:
+    # Compared as bits, which tells the two zeros apart.
+    bits, which = np.unique(coefficients.view(np.int64), return_inverse=True)
+    return bits.view(np.float64), which
+
+
 class _Runner:
     def __init__(self, context: Context, planner: Planner) -> None:
         self.context = context
@@ -60,19 +114,64 @@ class _Runner:
     def run(self, plan: Plan, rows: Rows, depth: int) -> Rows:
         if depth > _MAX_DEPTH:
             raise _OneByOne
+        if not len(rows):
+            return rows
         for step in plan:
-            match step:
-                case Recall(op):
-                    rows = self._recall(op, rows, depth)
-                case Relabel():
-                    rows = self._relabel(step, rows)
-                case Scale(factor):
-                    rows = rows.scaled(factor)
-                case Sum():
-                    rows = self._sum(step, rows, depth)
+            try:
+                rows = self._step(step, rows, depth)
+            except (SemanticDBError, ArithmeticError):
+                # The evaluator will meet it again, and knows its place.
+                raise _OneByOne from None
             if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
                 raise _OneByOne
         return rows
+
+    def _step(self, step: PlanStep, rows: Rows, depth: int) -> Rows:
+        match step:
+            case Recall(op):
+                return self._recall(op, rows, depth)
+            case Relabel():
+                return self._relabel(step, rows)
+            case Reweigh(change):
+                old, which = _distinct_coefficients(rows.weights())
+                new = np.array(list(map(change, old.tolist())), np.float64)
+                return Rows(rows.offsets, rows.ids, new[which])
+            case ByKet(apply):
+                return self._by_ket(apply, rows)
+            case BySize(apply):
+                examples, which = _distinct(rows.lengths())
+                values = (self._value(rows[row : row + 1]) for row in examples.tolist())
+                return _taken(self._rows_of(map(apply, values)), which)
+            case Scale(factor):
+                return rows.scaled(factor)
+            case Sum():
+                return self._sum(step, rows, depth)
+
+    def _by_ket(self, apply: Callable[[Value], Value], rows: Rows) -> Rows:
+        ids, coefficients, which = distinct_kets(rows.ids, rows.coefficients)
+        parts = []
+        for block in blocks(len(ids)):
+            kets = map(ket, self.labels.texts(ids[block]), coefficients[block].tolist())
+            parts.append(self._rows_of(map(apply, kets)))
+        lengths = rows.lengths()
+        if not lengths.all():
+            parts.append(self._rows_of([apply(EMPTY)]))
+            which = np.insert(which, rows.offsets[:-1][lengths == 0], len(ids))
+        answers = _taken(Rows.concatenate(parts), which)
+        if len(answers) == len(rows):
+            return answers
+        return answers.joined(offsets_of(np.maximum(lengths, 1))).merged()
+
+    def _value(self, row: Rows) -> Value:
+        return (PackedKets(self.labels, row.ids, row.coefficients),) if len(row.ids) else EMPTY
+
+    def _rows_of(self, values: Iterable[Value]) -> Rows:
+        superpositions = []
+        for value in values:
+            if len(value) > 1:
+                raise _OneByOne
+            superpositions.append(value[0] if value else {})
+        return rows_of(self.labels, superpositions)
 
     def _sum(self, step: Sum, rows: Rows, depth: int) -> Rows:
         parts = [
@@ -87,10 +186,7 @@ class _Runner:
         is_used = np.zeros(len(self.labels), np.bool_)
         is_used[rows.ids] = True
         old = is_used.nonzero()[0]
-        try:
-            new = self.labels.intern_texts(list(map(step.change, self.labels.texts(old))))
-        except (SemanticDBError, ArithmeticError):
-            raise _OneByOne from None
+        new = self.labels.intern_texts(list(map(step.change, self.labels.texts(old))))
         renumber = np.empty(len(is_used), np.int32)
         renumber[old] = new
         relabelled = Rows(rows.offsets, gather(renumber, rows.ids), rows.coefficients)
@@ -176,10 +272,13 @@ class _Runner:
 def _plain_answers(rules: Rules, table_rows: Ints) -> Rows:
     if rules.table is None:
         return Rows(np.zeros(len(table_rows) + 1, np.int64), np.zeros(0, np.int32))
-    held = rules.table.rows
-    # Distinct rows cannot hold more than the table does.
-    if not (table_rows[1:] > table_rows[:-1]).all():
-        size = held.lengths()[table_rows[table_rows >= 0]].sum()
+    return _taken(rules.table.rows, table_rows)
+
+
+def _taken(held: Rows, chosen: Ints) -> Rows:
+    # Distinct rows cannot hold more than all of them do.
+    if not (chosen[1:] > chosen[:-1]).all():
+        size = held.lengths()[chosen[chosen >= 0]].sum()
         if size > max(_MAX_UNMERGED_KETS, len(held.ids)):
             raise _OneByOne
-    return held.take(table_rows)
+    return held.take(chosen)
