@@ -4,6 +4,7 @@ from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
 from semantic_db.evaluator.parameters import STAR, OpOrStar
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.calling import OP_PREFIX
+from semantic_db.store import subsets
 from semantic_db.values.kets import Kets
 
 
@@ -41,3 +42,15 @@ def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Ket
         return all(label in context.operators.get(each, ()) for each in ops)
 
     return {label: min(c, 1.0) for label, c in kets.items() if c > 0 and is_holder(label)}
+
+
+@operator("starts-with", on="sp", reserved=True)
+def starts_with(machine: Machine, kets: Kets) -> Kets:
+    """List the kets with a rule whose label starts with this one. With no input, list them all.
+
+    sa: legs |bird: wren> => |2>
+    sa: legs |bug: ant> => |6>
+    sa: starts-with |bird: >
+    |bird: wren>
+    """
+    return subsets.starting_with(machine.context, list(kets) or [""])

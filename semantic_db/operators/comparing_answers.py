@@ -1,0 +1,78 @@
+"""What the answers of one operator for many kets share, and what they do not."""
+
+from semantic_db.evaluator.answers import answers_of
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Op
+from semantic_db.evaluator.registry import operator
+from semantic_db.store.answers import Answers
+from semantic_db.store.survey import survey
+from semantic_db.values.kets import Kets, Value
+
+
+@operator("common", "intn", on="sp")
+def common(machine: Machine, kets: Kets, op: Op) -> Value:
+    """Keep the labels that `op` gives for every ket, each with its smallest coefficient.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: common[eats] (|fox> + |owl>)
+    2|vole>
+    """
+    return answers_of(machine, [op], kets).common()
+
+
+@operator("union", on="sp")
+def union(machine: Machine, kets: Kets, op: Op) -> Value:
+    """Keep the labels that `op` gives for any ket, each with its largest coefficient.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: union[eats] (|fox> + |owl>)
+    |hen> + 3|vole> + |moth>
+    """
+    return answers_of(machine, [op], kets).union()
+
+
+@operator("inverse", on="sp")
+def inverse(machine: Machine, kets: Kets, op: Op) -> Kets:
+    """List the known kets for which `op` gives this label. Nothing is learned.
+
+    Unlike with `find-inverse`, stored and general rules count.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> #=> |vole>
+    sa: inverse[eats] |vole>
+    |fox> + |owl>
+    """
+    if not kets:
+        return {}
+    context = machine.context
+    kinds = survey(context, op)
+
+    def ask() -> tuple[Answers, bool]:
+        subjects = context.known_kets() if kinds.is_general else context.holders(op)
+        is_large = context.is_large(op)
+        return answers_of(machine, [op], subjects, is_large), is_large
+
+    if kinds.is_general or not kinds.is_fixed:
+        return ask()[0].mentioning(kets)
+    answers, is_large = context.derived(("inverse", op), context.operators[op].changed, ask)
+    return answers.mentioning(kets, keep_index=not is_large)
+
+
+@operator("find-unique", on="none")
+def find_unique(machine: Machine, op: Op, *more: Op) -> Kets:
+    """Learn `unique-op` for each ket with an `op` rule: what no other such ket's answer has.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: find-unique[eats]
+    |find-unique>
+    sa: unique-eats |owl>
+    |moth>
+    """
+    for each in (op, *more):
+        context = machine.context
+        answers = answers_of(machine, [each], context.holders(each), context.is_large(each))
+        answers.learn_unique(context, f"unique-{each}")
+    return {"find-unique": 1.0}

@@ -1,0 +1,132 @@
+"""Following an operator from ket to ket."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Natural, Op, number_kind
+from semantic_db.evaluator.registry import operator
+from semantic_db.limits import MAX_GENERATED_KETS, MAX_RULE_DEPTH, check_size
+from semantic_db.values.kets import EMPTY, Kets, Value, add_up, flatten, ket
+from semantic_db.values.labels import SEPARATOR
+
+Steps = Annotated[
+    int,
+    number_kind(
+        f"a whole number from 0 to {MAX_GENERATED_KETS:,}",
+        lambda n: isinstance(n, int) and 0 <= n <= MAX_GENERATED_KETS,
+    ),
+]
+
+
+def powers(machine: Machine, op: str, kets: Kets) -> Iterator[Kets]:
+    """`kets`, `op kets`, `op op kets` and so on, flattened at each step, until one is empty."""
+    while kets:
+        yield kets
+        kets = flatten(machine.apply(op, (kets,)))
+
+
+def with_new_counts(machine: Machine, op: str, terms: Iterable[Kets]) -> Iterator[tuple[Kets, int]]:
+    """Each term with its number of new labels, for a walk that goes on while there are some."""
+    seen: set[str] = set()
+    # Only rules that make labels up can outlast the known kets.
+    most = len(machine.context.known) + MAX_RULE_DEPTH
+    for step, kets in enumerate(terms):
+        if step > most:
+            raise EvaluationError(
+                f"{op} still gives new kets after {most:,} steps; it may have no end"
+            )
+        before = len(seen)
+        seen.update(kets)
+        check_size(len(seen), f"following {op}")
+        yield kets, len(seen) - before
+
+
+@operator("inherit", on="ket")
+def inherit(machine: Machine, label: str, coefficient: float, op: Op) -> Value:
+    """Give what `op` says of a ket or, failing that, of the nearest ket along its `inherit` rules.
+
+    sa: inherit |Tib> => |cat>
+    sa: inherit |cat> => |mammal>
+    sa: coat |mammal> => |fur>
+    sa: inherit[coat] |Tib>
+    |fur>
+    """
+    ancestors = powers(machine, "inherit", {label: coefficient})
+    for kets, new in with_new_counts(machine, "inherit", ancestors):
+        if not new:
+            break
+        if any(answer := machine.apply(op, (kets,))):
+            return answer
+    return EMPTY
+
+
+@operator("exp", on="ket")
+def exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) -> Kets:
+    """Add up a ket and everything that `op` reaches from it in up to so many steps.
+
+    sa: child |Ada> => |Bo>
+    sa: child |Bo> => |Cy>
+    sa: exp[child, 2] |Ada>
+    |Ada> + |Bo> + |Cy>
+    """
+    terms = islice(powers(machine, op, {label: coefficient}), steps + 1)
+    return add_up(term for kets in terms for term in kets.items())
+
+
+@operator("full-exp", on="ket")
+def full_exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) -> Kets:
+    """Do as `exp` does, with what is m steps away divided by m factorial.
+
+    sa: child |Ada> => |Bo>
+    sa: child |Bo> => |Cy>
+    sa: full-exp[child, 2] |Ada>
+    |Ada> + |Bo> + 0.5|Cy>
+    """
+
+    def terms() -> Iterator[tuple[str, float]]:
+        factorial = 1.0
+        for step, kets in enumerate(islice(powers(machine, op, {label: coefficient}), steps + 1)):
+            factorial *= step or 1
+            yield from ((x, c / factorial) for x, c in kets.items())
+
+    return add_up(terms())
+
+
+@operator("exp-max", on="ket")
+def exp_max(machine: Machine, label: str, coefficient: float, op: Op, few: Natural = 0) -> Kets:
+    """Do as `exp` does, up to the first step that brings no new labels, or only `few`.
+
+    sa: child |Ada> => |Bo>
+    sa: child |Bo> => |Cy>
+    sa: exp-max[child] |Ada>
+    |Ada> + |Bo> + |Cy>
+    """
+
+    def terms() -> Iterator[tuple[str, float]]:
+        walk = with_new_counts(machine, op, powers(machine, op, {label: coefficient}))
+        for step, (kets, new) in enumerate(walk):
+            yield from kets.items()
+            if step and new <= few:
+                break
+
+    return add_up(terms())
+
+
+@operator("path-op", on="ket")
+def path_op(machine: Machine, label: str, coefficient: float, op: Op) -> Kets | Value:
+    """Extend a path written `|node: history>` by each `|next: step>` that `op` gives for its node.
+
+    sa: hop |Voss> => |Geilo: bus>
+    sa: hop |Geilo> => |Oslo: train>
+    sa: path-op[hop] path-op[hop] |Voss>
+    |Oslo: bus: train>
+    """
+    node, has_history, history = label.partition(SEPARATOR)
+    answer = machine.apply(op, ket(node))
+    if not has_history:
+        return answer
+    hops = (each.partition(SEPARATOR) for each in flatten(answer))
+    return add_up((SEPARATOR.join((to, history, step)), 1.0) for to, is_hop, step in hops if is_hop)
