@@ -24,6 +24,8 @@ MEASUREMENTS = {
     "snapshot": "the first answer from a snapshot, beside text and DuckDB",
     "all_pairs": "the top 10 of every page, beside sparse_dot_topn",
     "words": "from a text to its first answer, beside gensim",
+    "scanning": "filters, sorts and other scans, per link, beside a tenth of the pages",
+    "comparing": "topics, clusters and predictions, in the same way",
 }
 
 

@@ -8,9 +8,16 @@ MAX_GENERATED_KETS = 10_000_000
 MAX_DIGITS = 100_000
 # When the window takes in a whole sentence, its pairs grow as the square of its words.
 MAX_SENTENCE_WORDS = 5_000
+# Every power is written out in a label, so the result grows as the square of the digits.
+MAX_BASE_DIGITS = 2_000
+# The work of a product or power, in characters of the terms made before like ones are added.
+MAX_EXPANSION = 100_000_000
+MAX_PRIME_DIGITS = 2_000
+# Beyond one for each known ket.
+MAX_PATH_VALUES = 20_000
 
 
 def check_size(count: float, what: str) -> None:
     """Refuse to build a value of `count` kets from a few numbers if that is past the limit."""
     if count > MAX_GENERATED_KETS:
-        raise EvaluationError(f"{what} would hold more than {MAX_GENERATED_KETS:,} kets")
+        raise EvaluationError(f"{what} would pass the limit of {MAX_GENERATED_KETS:,} items")

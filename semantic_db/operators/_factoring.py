@@ -7,8 +7,8 @@ from itertools import count
 from math import gcd, isqrt, log10
 
 from semantic_db.errors import EvaluationError
+from semantic_db.limits import MAX_PRIME_DIGITS
 
-MAX_PRIME_DIGITS = 2_000
 _TRIAL_BOUND = 1_000
 # The sum of the curves' bounds, each weighted by the number's length: a few seconds of work.
 _EFFORT = 250_000

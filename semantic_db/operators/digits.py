@@ -2,13 +2,11 @@
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import function, operator
+from semantic_db.limits import MAX_BASE_DIGITS
 from semantic_db.operators.categories import to_number
 from semantic_db.values.kets import Kets, Value, first_ket
 from semantic_db.values.labels import split_value
 from semantic_db.values.numbers import full_form, read_number, write_number
-
-# Every power is written out in a label, so the result grows as the square of the digits.
-MAX_BASE_DIGITS = 2_000
 
 
 @operator("to-comma-number", on="label", reserved=True)

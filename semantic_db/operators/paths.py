@@ -6,7 +6,7 @@ from enum import IntEnum
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function
-from semantic_db.limits import MAX_GENERATED_KETS
+from semantic_db.limits import MAX_GENERATED_KETS, MAX_PATH_VALUES
 from semantic_db.operators.calling import OP_PREFIX
 from semantic_db.store.context import Context
 from semantic_db.store.subsets import holding
@@ -14,8 +14,6 @@ from semantic_db.store.survey import survey
 from semantic_db.values.kets import Kets, Value, flatten
 
 _LONGEST_PATH = 10
-# Beyond one for each known ket.
-_MOST_VALUES = 20_000
 
 Path = tuple[str, ...]
 
@@ -73,7 +71,7 @@ def _search(machine: Machine, start: Kets, goal: Kets, detail: _Detail) -> Path 
                 seen |= marks
                 reached.append(((*path, op), following))
                 held += len(following)
-        if held > MAX_GENERATED_KETS or len(reached) > _MOST_VALUES + len(machine.context.known):
+        if held > MAX_GENERATED_KETS or len(reached) > MAX_PATH_VALUES + len(machine.context.known):
             raise EvaluationError(
                 f"there are too many paths to try; none has {len(path)} or fewer steps"
             )
