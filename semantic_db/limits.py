@@ -20,4 +20,4 @@ MAX_PATH_VALUES = 20_000
 def check_size(count: float, what: str) -> None:
     """Refuse to build a value of `count` kets from a few numbers if that is past the limit."""
     if count > MAX_GENERATED_KETS:
-        raise EvaluationError(f"{what} would pass the limit of {MAX_GENERATED_KETS:,} items")
+        raise EvaluationError(f"{what} would hold more than {MAX_GENERATED_KETS:,} items")

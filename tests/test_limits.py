@@ -58,7 +58,7 @@ def test_the_excerpt_of_a_long_line_is_clipped():
 
 @pytest.mark.parametrize("bounds", ["|0>, |10000000>", f"|1>, |{10**400}>", "|0>, |1>, |1e-300>"])
 def test_a_huge_range_is_refused_before_it_is_built(bounds):
-    assert "more than 10,000,000 kets" in capped(f"range({bounds})", megabytes=300).stderr
+    assert "more than 10,000,000 items" in capped(f"range({bounds})", megabytes=300).stderr
 
 
 def test_running_out_of_memory_is_an_error_that_keeps_knowledge():
