@@ -47,7 +47,8 @@ class SemanticDB:
 
     @context.setter
     def context(self, name: str) -> None:
-        self.session.machine.knowledge.switch(checked_label(name))
+        knowledge = self.session.machine.knowledge
+        self.session.change(f"context {name}", lambda: knowledge.switch(checked_label(name)))
 
     def run(self, text: str) -> Superposition | KetSequence:
         """Run statements and commands as a script, and give the last value.
@@ -66,13 +67,15 @@ class SemanticDB:
 
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
         """Do `op |label> => value`. The label is taken as it is, with no escapes."""
-        machine = self.session.machine
-        machine.learn(checked_label(op), checked_label(label), to_value(value))
+        rule = checked_label(op), checked_label(label), to_value(value)
+        self.session.change(f"{op} |{label}> => ...", lambda: self.session.machine.learn(*rule))
 
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
-        machine = self.session.machine
-        return from_value(machine.guarded(lambda: machine.apply(checked_label(op), to_value(kets))))
+        asked = checked_label(op), to_value(kets)
+        return from_value(
+            self.session.change(f"{op} ...", lambda: self.session.machine.apply(*asked))
+        )
 
     def similar(
         self,
@@ -100,8 +103,9 @@ class SemanticDB:
 
     def load(self, file: FileName, *, encoding: str = "utf-8") -> None:
         """Learn a file's rules. With faulty statements, the rest are learned before the error."""
-        self.session.machine.guarded(
-            lambda: self.session.files.load(os.fspath(file), encoding=encoding)
+        name = os.fspath(file)
+        self.session.change(
+            f"load {name}", lambda: self.session.files.load(name, encoding=encoding)
         )
 
     def load_text(
@@ -110,8 +114,8 @@ class SemanticDB:
         """Add the word counts of a text file or a folder of them, as `load-text` does."""
         from semantic_db.files.words import load_text
 
-        files = self.session.files
-        files.machine.guarded(lambda: load_text(files, os.fspath(file), window, encoding))
+        files, name = self.session.files, os.fspath(file)
+        self.session.change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
 
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False

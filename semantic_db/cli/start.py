@@ -79,5 +79,5 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
 
 def _load_files(console: Console, options: argparse.Namespace) -> None:
     for name in options.files:
-        with console.reporting_errors():
+        with console.reporting_errors(), console.session.journal.recording(f"load {name}"):
             console.session.files.load(name, print_queries=True, encoding=options.encoding)

@@ -40,6 +40,8 @@ class Argument(NamedTuple):
 class Command:
     forms: tuple[str, ...]
     work: Callable[..., Value | None]
+    # False for a command that only runs, or takes back, other entries.
+    is_recorded: bool = True
 
     @property
     def summary(self) -> str:
@@ -75,14 +77,14 @@ COMMANDS: list[Command] = []
 _FORMS: dict[str, list[_Form]] = {}
 
 
-def command(*forms: str) -> Callable[[Work], Work]:
+def command(*forms: str, is_recorded: bool = True) -> Callable[[Work], Work]:
     """Declare a command. It takes the session, and an `Argument` if its form has a placeholder.
 
     A value that it returns is treated as the value of a query.
     """
 
     def declare(work: Work) -> Work:
-        COMMANDS.append(Command(forms, work))
+        COMMANDS.append(Command(forms, work, is_recorded))
         for form in forms:
             siblings = _FORMS.setdefault(_first_word(form), [])
             siblings.append(_Form(form, COMMANDS[-1]))

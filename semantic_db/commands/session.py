@@ -1,8 +1,9 @@
 """A session: a machine, its files, and the console's memory of what was typed."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import TypeVar
 from weakref import WeakSet
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
@@ -11,11 +12,13 @@ from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.manager import FileManager, explained
 from semantic_db.output import Output
+from semantic_db.store.journal import Journal
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import Entry, outline
+from semantic_db.syntax.lines import BLANKS, Entry, outline
 from semantic_db.syntax.parser import parse, parse_expression
 from semantic_db.values.kets import EMPTY, Value
 
+Result = TypeVar("Result")
 Instruction = tree.Statement | Invocation
 
 _REMEMBERED_LINES = 10_000
@@ -35,6 +38,8 @@ class Session:
         self.files = FileManager(self.machine, is_command)
         self.machine.load_file = self._load_ordinary_file
         MACHINES.add(self.machine)
+        self.journal = Journal(self.machine.knowledge)
+        self.files.on_save = self.journal.note_save
         self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
         self.shows_times = True
         self.default_ket: Value = EMPTY
@@ -55,6 +60,17 @@ class Session:
 
     def execute(self, instruction: Instruction) -> Value | None:
         """Carry out a statement or a command. Gives the value that a console would print."""
+        if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
+            return self._execute(instruction)
+        with self.journal.recording(instruction.line.text.strip(BLANKS)):
+            return self._execute(instruction)
+
+    def change(self, description: str, work: Callable[[], Result]) -> Result:
+        """Do some work as one step that `undo` can take back."""
+        with self.journal.recording(description):
+            return self.machine.guarded(work)
+
+    def _execute(self, instruction: Instruction) -> Value | None:
         if isinstance(instruction, Invocation):
             work, arguments = instruction.command.work, instruction.arguments
             return self.machine.guarded(lambda: work(self, *arguments), instruction.line)

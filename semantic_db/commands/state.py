@@ -10,6 +10,7 @@ from semantic_db.values.kets import Value, ket
 from semantic_db.values.printing import show
 
 _HISTORY_LINES = 40
+_NOTE_WIDTH = 66
 
 
 @command("q", "quit", "exit")
@@ -23,6 +24,19 @@ def reset(session: Session) -> None:
     """Forget everything and start again."""
     if session.output.confirm("Forget every context and its rules?"):
         session.reset()
+
+
+@command("undo", "undo N", is_recorded=False)
+def undo(session: Session, count: Argument | None = None) -> None:
+    """Take back the last statement, or the last N, that changed anything."""
+    for done in range(int(count.text) if count else 1):
+        if (description := session.journal.undo()) is not None:
+            session.output.note(f"undid {clipped(description)}")
+        elif done:
+            session.output.note("there is nothing more to undo")
+            return
+        else:
+            raise EvaluationError("there is nothing to undo")
 
 
 @command("x = TEXT")
@@ -44,7 +58,7 @@ def store(session: Session) -> None:
     session.output.print(f"stored: {show(session.default_ket)}")
 
 
-@command(".")
+@command(".", is_recorded=False)
 def repeat(session: Session) -> Value | None:
     """Run the last query or rule again."""
     if session.last_statement is None:
@@ -60,7 +74,7 @@ def history(session: Session, count: Argument | None = None) -> None:
         session.output.print(f"  {line}")
 
 
-@command("i")
+@command("i", is_recorded=False)
 def choose_from_history(session: Session) -> Value | None:
     """Choose a recent line from a menu and run it."""
     recent = [entry for entry in session.history if entry != "i"][-_HISTORY_LINES:]
@@ -98,6 +112,10 @@ def report_misses(session: Session) -> None:
 def ignore_misses(session: Session) -> None:
     """Stop those notes."""
     session.machine.on_miss = None
+
+
+def clipped(text: str) -> str:
+    return text if len(text) <= _NOTE_WIDTH else text[: _NOTE_WIDTH - 3] + "..."
 
 
 def choose(session: Session, options: Sequence[str]) -> str | None:

@@ -20,6 +20,7 @@ class FileManager:
         self.machine = machine
         # Where relative names point. It is itself relative to the working folder.
         self.folder = Path()
+        self.on_save: Callable[[], None] = lambda: None
         self._is_command = is_command
         self._records: defaultdict[str, FileRecord] = defaultdict(FileRecord)
         self._being_loaded: set[str] = set()
@@ -89,6 +90,7 @@ class FileManager:
         record.was_saved, record.shortfall = True, None
         if holds_data(path):
             record.now_holds(contexts if is_whole and ops is None else [])
+            self.on_save()
         if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
             self.machine.output.note(
                 f"there are unsaved rules in {', '.join(others)}; save multi writes every context"

@@ -1,13 +1,14 @@
 """A context: a named set of rules, and the orders in which they were learned."""
 
 import heapq
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from itertools import groupby
 from math import isfinite
 from typing import Any, NamedTuple, TypeVar
 
 from semantic_db.errors import EvaluationError
 from semantic_db.store import thresholds
+from semantic_db.store.edit_log import EditLog
 from semantic_db.store.known import KnownOrder
 from semantic_db.store.rules import Draft, Rule, Rules, StoredRule
 from semantic_db.values.kets import Kets, Value, ket, overflow
@@ -40,12 +41,30 @@ class Context:
         self._derived: dict[Hashable, tuple[Hashable, Any]] = {}
         # Counts changes. Stamps are taken from it.
         self.clock = 0
+        # How many of those were passing changes, which are put back before their statement ends.
+        self.passing_changes = 0
+        self._log: EditLog | None = None
+        self._logged: Mapping[str, Rules] = {}
         self.learn("", CONTEXT_LABEL, ket(CONTEXT_PREFIX + name))
         self.saved_at = self.clock
 
     @property
     def is_saved(self) -> bool:
         return self.saved_at == self.clock
+
+    @property
+    def changes(self) -> int:
+        return self.clock - self.passing_changes
+
+    def log_changes(self, operators: Mapping[str, Rules], log: EditLog | None) -> None:
+        """From now on, note in the log what any of these rules were before they change."""
+        self._logged, self._log = operators, log
+
+    def note_restored(self, is_saved: bool) -> None:
+        """The rules are those of an earlier time, so nothing made from them since may be used."""
+        self._derived = {}
+        self.clock += 1
+        self.saved_at = self.clock if is_saved else 0
 
     def derived(self, key: Hashable, version: Hashable, build: Callable[[], Built]) -> Built:
         """Something made from the rules, such as an index. It is rebuilt when `version` changes."""
@@ -132,6 +151,9 @@ class Context:
         rules = self.operators.get(op)
         if rules is None:
             rules = Rules()
+        # A draft was noted before it grew.
+        elif self._log is not None and self._logged.get(op) is rules and type(rule) is not list:
+            self._log.note(rules, label)
         if label not in rules.stamps:
             self.known.admit(label)
         rules.changed = self.clock = self.clock + 1
@@ -140,7 +162,7 @@ class Context:
 
     def add(self, op: str, label: str, value: Value) -> None:
         """`+=>`: add a value that is not empty at the seam of the label's own rule."""
-        draft, last = self._draft(op, label)
+        draft, last = self._draft(op, label, value[0])
         sums = {x: last[x] + c if x in last else c for x, c in value[0].items()}
         if not all(map(isfinite, sums.values())):
             raise overflow()
@@ -151,7 +173,7 @@ class Context:
 
     def append(self, op: str, label: str, value: Value) -> None:
         """`.=>`: put the elements of a value after those of the label's own rule."""
-        self._extend(op, label, self._draft(op, label)[0], value)
+        self._extend(op, label, self._draft(op, label, {})[0], value)
 
     def learn_function(self, name: str, stars: int, rule: Rule) -> None:
         self._function_changed[name] = self.clock = self.clock + 1
@@ -170,14 +192,19 @@ class Context:
         rules = self.operators.get(op)
         if rules is None or label not in rules:
             return
+        if self._log is not None and self._logged.get(op) is rules:
+            self._log.note(rules, label)
         rules.changed = self.clock = self.clock + 1
         rules.remove(label)
         if not rules:
             del self.operators[op]
 
-    def _draft(self, op: str, label: str) -> tuple[Draft, dict[str, float]]:
+    def _draft(self, op: str, label: str, added: Kets) -> tuple[Draft, dict[str, float]]:
         """The rule as a list that may be changed, and its last element."""
-        draft = self.operators[op].draft(label) if op in self.operators else None
+        rules = self.operators.get(op)
+        if rules and self._log is not None and self._logged.get(op) is rules:
+            self._log.note_growth(rules, label, added)
+        draft = rules.draft(label) if rules else None
         if draft is None:
             rule = self.rule(op, label) or ()
             if isinstance(rule, StoredRule):

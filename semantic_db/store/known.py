@@ -1,5 +1,6 @@
 """The known order: the place of each label that has ever had a rule in a context."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +27,20 @@ class KnownOrder:
         if label in self.recent or self.directory is None:
             return self.recent.get(label, -1)
         return self.directory.place_of(label)
+
+    def bookmark(self) -> Callable[[], None]:
+        """A way to forget every place that is given out from now on."""
+        directory, recent, count = self.directory, self.recent, len(self.recent)
+        arrays = None if directory is None else (directory.ids, directory.places)
+
+        def go_back() -> None:
+            while len(recent) > count:
+                recent.popitem()
+            self.directory, self.recent = directory, recent
+            if directory is not None and arrays is not None:
+                directory.ids, directory.places = arrays
+
+        return go_back
 
     def packed(self) -> "Directory":
         """The directory, brought up to date so that it holds every place."""

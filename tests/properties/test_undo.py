@@ -1,0 +1,79 @@
+"""`undo` leads back through exactly the states that there were."""
+
+from random import Random
+
+import pytest
+
+from semantic_db import SemanticDB
+from semantic_db.store import journal
+
+from . import samples
+from .test_array_store import step
+from .twins import DICTS, Twin
+
+
+def seen(twin):
+    state = twin.state()
+    return [state[part] for part in ("dumps", "current", "operators", "counts", "saved")]
+
+
+def take(twin, each):
+    if isinstance(each, str):
+        return twin.run(each)
+    return twin.db.session.change("forget", lambda: twin.machine.context.forget(*each))
+
+
+@pytest.mark.parametrize("batch", range(4))
+def test_undo_equals_never_having_done_it(batch, folder):
+    undone = 0
+    for seed in range(10 * batch, 10 * batch + 10):
+        rng = Random(seed)
+        rules = "\n".join(samples.rule(rng, 0.05) for _ in range(20))
+        (folder / "more.sw").write_text(rules, encoding="utf-8")
+        maker = Twin.packed(0)
+        maker.load("more.sw")
+        maker.saved(folder / "more.swb")
+        others = [
+            "reset",
+            "load more.sw",
+            "load more.swb",
+            "|context> => |b>",
+            "f (|a> + |a>) +=> |z>",
+        ]
+        others += ["|context> => previous |context>", "f |a> +=> |b> + |y>", "f |a> .=> |b>"] * 3
+        twin = Twin.packed(seed) if seed % 3 else Twin(DICTS)
+        steps, kept = twin.db.session.journal._steps, []
+        for _ in range(50):
+            if kept and rng.random() < 0.25:
+                twin.run("undo")
+                kept.pop()
+                undone += 1
+                fresh = Twin(DICTS)
+                for each in kept:
+                    take(fresh, each)
+                assert seen(twin) == seen(fresh), (seed, kept)
+                search = "self-similar[f] |a> . guess-ket[*] |a> . rel-kets[*]"
+                assert twin.run(search) == fresh.run(search), (seed, kept)
+                kept += [search] * (len(steps) > len(kept))
+            else:
+                each = rng.choice(others) if rng.random() < 0.35 else step(rng, 0.05)
+                take(twin, each)
+                kept += [each] * (len(steps) > len(kept))
+    assert undone > 40
+
+
+def test_going_back_past_a_save_is_unsaved_work(folder):
+    db = SemanticDB()
+    db.run("f |a> => |b>\nundo")
+    assert db.session.machine.context.is_saved
+    db.run("f |a> => |b>\nsave out.sw\nundo")
+    assert not db.session.machine.context.is_saved
+
+
+def test_old_steps_go_when_they_hold_too_much(monkeypatch):
+    monkeypatch.setattr(journal, "MAX_RETAINED_KETS", 50)
+    db = SemanticDB()
+    db.run("f range(|1>, |40>) => |x>\nreset\nf range(|1>, |40>) => |y>\nreset")
+    assert len(db.session.journal._steps) == 2
+    db.run("undo")
+    assert db.run("f |7>") == {"y": 1}
