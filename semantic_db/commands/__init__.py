@@ -1,3 +1,10 @@
 """The commands of the console and of scripts. Importing this package registers them all."""
 
-from semantic_db.commands import contexts, files, help, showing, state, words  # noqa: F401
+from semantic_db.commands import (  # noqa: F401
+    contexts,
+    files,
+    help,
+    showing,
+    state,
+    words,
+)
