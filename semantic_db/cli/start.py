@@ -32,7 +32,8 @@ def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     at_terminal = wants_console and sys.stdin is not None and sys.stdin.isatty()
     output = Output()
     if at_terminal:
-        from semantic_db.console.terminal import TerminalOutput, run_terminal
+        from semantic_db.console.terminal import run_terminal
+        from semantic_db.console.terminal_output import TerminalOutput
 
         output = TerminalOutput()
     console = Console(SemanticDB(output=output, seed=options.seed))

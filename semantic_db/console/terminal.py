@@ -9,25 +9,14 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.output import create_output
 
-from semantic_db import progress
 from semantic_db.commands.session import Quit
 from semantic_db.console.console import Console
 from semantic_db.errors import Line
-from semantic_db.output import Output, harmless
+from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, is_blank, numbered, opens_body
 from semantic_db.version import __version__
 
 _BANNER = f"Semantic DB {__version__}. Type help for the commands, or q to leave."
-
-
-class TerminalOutput(Output):
-    interactive = True
-
-    def ask(self, question: str) -> str:
-        asking: PromptSession[str] = PromptSession(output=create_output(always_prefer_tty=True))
-        with suppress(EOFError), progress.hidden():
-            return asking.prompt(harmless(question))
-        return ""
 
 
 class _ForgivingHistory(FileHistory):
