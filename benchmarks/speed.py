@@ -20,6 +20,7 @@ MEASUREMENTS = {
     "scale": "time and memory per link on ten times the pages",
     "fibonacci": "naive recursion, beside plain Python",
     "startup": "start, learn five rules and exit",
+    "prompt": "the first prompt, beside importing prompt_toolkit, and a keystroke's completions",
     "guessing": "a misspelt title, beside rapidfuzz",
     "snapshot": "the first answer from a snapshot, beside text and DuckDB",
     "all_pairs": "the top 10 of every page, beside sparse_dot_topn",

@@ -10,21 +10,27 @@ import pyte
 from processes import SDB
 
 CTRL_C, CTRL_D, UP, LEFT = "\x03", "\x04", "\x1b[A", "\x1b[D"
-_ROWS, _COLUMNS, _PATIENCE = 100, 120, 20
+CTRL_R, DOWN, RIGHT, ALT_ENTER = "\x12", "\x1b[B", "\x1b[C", "\x1b\r"
+_PATIENCE = 20
 
 
 class Terminal:
-    """Use it in a `with` block, which starts once `prompt` shows."""
+    """Use it in a `with` block, which starts once `prompt` shows.
 
-    def __init__(self, *arguments, prompt="sa:", **environment):
-        self.screen = pyte.Screen(_COLUMNS, _ROWS)
+    The bottom bar is drawn only if the terminal says where its cursor is, which `bar` turns on.
+    """
+
+    def __init__(self, *arguments, prompt="sa:", size=(100, 120), bar=False, **environment):
+        self.screen = pyte.Screen(*reversed(size))
+        self.screen.write_process_input = self.press
+        settings = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": str(int(not bar)), "NO_COLOR": ""}
         self._stream = pyte.ByteStream(self.screen)
         self._first_prompt = prompt
         self._child = pexpect.spawn(
             SDB[0],
             [*SDB[1:], *arguments],
-            env={**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", **environment},
-            dimensions=(_ROWS, _COLUMNS),
+            env={**os.environ, **settings, **environment},
+            dimensions=size,
         )
         self._child.delaybeforesend = None
 
@@ -58,6 +64,14 @@ class Terminal:
             return row > below and self.screen.display[row].rstrip().endswith(prompt)
 
         self.wait_until(is_shown)
+
+    def wait_for(self, text):
+        self.wait_until(lambda: any(text in line for line in self.screen.display))
+
+    def cell_of(self, text):
+        """The first cell of the text, where it was last shown."""
+        row = max(row for row, line in enumerate(self.screen.display) if text in line)
+        return self.screen.buffer[row][self.screen.display[row].index(text)]
 
     def wait_until(self, condition):
         deadline = time.monotonic() + _PATIENCE

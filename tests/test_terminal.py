@@ -28,7 +28,7 @@ def test_prompts_bodies_editing_and_timings():
         assert value == "|a>" and timing.endswith(" s)")
         terminal.press(CTRL_D)
         assert terminal.exit_status() == 0
-        assert terminal.lines[-1] == "note: the rules learned in 'sw console' were not saved"
+        assert terminal.lines[-1] == "note: left without saving 1 change to 'sw console'"
 
 
 def test_history_lasts_between_runs_and_menus_choose():
@@ -72,7 +72,8 @@ def test_reset_and_save_ask_first():
         terminal.enter("save kept.sw", prompt="(y/n)")
         terminal.enter("y")
         assert "age |yew> => |900>" in file.read_text()
-        assert terminal.enter("save kept.sw") == terminal.enter("save new.sw") == []
+        for name in ("kept.sw", "new.sw"):
+            assert terminal.enter(f"save {name}") == [f"note: saved 1 rule to {name}"]
         terminal.enter("reset", prompt="(y/n)")
         terminal.enter("yes")
         assert terminal.enter("age |yew>") == ["|>"]
@@ -85,7 +86,7 @@ def test_escape_codes_are_shown_and_not_obeyed():
         for statement in ("name |a>", "dump", "table[x,name] |a>", "print name |a>"):
             assert "<1B;]0;owned<07;<1B;[2J" in "".join(terminal.enter(statement))
         assert terminal.screen.title == ""
-        assert terminal.lines[0].startswith("error: odd.sw:2:")
+        assert any(line.startswith("error: odd.sw:2:") for line in terminal.lines)
 
 
 def test_an_unusable_home_gives_one_warning():

@@ -1,22 +1,27 @@
 """The console at a terminal: prompts, editing, history and timings."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from platformdirs import user_state_path
-from prompt_toolkit import PromptSession
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
-from prompt_toolkit.output import create_output
+from prompt_toolkit.utils import is_dumb_terminal
 
 from semantic_db.commands.session import Quit
+from semantic_db.console.completion import ConsoleCompleter
 from semantic_db.console.console import Console
+from semantic_db.console.prompts import Editor, read_plainly
 from semantic_db.errors import Line
 from semantic_db.output import Output
-from semantic_db.syntax.lines import console_entries, is_blank, numbered, opens_body
+from semantic_db.syntax.lines import console_entries, numbered
 from semantic_db.version import __version__
 
-_BANNER = f"Semantic DB {__version__}. Type help for the commands, or q to leave."
+_BANNER = f"""\
+Semantic DB {__version__}. Type help to look around, examples for files to load, or q to leave.
+Try  friends |Fred> => |Sam> + |Mary>  and then  friends |Fred>"""
 
 
 class _ForgivingHistory(FileHistory):
@@ -38,39 +43,21 @@ class _ForgivingHistory(FileHistory):
 
 
 def run_terminal(console: Console) -> None:
+    session = console.session
     history = _history(console.output)
-    console.session.history.extend(reversed(list(history.load_history_strings())))
-    prompts: PromptSession[str] = PromptSession(
-        history=history, output=create_output(always_prefer_tty=True)
-    )
+    session.history.extend(each.rstrip() for each in reversed(list(history.load_history_strings())))
+    completer = ConsoleCompleter(session)
+    read: Callable[[], str] = partial(read_plainly, history)
+    if not is_dumb_terminal():
+        read = Editor(session.machine.knowledge, completer, history).read
     console.output.message(_BANNER)
     with suppress(EOFError, Quit):
         while True:
-            try:
-                _run(console, _read(prompts))
-            except KeyboardInterrupt:
-                continue
-    if unsaved := console.session.machine.knowledge.unsaved():
-        names = ", ".join(f"'{context.name}'" for context in unsaved)
-        console.output.note(f"the rules learned in {names} were not saved")
-
-
-def _read(prompts: PromptSession[str]) -> list[Line]:
-    """A line, or several if they were pasted or make a body."""
-    lines = prompts.prompt("sa: ").split("\n")
-    while _is_in_body(lines):
-        try:
-            lines += prompts.prompt(": ").split("\n")
-        except EOFError:
-            break
-    return list(numbered("<console>", "\n".join(lines)))
-
-
-def _is_in_body(lines: list[str]) -> bool:
-    for line in reversed(lines):
-        if is_blank(line) or opens_body(line):
-            return opens_body(line)
-    return False
+            with suppress(KeyboardInterrupt):
+                lines = list(numbered("<console>", read()))
+                with completer.paused():
+                    _run(console, lines)
+    console.leave()
 
 
 def _run(console: Console, lines: list[Line]) -> None:

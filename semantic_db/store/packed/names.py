@@ -7,6 +7,7 @@ import numpy as np
 
 from semantic_db.kernels import substrings
 from semantic_db.kernels.arrays import Bools, Floats, Ints, blocks
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.letters import Letters
 from semantic_db.kernels.signatures import best_scores
 from semantic_db.store.context import Context
@@ -19,6 +20,19 @@ from semantic_db.values.spelling import fold_letter, lowered
 # Candidates that are a smaller share of the labels are not worth indexing every label for.
 _INDEXED_SHARE = 1 / 8
 _TEXTS_AT_ONCE = 256
+
+
+def starting_with(labels: LabelTable, prefix: str) -> Iterator[Ints]:
+    """In runs, the labels that start so in any case, or do after a category, and a few others."""
+    last = -1
+    for places in substrings.occurrences(labels, prefix):
+        ids = substrings.owners(labels, places)
+        is_start = labels.offsets.take(ids) == places
+        is_start |= labels.buffer.take(places - len(SEPARATOR)) == ord(SEPARATOR[0])
+        # A label can lie across two runs.
+        ids = substrings.distinct(ids[is_start & (ids > last)])
+        last = ids.max(initial=last)
+        yield ids
 
 
 class PackedNames:
@@ -63,21 +77,9 @@ class PackedNames:
         return self._labels.texts(ids[lengths <= longest])
 
     def may_start_with(self, prefix: str) -> Iterator[str]:
-        for ids in self._may_start_with(prefix) if prefix else [self._ids]:
+        for ids in map(self._among, starting_with(self._labels, prefix)) if prefix else [self._ids]:
             for block in blocks(len(ids), _TEXTS_AT_ONCE):
                 yield from self._labels.texts(ids[block])
-
-    def _may_start_with(self, prefix: str) -> Iterator[Ints]:
-        labels = self._labels
-        last = -1
-        for places in substrings.occurrences(labels, prefix):
-            ids = substrings.owners(labels, places)
-            is_start = labels.offsets.take(ids) == places
-            is_start |= labels.buffer.take(places - len(SEPARATOR)) == ord(SEPARATOR[0])
-            # A label can lie across two runs.
-            ids = substrings.distinct(ids[is_start & (ids > last)])
-            last = ids.max(initial=last)
-            yield self._among(ids)
 
     def _may_have_word(self, word: str) -> Ints:
         """The labels that spell the word out, or have a character that folds into part of it."""

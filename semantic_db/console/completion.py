@@ -1,0 +1,189 @@
+"""What can be typed next: commands and their arguments, operators, and labels."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from threading import Lock
+from typing import NamedTuple
+
+from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
+from prompt_toolkit.document import Document
+
+from semantic_db.commands.registry import COMMANDS
+from semantic_db.commands.session import Session
+from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
+from semantic_db.evaluator.reference import summary
+from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.output import harmless
+from semantic_db.store.mentions import labels_starting
+from semantic_db.syntax.lines import BLANKS, outline
+from semantic_db.syntax.words import NAME
+from semantic_db.values.labels import escape, unescape
+
+MOST_LABELS = 50
+_WIDEST = 60
+_PLACEHOLDER = re.compile(r"(?<=\[)|\b(?=[A-Z])")
+_ARGUMENT = re.compile(r"(?P<words>[a-z -]+?)(?P<ops>\[.*\])? (?P<kind>[A-Z]+)")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# The `>` of an arrow does not close a ket.
+_REST_OF_KET = re.compile(r"([^|>]*)(?<!=)>")
+
+
+class _Offer(NamedTuple):
+    text: str
+    shown: str
+    remark: str = ""
+
+
+class ConsoleCompleter(Completer):
+    """It may be asked from any thread, and reads knowledge only while no statement runs."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._lock = Lock()
+        self._is_paused = False
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Wait for a search that is under way, and offer nothing until the block ends."""
+        try:
+            with self._lock:
+                self._is_paused = True
+            yield
+        finally:
+            self._is_paused = False
+
+    def get_completions(self, document: Document, event: CompleteEvent) -> list[Completion]:
+        # Text that is not UTF-8, or a path that cannot be one, matches nothing.
+        with self._lock, suppress(ValueError):
+            if not self._is_paused:
+                return list(self._completions(document, event.completion_requested))
+        return []
+
+    def _completions(self, document: Document, is_asked: bool) -> Iterator[Completion]:
+        typed = document.current_line_before_cursor.lstrip(BLANKS)
+        cursor = cursor_after(typed)
+        if cursor.label is not None:
+            yield from self._labels(cursor.label, cursor.op, document.current_line_after_cursor)
+            return
+        may_be_command = not (
+            is_in_body(document.lines[: document.cursor_position_row])
+            or "=>" in outline(document.current_line)
+        )
+        if may_be_command and (typed or is_asked):
+            yield from (commands := list(_matching(typed, _commands())))
+            words, kind, argument = _argument(typed)
+            if kind in ("FILE", "DIR"):
+                yield from self._paths(argument, kind == "DIR")
+            elif kind == "NAME":
+                yield from self._names(words, argument)
+            is_past_first_word = bool(kind or (commands and " " in typed))
+            if is_past_first_word and kind not in ("EXPR", "TEXT"):
+                return
+        if cursor.word or (cursor.word == "" and is_asked):
+            yield from _matching(cursor.word, self._operators(cursor))
+
+    def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
+        labels = labels_starting(self._session.machine.context, unescape(typed), MOST_LABELS, op)
+        spelt = [_CONTROL.sub(lambda c: f"<{ord(c[0]):02X};", escape(label)) for label in labels]
+        if typed.startswith("_"):
+            spelt += [name for name in ("_self", "__self") if name.startswith(typed)]
+        rest = _REST_OF_KET.match(after)
+        for text in spelt:
+            if rest is None or text.endswith(rest[1]):
+                inserted = text.removesuffix(rest[1]) if rest else f"{text}>"
+                yield _completion(typed, _Offer(inserted, text))
+
+    def _operators(self, cursor: Cursor) -> Iterator[_Offer]:
+        context = self._session.machine.context
+        for op, rules in sorted(context.operators.items()):
+            if re.fullmatch(NAME, op):
+                yield _Offer(op, op, f"{len(rules):,} rule{'s' * (len(rules) != 1)}")
+        if cursor.bracket == "[":
+            return
+        for stars, functions in context.functions.items():
+            for name in functions:
+                shown = f"{name}({','.join('*' * stars)})"
+                yield _Offer(name + "(" * (stars > 1), shown, "learned function")
+        yield from _builtins()
+
+    def _names(self, words: str, typed: str) -> Iterator[Completion]:
+        if words == "context":
+            contexts = self._session.machine.knowledge.contexts
+            return _matching(typed, (_Offer(name, name, "context") for name in contexts))
+        if words in ("help", "h", "usage"):
+            topics = [*_builtins(), *(() if words == "usage" else _commands())]
+            bare = (topic._replace(text=topic.text.rstrip("[( =")) for topic in topics)
+            return _matching(typed.rpartition(",")[2].lstrip(), bare)
+        return iter(())
+
+    def _paths(self, typed: str, is_for_cd: bool) -> Iterator[Completion]:
+        folder = "." if is_for_cd else str(self._session.files.folder)
+        paths = PathCompleter(is_for_cd, lambda: [folder], expanduser=True)
+        start = typed.rpartition("/")[2]
+        for path in paths.get_completions(Document(typed), CompleteEvent()):
+            name = path.display_text
+            if start or not name.startswith("."):
+                yield _completion(start, _Offer(name, name))
+
+
+def signature(text: str) -> str:
+    """How to write the built-in whose brackets are open at the end of the text."""
+    cursor = cursor_after(text)
+    opening = cursor.owner + cursor.bracket
+    for builtin in REGISTRY.named(cursor.owner):
+        if forms := [each for each in builtin.spellings(cursor.owner) if each.startswith(opening)]:
+            return f"{'  '.join(forms)}  {summary(builtin)}"
+    return ""
+
+
+def _matching(typed: str, offers: Iterable[_Offer]) -> Iterator[Completion]:
+    """The offers that start as typed, in any case. Of two that would insert the same, the first."""
+    start = typed.lower()
+    found: dict[str, _Offer] = {}
+    for offer in offers:
+        if offer.text.lower().startswith(start):
+            found.setdefault(offer.text.rstrip(), offer)
+    return (_completion(typed, offer) for offer in found.values())
+
+
+def _completion(typed: str, offer: _Offer) -> Completion:
+    shown = harmless(offer.shown)
+    shown = shown if len(shown) <= _WIDEST else f"{shown[: _WIDEST - 1]}…"
+    return Completion(offer.text, -len(typed), shown, offer.remark.replace("`", ""))
+
+
+def _commands() -> list[_Offer]:
+    return [
+        _Offer(_PLACEHOLDER.split(form)[0], form, command.summary)
+        for command in COMMANDS
+        for form in command.forms
+        if command.summary
+    ]
+
+
+def _argument(typed: str) -> tuple[str, str, str]:
+    """The words of the command whose argument is being typed, its placeholder, and that text."""
+    found = [("", "", "")]
+    for command in COMMANDS:
+        for form in filter(None, map(_ARGUMENT.fullmatch, command.forms)):
+            ops = r"\[[^\]]*\]" if form["ops"] else ""
+            if match := re.fullmatch(rf"{form['words']}{ops}[ \t]+([^|]*)", typed):
+                found.append((form["words"], form["kind"], match[1]))
+    return max(found, key=lambda each: len(each[0]))
+
+
+def _builtins() -> list[_Offer]:
+    return _first_builtins(len(REGISTRY.builtins))
+
+
+@cache
+def _first_builtins(count: int) -> list[_Offer]:
+    offers = [
+        _Offer(spelling[: len(name) + 1], spelling, summary(builtin))
+        for builtin in REGISTRY.builtins[:count]
+        for name in builtin.names
+        for spelling in builtin.spellings(name)
+    ]
+    return sorted(offers, key=lambda offer: offer.text.rstrip("[(").lower())
