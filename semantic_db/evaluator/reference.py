@@ -1,6 +1,8 @@
 """Help on the built-ins, and the reference page, both made from the registry."""
 
+import re
 import textwrap
+from collections.abc import Sequence
 from itertools import groupby
 
 from semantic_db.evaluator.registry import REGISTRY, Builtin
@@ -8,7 +10,11 @@ from semantic_db.evaluator.registry import REGISTRY, Builtin
 
 def documentation(builtin: Builtin) -> tuple[str, str]:
     """A built-in's description and its example, from its docstring."""
-    summary, _, rest = (builtin.work.__doc__ or "").partition("\n")
+    return split_docstring(builtin.work.__doc__)
+
+
+def split_docstring(docstring: str | None) -> tuple[str, str]:
+    summary, _, rest = (docstring or "").partition("\n")
     description, prompt, example = f"{summary}\n{textwrap.dedent(rest)}".partition("\nsa: ")
     return description.strip(), (prompt + example).strip()
 
@@ -21,8 +27,19 @@ def describe(builtin: Builtin, name: str) -> str:
     description, example = documentation(builtin)
     others = [other for other in builtin.names if other != name]
     parts = [description, f"Also called {', '.join(others)}." * bool(others), example]
-    body = textwrap.indent("\n\n".join(filter(None, parts)), "  ")
-    return f"{'   '.join(builtin.spellings(name))}\n{body}"
+    return entry(builtin.spellings(name), parts)
+
+
+def entry(forms: Sequence[str], parts: Sequence[str]) -> str:
+    """The ways to write something, above its paragraphs. Those of prose fit 80 columns."""
+    paragraphs = [
+        each
+        if each.startswith("sa: ") or re.search(r"^\W", each, re.MULTILINE)
+        else textwrap.fill(each, 78, break_on_hyphens=False)
+        for part in filter(None, parts)
+        for each in ([part] if part.startswith("sa: ") else part.split("\n\n"))
+    ]
+    return "   ".join(forms) + "\n" + textwrap.indent("\n\n".join(paragraphs), "  ")
 
 
 def by_topic() -> list[tuple[str, list[Builtin]]]:

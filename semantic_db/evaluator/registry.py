@@ -13,8 +13,9 @@ from functools import cached_property
 from typing import Any, TypeVar, get_args, get_type_hints
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind
+from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
 from semantic_db.evaluator.scopes import Scope
+from semantic_db.suggestions import closest, did_you_mean
 from semantic_db.syntax.tree import Parameter
 
 Work = TypeVar("Work", bound=Callable[..., Any])
@@ -94,7 +95,7 @@ class Builtin:
         """The parameters as the built-in takes them."""
         values = []
         for place, parameter in enumerate(parameters):
-            kind = self._kinds[self.slots[place] if place < len(self.slots) else str(self.rest)]
+            kind = self._kind_at(place)
             if (value := kind.read(parameter)) is None:
                 raise EvaluationError(
                     f"parameter {place + 1} of {name}[...] must be {kind.description}, "
@@ -102,6 +103,14 @@ class Builtin:
                 )
             values.append(value)
         return values
+
+    def operators_among(self, parameters: Sequence[Parameter]) -> list[str]:
+        """The parameters that name operators."""
+        kinds = (_kind_of(Op), _kind_of(OpOrStar))
+        return [each.text for at, each in enumerate(parameters) if self._kind_at(at) in kinds]
+
+    def _kind_at(self, place: int) -> Kind:
+        return self._kinds[self.slots[place] if place < len(self.slots) else str(self.rest)]
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
@@ -146,16 +155,22 @@ class Registry:
     def names(self) -> Iterator[str]:
         return iter(dict.fromkeys(name for builtin in self.builtins for name in builtin.names))
 
+    def written(self, name: str) -> str:
+        """Every way to write the built-ins of this name."""
+        return " or ".join(each for builtin in self.named(name) for each in builtin.spellings(name))
+
     def unknown(self, name: str, form: Form, arity: int) -> EvaluationError:
         """The error for a use that nothing answers to."""
-        if spellings := [each for builtin in self.named(name) for each in builtin.spellings(name)]:
+        if spellings := self.written(name):
             given = form.value.format(name=name, inside=", ".join("_" * arity))
-            return EvaluationError(f"there is no {given}; write {' or '.join(spellings)}")
+            return EvaluationError(f"there is no {given}; write {spellings}")
+        near = closest(name, self.names())
+        advice = did_you_mean(near and self.written(near))
         if form is Form.CALL:
             return EvaluationError(
-                f"there is no function {name} with {arity} argument{'s' * (arity > 1)}"
+                f"there is no function {name} with {arity} argument{'s' * (arity > 1)}{advice}"
             )
-        return EvaluationError(f"there is no built-in operator {name}[...]")
+        return EvaluationError(f"there is no built-in operator {name}[...]{advice}")
 
 
 REGISTRY = Registry()

@@ -13,6 +13,7 @@ from semantic_db.files.atomic import holds_data, replacing
 from semantic_db.files.formats import Reading, Writing, holds_everything, reader_for, writer_for
 from semantic_db.files.ledger import FileRecord
 from semantic_db.store.context import Context
+from semantic_db.suggestions import closest, closest_file, did_you_mean
 
 
 class FileManager:
@@ -128,7 +129,9 @@ def explained(action: str) -> Iterator[None]:
         raise
     except OSError as failure:
         cause = failure.strerror or str(failure)
-        raise FileError(f"{action}: {cause[:1].lower()}{cause[1:]}") from None
+        is_missing = isinstance(failure, FileNotFoundError) and failure.filename
+        advice = did_you_mean(closest_file(Path(failure.filename))) if is_missing else ""
+        raise FileError(f"{action}: {cause[:1].lower()}{cause[1:]}{advice}") from None
 
 
 def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
@@ -138,4 +141,5 @@ def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> No
     known |= {op for context in contexts for rules in context.functions.values() for op in rules}
     for op in ops or ():
         if op not in known:
-            raise FileError(f"there are no rules for '{op}', so nothing was saved")
+            advice = did_you_mean(closest(op, sorted(known)))
+            raise FileError(f"there are no rules for '{op}', so nothing was saved{advice}")

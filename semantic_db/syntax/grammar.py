@@ -3,23 +3,17 @@
 import re
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from lark import Lark, UnexpectedInput
 
 from semantic_db.errors import Line, ParseError
 from semantic_db.limits import MAX_NESTING
 from semantic_db.recursion import allow_deep_calls
+from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.lines import BLANKS, outline
 from semantic_db.syntax.mistakes import explain
 from semantic_db.syntax.shapes import TreeBuilder, reading
 from semantic_db.syntax.tree import Statement
-
-_PACKAGE = Path(__file__).parent.parent
-# A wheel holds grammar/ inside the package, and a checkout beside it.
-_FOLDER = next(
-    path for path in (_PACKAGE / "grammar", _PACKAGE.parent / "grammar") if path.is_dir()
-)
 
 
 def parse_line(line: Line, start: int = 0) -> Statement:
@@ -46,7 +40,7 @@ def is_name(text: str) -> bool:
 @cache
 def _parser() -> Lark:
     allow_deep_calls()
-    text = (_FOLDER / "statement.lark").read_text(encoding="utf-8")
+    text = (shipped_folder("grammar") / "statement.lark").read_text(encoding="utf-8")
     return Lark(text, start="statement", parser="lalr", transformer=TreeBuilder(), cache=_cache())
 
 
