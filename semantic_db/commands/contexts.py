@@ -10,7 +10,12 @@ from semantic_db.store.inverse import create_inverse
 
 @command("context")
 def list_contexts(session: Session) -> None:
-    """List the contexts, each with the number of labels that have rules."""
+    """List the contexts, each with the number of labels that have rules.
+
+    sa: context
+    context list:
+    * sw console (1)
+    """
     session.output.print("context list:")
     for context in session.machine.knowledge.contexts.values():
         mark = "*" if context is session.machine.context else " "
@@ -19,14 +24,20 @@ def list_contexts(session: Session) -> None:
 
 @command("context NAME")
 def switch_context(session: Session, name: Argument) -> None:
-    """Switch to a context, creating it if need be, and dump it."""
+    """Switch to a context, creating it if need be, and dump it.
+
+    sa: context zoo
+    """
     session.machine.knowledge.switch(name.text.removeprefix(CONTEXT_PREFIX))
     dump(session)
 
 
 @command("icontext")
 def choose_context(session: Session) -> None:
-    """Choose a context from a menu."""
+    """Choose a context from a menu.
+
+    sa: icontext
+    """
     knowledge = session.machine.knowledge
     if (name := choose(session, list(knowledge.contexts))) is not None:
         knowledge.switch(name)
@@ -34,12 +45,24 @@ def choose_context(session: Session) -> None:
 
 @command("create inverse")
 def invert_context(session: Session) -> None:
-    """Learn the inverse of every operator in this context."""
+    """Learn the inverse of every operator in this context.
+
+    sa: mother |Nell> => |Iris>
+    sa: create inverse
+    sa: inverse-mother |Iris>
+    |Nell>
+    """
     create_inverse(session.machine.context)
 
 
 @command("create multi inverse")
 def invert_contexts(session: Session) -> None:
-    """Do so in every context."""
+    """Learn the inverse of every operator in every context.
+
+    sa: mother |Nell> => |Iris>
+    sa: create multi inverse
+    sa: inverse-mother |Iris>
+    |Nell>
+    """
     for context in session.machine.knowledge.contexts.values():
         create_inverse(context)

@@ -15,20 +15,36 @@ _NOTE_WIDTH = 66
 
 @command("q", "quit", "exit")
 def quit_(session: Session) -> None:
-    """Leave."""
+    """Leave, without saving.
+
+    sa: quit
+    """
     raise Quit
 
 
 @command("reset")
 def reset(session: Session) -> None:
-    """Forget everything and start again."""
+    """Forget everything and start again.
+
+    sa: age |Ada> => |36>
+    sa: reset
+    sa: age |Ada>
+    |>
+    """
     if session.output.confirm("Forget every context and its rules?"):
         session.reset()
 
 
 @command("undo", "undo N", is_recorded=False)
 def undo(session: Session, count: Argument | None = None) -> None:
-    """Take back the last statement, or the last N, that changed anything."""
+    """Take back the last statement, or the last N, that changed anything.
+
+    sa: age |Ada> => |36>
+    sa: age |Ada> => |63>
+    sa: undo
+    sa: age |Ada>
+    |36>
+    """
     for done in range(int(count.text) if count else 1):
         if (description := session.journal.undo()) is not None:
             session.output.note(f"undid {clipped(description)}")
@@ -41,26 +57,51 @@ def undo(session: Session, count: Argument | None = None) -> None:
 
 @command("x = TEXT")
 def set_default_ket(session: Session, text: Argument) -> None:
-    """Set the default ket, which a query with no ket of its own is applied to."""
+    """Set the default ket, which a query with no ket of its own is applied to.
+
+    sa: age |Ada> => |36>
+    sa: x = Ada
+    sa: age
+    |36>
+    """
     session.default_ket = session.evaluate(text) if "|" in text.text else ket(text.text)
 
 
 @command("id")
 def show_default_ket(session: Session) -> Value:
-    """Show the default ket."""
+    """Show the default ket.
+
+    sa: x = Ada
+    sa: id
+    |Ada>
+    """
     return session.default_ket
 
 
 @command("s", "store")
 def store(session: Session) -> None:
-    """Make the last result the default ket."""
+    """Make the last result the default ket.
+
+    sa: |tea> + |jam>
+    |tea> + |jam>
+    sa: store
+    stored: |tea> + |jam>
+    sa: how-many
+    |number: 2>
+    """
     session.default_ket = session.last_value
     session.output.print(f"stored: {show(session.default_ket)}")
 
 
 @command(".", is_recorded=False)
 def repeat(session: Session) -> Value | None:
-    """Run the last query or rule again."""
+    """Run the last query or rule again.
+
+    sa: cups |Ada> +=> |tea>
+    sa: .
+    sa: cups |Ada>
+    2|tea>
+    """
     if session.last_statement is None:
         raise EvaluationError("there is no query or rule to repeat yet")
     return session.execute(session.last_statement)
@@ -68,7 +109,13 @@ def repeat(session: Session) -> Value | None:
 
 @command("history", "history N")
 def history(session: Session, count: Argument | None = None) -> None:
-    """Show the last 40, or N, lines entered."""
+    """Show the last 40, or N, lines entered.
+
+    sa: x = Ada
+    sa: history 2
+      x = Ada
+      history 2
+    """
     lines = [line for entry in session.history for line in entry.split("\n")]
     for line in lines[max(len(lines) - (int(count.text) if count else _HISTORY_LINES), 0) :]:
         session.output.print(f"  {line}")
@@ -76,7 +123,10 @@ def history(session: Session, count: Argument | None = None) -> None:
 
 @command("i", is_recorded=False)
 def choose_from_history(session: Session) -> Value | None:
-    """Choose a recent line from a menu and run it."""
+    """Choose a recent line from a menu and run it.
+
+    sa: i
+    """
     recent = [entry for entry in session.history if entry != "i"][-_HISTORY_LINES:]
     chosen = choose(session, recent)
     entry = next(console_entries(numbered("<history>", chosen or "")), None)
@@ -85,32 +135,49 @@ def choose_from_history(session: Session) -> Value | None:
 
 @command("save history")
 def save_history(session: Session) -> None:
-    """Write the history file, which at a terminal happens after every line anyway."""
+    """Write the history file, which at a terminal happens after every line anyway.
+
+    sa: save history
+    """
     if not session.output.interactive:
         session.output.note("history is kept only at a terminal")
 
 
 @command("quiet on")
 def hide_times(session: Session) -> None:
-    """Hide the time that each statement takes."""
+    """Hide the time that each statement takes.
+
+    sa: quiet on
+    """
     session.shows_times = False
 
 
 @command("quiet off")
 def show_times(session: Session) -> None:
-    """Show the time that each statement takes, at a terminal."""
+    """Show the time that each statement takes, at a terminal.
+
+    sa: quiet off
+    """
     session.shows_times = True
 
 
 @command("info on", "debug on")
 def report_misses(session: Session) -> None:
-    """Print a note whenever a recall finds no rule."""
+    """Print a note whenever a recall finds no rule.
+
+    sa: info on
+    sa: age |Ada>
+    |>
+    """
     session.machine.on_miss = lambda op, label: session.output.note(f"no rule for {op} |{label}>")
 
 
 @command("info off", "debug off")
 def ignore_misses(session: Session) -> None:
-    """Stop those notes."""
+    """Stop the notes that `info on` starts.
+
+    sa: info off
+    """
     session.machine.on_miss = None
 
 
