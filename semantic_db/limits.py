@@ -15,6 +15,12 @@ MAX_EXPANSION = 100_000_000
 MAX_PRIME_DIGITS = 2_000
 # Beyond one for each known ket.
 MAX_PATH_VALUES = 20_000
+MAX_DOWNLOAD_BYTES = 8 * 2**30
+# A page of links is held in memory.
+MAX_PAGE_BYTES = 32 * 2**20
+# A download is given up when this many seconds bring fewer than this many bytes.
+DOWNLOAD_PATIENCE = 30
+MIN_DOWNLOAD_PROGRESS = 16 * 2**10
 
 
 def check_size(count: float, what: str) -> None:

@@ -2,9 +2,12 @@
 
 from semantic_db.commands import (  # noqa: F401
     contexts,
+    examples,
     files,
     help,
     showing,
     state,
+    tracing,
+    web,
     words,
 )

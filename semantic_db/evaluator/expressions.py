@@ -80,7 +80,7 @@ class ExpressionCompiler:
         steps = []
         top = None
         for node in nodes:
-            steps.append(self._operator(node, top))
+            steps.append(self.machine.watched(node, self._operator(node, top)))
             if not isinstance(node, tree.Scalar):
                 top = _leading_kets_needed(node)
         if len(steps) == 1:
@@ -185,7 +185,7 @@ class ExpressionCompiler:
         return fold_terms
 
     def _power(self, node: tree.Power) -> OperatorCode:
-        step = self._operator(node.base)
+        step = self.machine.watched(node.base, self._operator(node.base))
 
         def repeat(value: Value, frame: Frame) -> Value:
             for _ in range(node.count):

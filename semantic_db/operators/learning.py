@@ -1,14 +1,16 @@
 """Changing what is known."""
 
 from semantic_db import progress
+from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import Op
+from semantic_db.evaluator.parameters import STAR, Op, OpOrStar
 from semantic_db.evaluator.plans import map_by_plan
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.operators.calling import named_operators
-from semantic_db.store import inverse
+from semantic_db.store import inverse, renaming
+from semantic_db.store.forgetting import forget_all
 from semantic_db.store.rules import StoredRule
-from semantic_db.values.kets import Kets, Value, flatten, scale
+from semantic_db.values.kets import Kets, Value, first_label, flatten, scale
 
 
 @operator("find-inverse", on="none")
@@ -112,6 +114,65 @@ def clone(machine: Machine, originals: Value, copies: Value) -> Kets:
             for label in labels:
                 machine.learn(op, label, copy)
     return {"clone": 1.0}
+
+
+@operator("unlearn", on="seq")
+def unlearn(machine: Machine, value: Value, op: OpOrStar, *more: OpOrStar) -> Kets:
+    """Forget each label's own rules for these operators, or with `*` all its rules.
+
+    A general rule goes only if the input names its pattern, as in `unlearn[age] |*>`.
+
+    sa: age |Ada> => |36>
+    sa: home |Ada> => |London>
+    sa: unlearn[age] |Ada>
+    |unlearned>
+    sa: dump |Ada>
+    home |Ada> => |London>
+    """
+    ops = [op, *more]
+    return _unlearn(machine, list(machine.context.operators) if STAR in ops else ops, value)
+
+
+@function("unlearn")
+def unlearn_named(machine: Machine, ops: Value, *, given: Value) -> Kets:
+    """Forget the input's own rules for the operators that `ops` names.
+
+    sa: age |Ada> => |36>
+    sa: unlearn(|op: age>) |Ada>
+    |unlearned>
+    sa: age |Ada>
+    |>
+    """
+    return _unlearn(machine, [op for op, _ in named_operators(flatten(ops))], given)
+
+
+def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
+    if not (kets := flatten(value)):
+        return {}
+    forget_all(machine.context, ops, kets)
+    return {"unlearned": 1.0}
+
+
+@function("rename")
+def rename(machine: Machine, old: Value, new: Value) -> Kets:
+    """Change a label throughout this context: in subjects, values and the kets of stored rules.
+
+    If the new label is in use, the two become one, and coefficients that meet are added. If they
+    have different rules for one operator, that is an error and nothing changes.
+
+    sa: age |Adda> => |36>
+    sa: friends |Bo> => |Adda> + |Cy>
+    sa: rename(|Adda>, |Ada>)
+    |renamed>
+    sa: age friends |Bo>
+    |36>
+    sa: friends |Bo>
+    |Ada> + |Cy>
+    """
+    if len(flatten(old)) != 1 or len(flatten(new)) != 1:
+        raise EvaluationError("rename takes one ket and its new name, as in rename(|old>, |new>)")
+    renaming.rename(machine.context, first_label(old), first_label(new))
+    return {"renamed": 1.0}
 
 
 @operator("load-file", on="ket", reserved=True)
