@@ -6,6 +6,9 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from semantic_db import progress
+from semantic_db.columns import columns_of
+from semantic_db.values.kets import Value
+from semantic_db.values.printing import show
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -15,26 +18,43 @@ def harmless(text: str) -> str:
     return _CONTROL.sub(lambda match: f"<{ord(match[0]):02X};", text)
 
 
+def on_one_line(text: str) -> str:
+    """As `harmless`, for text that must not start a new line or jump to a tab stop either."""
+    return harmless(text).replace("\n", "<0A;").replace("\t", "<09;")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 class Output:
     """Standard output and standard error, with nobody to ask. The terminal overrides `ask`."""
 
     interactive = False
+    # What the console printed last, for `show all`.
+    last_value: Value = ()
 
     def print(self, text: str = "") -> None:
         _write(sys.stdout, text)
 
-    def print_lines(self, lines: Iterable[str]) -> None:
-        """Print a listing, which may be very long."""
+    def print_lines(self, lines: Iterable[str], total: str = "") -> None:
+        """Print a listing, which may be very long. `total` is for a reader who stops early."""
         for line in lines:
             self.print(line)
+
+    def print_value(self, value: Value, whole: bool = False) -> None:
+        """Print as a query does. The terminal cuts a long value short, unless it must be whole."""
+        self.print(self.cell(show(value)))
+
+    def cell(self, text: str) -> str:
+        """The text as it can stand in one row: at a terminal, line breaks are spelled out."""
+        return text if text.isprintable() or not sys.stdout.isatty() else on_one_line(text)
 
     def width(self, text: str) -> int:
         """The room that text takes in a table: its code points, or at a terminal its columns."""
         if (text.isascii() and text.isprintable()) or not sys.stdout.isatty():
             return len(text)
-        from wcwidth import wcwidth
-
-        return sum(max(wcwidth(character), 0) for character in harmless(text))
+        return columns_of(on_one_line(text))
 
     def note(self, text: str) -> None:
         self.message(f"note: {text}")

@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 
+from semantic_db.columns import fitting
+
 _DELAY = 1.0
 _TICK = 0.1
 _BAR_WIDTH = 24
-_ERASE_LINE = "\r\x1b[K"
+ERASE_LINE = "\r\x1b[K"
 
 
 class Task:
@@ -42,7 +44,7 @@ class _Bar:
     def hidden(self) -> Iterator[None]:
         with self._lock:
             if self._is_drawn:
-                self._write(_ERASE_LINE, is_drawn=False)
+                self._write(ERASE_LINE, is_drawn=False)
             try:
                 yield
             finally:
@@ -53,7 +55,7 @@ class _Bar:
             with self._lock, suppress(OSError):
                 if (tasks := list(self.tasks)) and time.monotonic() - self.quiet_since >= _DELAY:
                     width = os.get_terminal_size(sys.stderr.fileno()).columns or 80
-                    self._write(_ERASE_LINE + self._line(tasks)[: width - 1], is_drawn=True)
+                    self._write(ERASE_LINE + fitting(self._line(tasks), width - 1), is_drawn=True)
 
     def _line(self, tasks: list[Task]) -> str:
         current = tasks[-1]
@@ -63,7 +65,7 @@ class _Bar:
             bar, amount = "#" * int(share * _BAR_WIDTH), f"{share:4.0%}"
         else:
             bar, amount = " " * (int(seconds / _TICK) % (_BAR_WIDTH - 2)) + "###", ""
-        description = self._make_safe(current.description).replace("\n", " ")
+        description = self._make_safe(current.description).replace("\n", " ").expandtabs(1)
         return f"[{bar:<{_BAR_WIDTH}}] {amount:>4} {seconds:.0f} s  {description}"
 
     def _write(self, text: str, is_drawn: bool) -> None:

@@ -9,6 +9,7 @@ from semantic_db.cli import SUBCOMMANDS
 from semantic_db.cli.arguments import Parser
 from semantic_db.commands.session import Quit
 from semantic_db.commands.showing import dump_multi
+from semantic_db.commands.tallies import tallying_load
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
 from semantic_db.output import Output
@@ -29,28 +30,42 @@ def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     """Deal with the files, then the -e statements, then the console if it is wanted."""
     options = _parse(parser, arguments)
     wants_console = options.interactive or not (options.files or options.statements)
-    at_terminal = wants_console and sys.stdin is not None and sys.stdin.isatty()
-    output = Output()
-    if at_terminal:
-        from semantic_db.console.terminal import run_terminal
-        from semantic_db.console.terminal_output import TerminalOutput
-
-        output = TerminalOutput()
-    console = Console(SemanticDB(output=output, seed=options.seed))
-    console.session.shows_times = not options.quiet
+    if wants_console and sys.stdin is not None and sys.stdin.isatty():
+        _start_at_terminal(options, open_files)
+        return 0
+    console = Console(SemanticDB(output=Output(), seed=options.seed))
     with suppress(Quit):
-        with console.reporting_errors():
-            open_files(console, options)
-            # After a failed load, a statement such as `save` could do harm.
-            for statement in () if console.has_failed else options.statements:
-                console.run_script(console_entries(numbered("<-e>", statement)))
-            if options.dump:
-                dump_multi(console.session)
-        if at_terminal:
-            run_terminal(console)
-        elif wants_console:
+        _prepare(console, options, open_files)
+        if wants_console:
             console.read_pipe()
-    return int(console.has_failed and not at_terminal)
+    return int(console.has_failed)
+
+
+def _start_at_terminal(options: argparse.Namespace, open_files: OpenFiles) -> None:
+    from semantic_db.console.terminal import run_terminal
+    from semantic_db.console.terminal_console import TerminalConsole
+    from semantic_db.console.terminal_output import TerminalOutput
+
+    console = TerminalConsole(SemanticDB(output=TerminalOutput(), seed=options.seed))
+    console.session.shows_times = not options.quiet
+    with console.interrupts.handled():
+        try:
+            with suppress(KeyboardInterrupt), console.stoppable():
+                _prepare(console, options, open_files)
+        except Quit:
+            console.leave()
+        else:
+            run_terminal(console)
+
+
+def _prepare(console: Console, options: argparse.Namespace, open_files: OpenFiles) -> None:
+    with console.reporting_errors():
+        open_files(console, options)
+        # After a failed load, a statement such as `save` could do harm.
+        for statement in () if console.has_failed else options.statements:
+            console.run_script(console_entries(numbered("<-e>", statement)))
+        if options.dump:
+            dump_multi(console.session)
 
 
 def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
@@ -79,6 +94,11 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
 
 
 def _load_files(console: Console, options: argparse.Namespace) -> None:
+    session = console.session
     for name in options.files:
-        with console.reporting_errors(), console.session.journal.recording(f"load {name}"):
-            console.session.files.load(name, print_queries=True, encoding=options.encoding)
+        with (
+            console.reporting_errors(),
+            session.journal.recording(f"load {name}"),
+            tallying_load(session, name),
+        ):
+            session.files.load(name, print_queries=True, encoding=options.encoding)

@@ -1,11 +1,14 @@
-"""Commands that show what is known: `dump`, `display` and `freq`."""
+"""Commands that show what is known: `dump`, `display`, `show all` and `freq`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
+from semantic_db.commands.tallies import rules_in
 from semantic_db.files.sw.rule_text import EXACT, ROUNDED, context_lines, label_lines
+from semantic_db.operators._layout import right_aligned
+from semantic_db.output import Output, counted
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.values.kets import Value, add_up, sequence
@@ -16,26 +19,45 @@ LabelRules = tuple[str, list[tuple[str, Rule]]]
 
 @command("dump")
 def dump(session: Session) -> None:
-    """Print this context's rules."""
-    session.output.print_lines(context_lines(session.machine.context, ROUNDED))
+    """Print this context's rules.
+
+    sa: age |Ada> => |36>
+    sa: dump
+    """
+    context = session.machine.context
+    session.output.print_lines(context_lines(context, ROUNDED), _total(context))
 
 
 @command("dump exact")
 def dump_exact(session: Session) -> None:
-    """Print them in a form that loses nothing."""
-    session.output.print_lines(context_lines(session.machine.context, EXACT))
+    """Print this context's rules in a form that loses nothing.
+
+    sa: share |Ada> => 0.123456|cake>
+    sa: dump exact
+    """
+    context = session.machine.context
+    session.output.print_lines(context_lines(context, EXACT), _total(context))
 
 
 @command("dump multi")
 def dump_multi(session: Session) -> None:
-    """Print every context's rules."""
+    """Print every context's rules.
+
+    sa: dump multi
+    """
     contexts = session.machine.knowledge.contexts.values()
-    session.output.print_lines(_spaced(context_lines(context, ROUNDED) for context in contexts))
+    lines = _spaced(context_lines(context, ROUNDED) for context in contexts)
+    session.output.print_lines(lines, _total(*contexts))
 
 
 @command("dump EXPR", "dump self")
 def dump_labels(session: Session, expression: Argument | None = None) -> None:
-    """Print the rules of the kets in a value, or in the default ket."""
+    """Print the rules of the kets in a value, or in the default ket.
+
+    sa: age |Ada> => |36>
+    sa: dump |Ada>
+    age |Ada> => |36>
+    """
     value = session.evaluate(expression) if expression else session.default_ket
     groups = (label_lines(label, rules, ROUNDED) for label, rules in _rules_for(session, value))
     session.output.print_lines(_spaced(groups))
@@ -43,29 +65,61 @@ def dump_labels(session: Session, expression: Argument | None = None) -> None:
 
 @command("display", "display EXPR")
 def display(session: Session, expression: Argument | None = None) -> None:
-    """Show this context's rules, or those of the kets in a value, laid out for reading."""
+    """Show this context's rules, or those of the kets in a value, laid out for reading.
+
+    sa: likes |Ada> => |tea> + 2|jam>
+    sa: display |Ada>
+      Ada
+      supported-ops: op: likes
+              likes: tea, 2 jam
+    """
     context = session.machine.context
     if expression:
         labels = _rules_for(session, session.evaluate(expression))
     else:
         labels = context.rules_by_label()
         session.output.print(f"  context: {context.name}\n")
-    session.output.print_lines(_spaced(_displayed(*each) for each in labels))
+    lines = _spaced(_displayed(session.output, *each) for each in labels)
+    session.output.print_lines(lines, "" if expression else _total(context))
+
+
+@command("show all")
+def show_all(session: Session) -> None:
+    """Print the whole of the last value shown, a page at a time.
+
+    sa: range(|1>, |5000>)
+    sa: show all
+    """
+    session.output.print_value(session.output.last_value, whole=True)
 
 
 @command("freq")
 def freq(session: Session) -> Value:
-    """Count how often this context mentions each label."""
+    """Count how often this context mentions each label.
+
+    sa: age |Ada> => |36>
+    sa: freq
+    |op: age> + |36> + |Ada>
+    """
     session.last_value = sequence([dict(_mentions(session.machine.context))])
     return session.last_value
 
 
 @command("mfreq")
 def mfreq(session: Session) -> Value:
-    """Add up those counts over every context."""
+    """Count how often each label is mentioned, over every context.
+
+    sa: age |Ada> => |36>
+    sa: mfreq
+    |op: age> + |36> + |Ada>
+    """
     contexts = session.machine.knowledge.contexts.values()
     session.last_value = sequence([add_up(term for each in contexts for term in _mentions(each))])
     return session.last_value
+
+
+def _total(*contexts: Context) -> str:
+    return counted(rules_in(contexts), "rule")
 
 
 def _rules_for(session: Session, value: Value) -> Iterator[LabelRules]:
@@ -81,17 +135,17 @@ def _spaced(groups: Iterable[Iterable[str]]) -> Iterator[str]:
         yield from group
 
 
-def _displayed(label: str, rules: list[tuple[str, Rule]]) -> Iterator[str]:
+def _displayed(output: Output, label: str, rules: list[tuple[str, Rule]]) -> Iterator[str]:
     rows = [("supported-ops", ", ".join(f"op: {op}" for op, _ in rules))]
-    width = max(len(rows[0][0]), *(len(op) for op, _ in rules))
+    width = max(len(rows[0][0]), *(output.width(op) for op, _ in rules))
     for op, rule in rules:
         if isinstance(rule, StoredRule):
             body = rule.body.text.replace("\n", "\n" + " " * (width + 6))
             rows.append((op, f"{rule.arrow[0]} {body}"))
         else:
-            rows.append((op, show_readable(rule)))
-    yield f"  {label}"
-    yield from (f"  {name:>{width}}: {text}" for name, text in rows)
+            rows.append((op, output.cell(show_readable(rule))))
+    yield f"  {output.cell(label)}"
+    yield from (f"  {right_aligned(output, name, width)}: {text}" for name, text in rows)
 
 
 def _mentions(context: Context) -> list[tuple[str, float]]:

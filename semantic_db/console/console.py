@@ -8,8 +8,8 @@ from semantic_db import progress
 from semantic_db.commands.session import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
+from semantic_db.output import counted, on_one_line
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
-from semantic_db.values.printing import show
 
 
 class Console:
@@ -48,10 +48,20 @@ class Console:
             # Another program may be waiting for this answer before it sends more.
             sys.stdout.flush()
 
+    def leave(self) -> None:
+        """Say what is being left unsaved."""
+        if unsaved := self.session.machine.knowledge.unsaved():
+            changes = self.session.journal.unsaved_changes
+            lost = ", ".join(f"{counted(changes(c), 'change')} to '{c.name}'" for c in unsaved)
+            self.output.note(on_one_line(f"left without saving {lost}"))
+
     def _execute(self, instruction: Instruction) -> None:
         with progress.task("working"):
             if (value := self.session.execute(instruction)) is not None:
-                self.output.print(show(value))
+                self.output.last_value = value
+                self.output.print_value(value)
+                if not value:
+                    self.session.explain_empty(instruction)
 
 
 def _piped_lines() -> Iterator[Line]:

@@ -6,11 +6,11 @@ from semantic_db.output import Output
 
 
 def left_aligned(output: Output, text: str, width: int) -> str:
-    return text + " " * (width - output.width(text))
+    return output.cell(text) + " " * (width - output.width(text))
 
 
 def right_aligned(output: Output, text: str, width: int) -> str:
-    return " " * (width - output.width(text)) + text
+    return " " * (width - output.width(text)) + output.cell(text)
 
 
 def padded(output: Output, column: Sequence[str]) -> list[str]:

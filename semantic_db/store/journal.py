@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
 
 from semantic_db.store.context import Context
 from semantic_db.store.edit_log import EditLog
@@ -33,6 +34,13 @@ class _ContextState:
     def is_current(self) -> bool:
         """Packing changes no rule, but it does replace the objects that hold them."""
         return self._clock == self.context.clock and self.operators == self.context.operators
+
+    def has_other_rules(self) -> bool:
+        """Whether more has changed than the note of which context came before."""
+        context = self.context
+        return self.changes != context.changes and bool(
+            context.changed_since(self._clock) or self.operators.keys() - context.operators.keys()
+        )
 
     def restore(self) -> None:
         context = self.context
@@ -63,6 +71,8 @@ class _Step:
     states: list[_ContextState]
     log: EditLog = field(default_factory=EditLog)
     retained_kets: int = 0
+    # The contexts whose unsaved changes it is counted among.
+    unsaved_in: list[Context] = field(default_factory=list)
 
 
 class Journal:
@@ -73,6 +83,13 @@ class Journal:
         # The contexts as the last step left them. Most are the same at the next one.
         self._states: list[_ContextState] = []
         self._current = knowledge.current
+        self._unsaved: WeakKeyDictionary[Context, int] = WeakKeyDictionary()
+        # Running totals, from which a caller can tell whether its work did either.
+        self.steps_taken = self.saves = 0
+
+    def unsaved_changes(self, context: Context) -> int:
+        """How many steps have changed the context since it was last saved."""
+        return 0 if context.is_saved else max(self._unsaved.get(context, 0), 1)
 
     @contextmanager
     def recording(self, description: str) -> Iterator[None]:
@@ -102,6 +119,8 @@ class Journal:
             return None
         step = self._steps.pop()
         step.log.revert()
+        for context in step.unsaved_in:
+            self._unsaved[context] = max(self._unsaved.get(context, 0) - 1, 0)
         for state in step.states:
             state.restore()
         self._knowledge.contexts = {state.context.name: state.context for state in step.states}
@@ -111,6 +130,9 @@ class Journal:
 
     def note_save(self) -> None:
         """A file now differs from every earlier state, so going back to one is unsaved work."""
+        self.saves += 1
+        for context in [each for each in self._unsaved if each.is_saved]:
+            del self._unsaved[context]
         for step in self._steps:
             for state in step.states:
                 state.was_saved = False
@@ -122,11 +144,20 @@ class Journal:
             kept = sum(state.retained_kets(self._knowledge) for state in self._stale_states())
             step.retained_kets = kept + len(step.log)
             self._steps.append(step)
+            self.steps_taken += 1
+            self._count_unsaved(step)
             while step.retained_kets and len(self._steps) > 1 and self._is_too_heavy():
                 self._steps.popleft()
         elif self._steps:
             self._steps[-1].log.absorb(step.log)
         self._take_states()
+
+    def _count_unsaved(self, step: _Step) -> None:
+        before = {state.context: state for state in self._states}
+        for context in self._knowledge.unsaved():
+            if context not in before or before[context].has_other_rules():
+                step.unsaved_in.append(context)
+                self._unsaved[context] = self._unsaved.get(context, 0) + 1
 
     def _is_too_heavy(self) -> bool:
         return sum(step.retained_kets for step in self._steps) > MAX_RETAINED_KETS

@@ -1,9 +1,12 @@
 """Values as text: for the console, for `dump`, and in the exact forms that read back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
-from semantic_db.values.kets import Kets, Value
+from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
+
+_KETS_PER_PIECE = 256
 
 
 def show_coefficient(number: float) -> str:
@@ -19,12 +22,33 @@ def show(value: Value) -> str:
     return " . ".join(map(_show_kets, value)) or "|>"
 
 
+def show_in_pieces(value: Value) -> Iterator[str]:
+    """The text of `show`, with no more kets read than the pieces taken need."""
+    for place, kets in enumerate(value or ({},)):
+        if place:
+            yield " . "
+        pieces = map(_signed, _batches(kets))
+        yield next(pieces, "|>").removeprefix(" + ")
+        yield from pieces
+
+
+def _batches(kets: Kets) -> Iterator[Iterable[tuple[str, float]]]:
+    starts = range(0, len(kets), _KETS_PER_PIECE)
+    if isinstance(kets, LazyKets):
+        return (kets.sliced(start, start + _KETS_PER_PIECE).items() for start in starts)
+    terms = iter(kets.items())
+    return (islice(terms, _KETS_PER_PIECE) for _ in starts)
+
+
 def _show_kets(kets: Kets) -> str:
-    text = "".join(
+    return _signed(kets.items()).removeprefix(" + ") or "|>"
+
+
+def _signed(terms: Iterable[tuple[str, float]]) -> str:
+    return "".join(
         f"{' - ' if c < 0 else ' + '}{'' if abs(c) == 1 else show_coefficient(abs(c))}|{label}>"
-        for label, c in kets.items()
+        for label, c in terms
     )
-    return text.removeprefix(" + ") or "|>"
 
 
 def show_as_rule(value: Value) -> str:
