@@ -21,6 +21,8 @@ from semantic_db.syntax.lines import Entry
 RUNS_PER_REPEAT = 4  # runs this short are noisy, and cheap
 KEYSTROKE_SECONDS = 0.05
 LABELS_TYPED = 5
+# These stand inside nearly every label but start none, so the whole search is made.
+MATCH_NOTHING = ("_", " ", ":", "p:", "wp: _")
 
 
 def measure(settings: Settings) -> list[Row]:
@@ -70,5 +72,8 @@ def slowest_keystrokes(settings: Settings) -> dict[str, float]:
                 if not found:
                     raise BenchmarkError(f"nothing completes {typed.text}")
                 times.append(seconds)
+        for hard in MATCH_NOTHING:
+            typed = Document(f"links-to |{hard}")
+            times.append(time_call(completer.get_completions, typed, CompleteEvent())[0])
         slowest[f"the slowest keystroke after `{name}`"] = max(times)
     return slowest

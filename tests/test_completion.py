@@ -62,6 +62,7 @@ def lines(session, typed):
         ("f |*> #=>\nline-l", []),
         ("context s", ["context sw console"]),
         ("usage how-many, rel-ke", ["usage how-many, rel-kets"]),
+        ("example fam", ["example family"]),
         ("dump moth", ["dump mother"]),
         ("mother |tr", ["mother |Trude>"]),
         ("mother |Sa", ["mother |Sally>", "mother |Sam Vimes>"]),

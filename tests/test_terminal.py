@@ -24,7 +24,7 @@ def test_prompts_bodies_editing_and_timings():
         assert terminal.enter(f"twice |ac>{LEFT}{LEFT}b") == ["2|abc>"]
         assert terminal.enter("|a")[0].startswith("error: <console>:1:1: ")
         terminal.enter("quiet off")
-        value, timing = terminal.enter("|a>")
+        value, timing = terminal.enter("sleep[0.15] |a>")
         assert value == "|a>" and timing.endswith(" s)")
         terminal.press(CTRL_D)
         assert terminal.exit_status() == 0

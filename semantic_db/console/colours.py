@@ -37,9 +37,9 @@ STYLE = Style.from_dict(
         "completion-menu.completion.current": "#005f87 bg:#ffffff reverse",
         "completion-menu.meta.completion": "#bcbcbc bg:#303030",
         "completion-menu.meta.completion.current": "#ffffff bg:#005f87",
-        "bottom-toolbar": "#303030 bg:#d0d0d0 reverse",
+        "bottom-toolbar": "#5f5f87 bg:#ffffff reverse",
         # The bar is reversed, so this is the colour of the letters.
-        "unsaved": "bg:#ffaf5f bold",
+        "unsaved": "bg:#ffd75f bold",
     }
 )
 

@@ -16,6 +16,7 @@ from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.output import harmless
+from semantic_db.shipped import shipped_folder
 from semantic_db.store.mentions import labels_starting
 from semantic_db.syntax.lines import BLANKS, outline
 from semantic_db.syntax.words import NAME
@@ -112,6 +113,9 @@ class ConsoleCompleter(Completer):
         if words == "context":
             contexts = self._session.machine.knowledge.contexts
             return _matching(typed, (_Offer(name, name, "context") for name in contexts))
+        if words == "example":
+            paths = sorted(shipped_folder("sw-examples").glob("*.sw"))
+            return _matching(typed, (_Offer(path.stem, path.stem) for path in paths))
         if words in ("help", "h", "usage"):
             topics = [*_builtins(), *(() if words == "usage" else _commands())]
             bare = (topic._replace(text=topic.text.rstrip("[( =")) for topic in topics)

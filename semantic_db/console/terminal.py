@@ -1,6 +1,5 @@
-"""The console at a terminal: prompts, editing, history and timings."""
+"""The console at a terminal: the banner, the history, and reading entries until the user leaves."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -14,7 +13,6 @@ from semantic_db.commands.session import Quit
 from semantic_db.console.completion import ConsoleCompleter
 from semantic_db.console.console import Console
 from semantic_db.console.prompts import Editor, read_plainly
-from semantic_db.errors import Line
 from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, numbered
 from semantic_db.version import __version__
@@ -54,22 +52,11 @@ def run_terminal(console: Console) -> None:
     with suppress(EOFError, Quit):
         while True:
             with suppress(KeyboardInterrupt):
-                lines = list(numbered("<console>", read()))
+                lines = numbered("<console>", read())
                 with completer.paused():
-                    _run(console, lines)
+                    for entry in console_entries(lines):
+                        console.enter(entry)
     console.leave()
-
-
-def _run(console: Console, lines: list[Line]) -> None:
-    for entry in console_entries(lines):
-        started = time.perf_counter()
-        try:
-            console.enter(entry)
-        except KeyboardInterrupt:
-            console.output.message("\nnote: stopped; what was already learned is kept")
-            return
-        if console.session.shows_times:
-            console.output.message(f"({time.perf_counter() - started:.3f} s)")
 
 
 def _history(output: Output) -> History:

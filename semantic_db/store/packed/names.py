@@ -1,7 +1,9 @@
 """Searching a great many labels by their spelling, without turning them into text."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import chain
+from operator import or_
 
 import numpy as np
 
@@ -15,24 +17,48 @@ from semantic_db.store.packed.kets import PackedKets, packed_in
 from semantic_db.store.packed.name_index import name_index
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.spelling import fold_letter, lowered
+from semantic_db.values.spelling import fold_letter, lowered, spellings
 
 # Candidates that are a smaller share of the labels are not worth indexing every label for.
 _INDEXED_SHARE = 1 / 8
 _TEXTS_AT_ONCE = 256
+# Few labels agree for longer than this.
+_LONGEST_PREFIX = 100
+_SCAN_BYTES = 1 << 18
 
 
 def starting_with(labels: LabelTable, prefix: str) -> Iterator[Ints]:
     """In runs, the labels that start so in any case, or do after a category, and a few others."""
-    last = -1
-    for places in substrings.occurrences(labels, prefix):
-        ids = substrings.owners(labels, places)
-        is_start = labels.offsets.take(ids) == places
-        is_start |= labels.buffer.take(places - len(SEPARATOR)) == ord(SEPARATOR[0])
-        # A label can lie across two runs.
-        ids = substrings.distinct(ids[is_start & (ids > last)])
-        last = ids.max(initial=last)
-        yield ids
+    columns = [
+        column
+        for letter in prefix[:_LONGEST_PREFIX]
+        for column in zip(*(case.encode() for case in spellings(letter)), strict=True)
+    ]
+    # The last byte goes first, since labels that share a category agree at the start.
+    tests = [(step, np.bincount(each, minlength=256) > 0) for step, each in enumerate(columns)][
+        ::-1
+    ]
+
+    def matching(places: Ints) -> Ints:
+        for step, test in tests:
+            if len(places):
+                places = places[test.take(labels.buffer.take(places + step, mode="clip"))]
+        return places.compress(places < labels.offsets[-1])
+
+    def after_category(block: slice) -> Ints:
+        first = labels.buffer[len(SEPARATOR) :][block]
+        is_found = reduce(or_, (first == byte for byte in columns[0]))
+        is_found &= labels.buffer[block] == ord(SEPARATOR[0])
+        places: Ints = is_found.nonzero()[0] + (block.start + len(SEPARATOR))
+        return places
+
+    starts = (labels.offsets[block] for block in blocks(len(labels)))
+    names = map(after_category, blocks(int(labels.offsets[-1]), _SCAN_BYTES))
+    is_given = np.zeros(len(labels), np.bool_)
+    for places in map(matching, chain(starts, names)):
+        ids = substrings.distinct(substrings.owners(labels, places))
+        yield ids[~is_given[ids]]
+        is_given[ids] = True
 
 
 class PackedNames:
