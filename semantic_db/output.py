@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Protocol, TextIO
 
 from semantic_db import progress
 from semantic_db.columns import columns_of
@@ -27,6 +27,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+class Displayable(Protocol):
+    """A table or a picture. It may also have `_repr_html_` or `_repr_svg_`, for a notebook."""
+
+    def lines(self, output: "Output") -> Iterable[str]:
+        """The text form, laid out for this output."""
+
+
 class Output:
     """Standard output and standard error, with nobody to ask. The terminal overrides `ask`."""
 
@@ -45,6 +52,10 @@ class Output:
     def print_value(self, value: Value, whole: bool = False) -> None:
         """Print as a query does. The terminal cuts a long value short, unless it must be whole."""
         self.print(self.cell(show(value)))
+
+    def show(self, displayable: Displayable) -> None:
+        """Print the text form. A notebook displays the rich one."""
+        self.print_lines(displayable.lines(self))
 
     def cell(self, text: str) -> str:
         """The text as it can stand in one row: at a terminal, line breaks are spelled out."""
