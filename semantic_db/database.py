@@ -10,6 +10,7 @@ from typing import Literal
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
 from semantic_db.errors import EvaluationError
+from semantic_db.files.formats import ReadOptions
 from semantic_db.finding import Finder, Match
 from semantic_db.output import Output
 from semantic_db.syntax.lines import file_entries, numbered
@@ -101,12 +102,21 @@ class SemanticDB:
             lambda: finder.matches(finder.resolve(checked_label(name)), top, why)
         )
 
-    def load(self, file: FileName, *, encoding: str = "utf-8") -> None:
-        """Learn a file's rules. With faulty statements, the rest are learned before the error."""
-        name = os.fspath(file)
-        self.session.change(
-            f"load {name}", lambda: self.session.files.load(name, encoding=encoding)
-        )
+    def load(
+        self,
+        file: FileName,
+        *,
+        encoding: str = "utf-8",
+        edges: str | None = None,
+        unquote: bool = False,
+    ) -> None:
+        """Learn a file's rules. With faulty statements, the rest are learned before the error.
+
+        `edges` names the operator of a table with no header, and `unquote` decodes a table's
+        percent-encoded names.
+        """
+        name, options = os.fspath(file), ReadOptions(encoding, edges, unquote)
+        self.session.change(f"load {name}", lambda: self.session.files.load(name, options))
 
     def load_text(
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"

@@ -15,7 +15,7 @@ MAX_EXPANSION = 100_000_000
 MAX_PRIME_DIGITS = 2_000
 # Beyond one for each known ket.
 MAX_PATH_VALUES = 20_000
-MAX_DOWNLOAD_BYTES = 8 * 2**30
+MAX_DOWNLOAD_BYTES = MAX_EXPANDED_BYTES = 8 * 2**30
 # A page of links is held in memory.
 MAX_PAGE_BYTES = 32 * 2**20
 # A download is given up when this many seconds bring fewer than this many bytes.

@@ -18,6 +18,7 @@ SUBCOMMANDS = {
     "similar": "rank the names most like one name, and say why",
     "words": "rank the words most like one word in a text",
     "convert": "write a knowledge file in another format",
+    "draw": "draw a graph, or the neighbourhood of one name, as a picture",
     "check": "report the faults in files, with their places, and run nothing",
 }
 

@@ -3,6 +3,7 @@
 import argparse
 from typing import NoReturn
 
+from semantic_db.files.formats import ReadOptions
 from semantic_db.output import Output
 
 _WRONG_ARGUMENTS = 2
@@ -16,3 +17,14 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         Output().error(f"{message}; see {self.prog} --help")
         raise SystemExit(_WRONG_ARGUMENTS)
+
+
+def add_reading_options(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--encoding", default="utf-8", metavar="E", help="the input's encoding (default: UTF-8)")
+    add("--edges", metavar="OP", help="read a table with no header as source, target and weight")
+    add("--unquote", action="store_true", help="decode a table's percent-encoded names")
+
+
+def reading_options(options: argparse.Namespace) -> ReadOptions:
+    return ReadOptions(options.encoding, options.edges, options.unquote)

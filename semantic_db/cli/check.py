@@ -4,14 +4,13 @@ import os
 from collections.abc import Iterable, Iterator
 
 from semantic_db import progress
-from semantic_db.cli.arguments import Parser
+from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.commands.registry import Invocation, recognise
 from semantic_db.commands.session import is_refused_in_files
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.registry import REGISTRY, Form
-from semantic_db.files import sw
-from semantic_db.files.formats import Reading, reader_for
+from semantic_db.files.formats import Format, Reading, ReadOptions
 from semantic_db.files.manager import expanded, explained
 from semantic_db.files.sw.statements import MAX_LISTED_FAULTS, StatementRunner
 from semantic_db.files.text import decode, is_utf8
@@ -28,9 +27,9 @@ def main(arguments: list[str]) -> int:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a knowledge file or script")
     add("--script", action="store_true", help="allow commands, as sdb run does")
-    add("--encoding", default="utf-8", metavar="E", help="the files' encoding (default: UTF-8)")
+    add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    checker = _Checker(Output(), options.script, options.encoding)
+    checker = _Checker(Output(), options.script, reading_options(options))
     for name in options.files:
         checker.check_file(name)
     checker.warn_of_unknown_functions()
@@ -38,11 +37,11 @@ def main(arguments: list[str]) -> int:
 
 
 class _Checker:
-    def __init__(self, output: Output, allows_commands: bool, encoding: str) -> None:
+    def __init__(self, output: Output, allows_commands: bool, options: ReadOptions) -> None:
         self.has_failed = False
         self._output = output
         self._allows_commands = allows_commands
-        self._encoding = encoding
+        self._options = options
         # By name and number of arguments. An operator can be called with one.
         self._defined: set[tuple[str, int]] = set()
         self._calls: list[tuple[str, int, Line, int]] = []
@@ -50,7 +49,7 @@ class _Checker:
     def check_file(self, name: str) -> None:
         try:
             with explained(f"cannot read {name}"), progress.task(f"checking {name}"):
-                if reader_for(expanded(name)) is sw.read:
+                if Format.of(expanded(name), self._options).holds_statements:
                     for entry in self._entries(name):
                         self._report(self._entry_faults(entry))
                 else:
@@ -74,13 +73,15 @@ class _Checker:
     def _entries(self, name: str) -> Iterator[Entry]:
         """The entries that may hold a fault."""
         path = expanded(name)
-        with path.open("rb") as file:
+        kind, encoding = Format.of(path), self._options.encoding
+        with path.open("rb") as raw, kind.expanded(name, raw) as file:
             size = os.fstat(file.fileno()).st_size
-            if size < thresholds.BULK_BYTES or not is_utf8(self._encoding):
-                return file_entries(numbered(name, decode(name, file.read(), self._encoding)))
+            if size < thresholds.BULK_BYTES or not is_utf8(encoding):
+                return file_entries(numbered(name, decode(name, file.read(), encoding)))
             from semantic_db.files.sw.skimming import Skimmer
 
-            reading = Reading(SemanticDB().session.machine, name, path, file, is_refused_in_files)
+            machine = SemanticDB().session.machine
+            reading = Reading(machine, name, path, file, kind.extension, is_refused_in_files)
             skimmer = Skimmer(StatementRunner(reading), name, file, size)
         self._defined.update((op, 1) for op in skimmer.scan.operators)
         return skimmer.other_entries()
@@ -88,7 +89,7 @@ class _Checker:
     def _check_by_loading(self, name: str) -> None:
         """These formats hold rules and no statements, so loading one runs nothing."""
         scratch = SemanticDB()
-        scratch.load(name, encoding=self._encoding)
+        scratch.session.files.load(name, self._options)
         for context in scratch.session.machine.knowledge.contexts.values():
             self._defined.update((op, 1) for op in context.operators)
             rules = [rule for each in context.operators.values() for _, rule in each.edits()]

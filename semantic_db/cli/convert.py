@@ -1,9 +1,9 @@
 """Write everything in one knowledge file to another. Each extension chooses a format."""
 
-from semantic_db.cli.arguments import Parser
+from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.database import SemanticDB
 from semantic_db.errors import FaultyFileError, FileError
-from semantic_db.files.formats import writer_for
+from semantic_db.files.formats import Format
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule
@@ -13,17 +13,15 @@ def main(arguments: list[str]) -> int:
     parser = Parser("sdb convert", __doc__)
     parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
-    parser.add_argument(
-        "--encoding", default="utf-8", metavar="E", help="the encoding of IN (default: UTF-8)"
-    )
+    add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
     session = SemanticDB().session
     machine, files = session.machine, session.files
     knowledge = machine.knowledge = _FileKnowledge()
     # A format that cannot be written is refused before a long load.
-    writer_for(files.path_of(options.target))
+    Format.of(files.path_of(options.target)).writer()
     try:
-        machine.guarded(lambda: files.load(options.source, encoding=options.encoding))
+        machine.guarded(lambda: files.load(options.source, reading_options(options)))
     except FaultyFileError as faults:
         session.output.error(faults)
         raise FileError(f"{options.target} was not written; mend {options.source}") from None

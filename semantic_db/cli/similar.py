@@ -4,7 +4,7 @@ FILE's wikivec rules are compared by simm. If it has one other operator, that is
 both directions, and compared by cosine with IDF weights.
 """
 
-from semantic_db.cli.arguments import Parser
+from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError
@@ -25,7 +25,7 @@ def main(arguments: list[str]) -> int:
     output = Output()
     session = SemanticDB(output=output).session
     machine = session.machine
-    machine.guarded(lambda: session.files.load(options.file, encoding=options.encoding))
+    machine.guarded(lambda: session.files.load(options.file, reading_options(options)))
     ops = None if options.op is None else (options.op,)
     try:
         finder = Finder(machine, ops, options.measure, options.weight, options.direction)
@@ -51,5 +51,5 @@ def _parser() -> Parser:
     add("--direction", type=str.lower, choices=DIRECTIONS, help="read the operator as links")
     add("--all", action="store_true", help="answer for every name")
     add_options(parser)
-    add("--encoding", default="utf-8", metavar="E", help="the file's encoding (default: UTF-8)")
+    add_reading_options(parser)
     return parser

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from semantic_db.cli import SUBCOMMANDS
-from semantic_db.cli.arguments import Parser
+from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.commands.session import Quit
 from semantic_db.commands.showing import dump_multi
 from semantic_db.commands.tallies import tallying_load
@@ -81,7 +81,7 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
-    add("--encoding", default="utf-8", metavar="E", help="the files' encoding (default: UTF-8)")
+    add_reading_options(parser)
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")
     # A statement may start with a minus sign, which argparse would take for an option.
@@ -101,4 +101,4 @@ def _load_files(console: Console, options: argparse.Namespace) -> None:
             session.journal.recording(f"load {name}"),
             tallying_load(session, name),
         ):
-            session.files.load(name, print_queries=True, encoding=options.encoding)
+            session.files.load(name, reading_options(options), print_queries=True)

@@ -8,7 +8,7 @@ import json
 from argparse import Namespace
 from math import isfinite
 
-from semantic_db.cli.arguments import Parser
+from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.commands.session import Session
 from semantic_db.database import SemanticDB
@@ -41,7 +41,7 @@ def _parse(arguments: list[str]) -> Namespace:
     add("--pairs", metavar="FILE", help="score rows of two words, against any ratings after them")
     add_options(parser)
     add("-o", "--output", metavar="OUT", help=f"save the counts as {', '.join(COUNT_SUFFIXES)}")
-    add("--encoding", default="utf-8", metavar="E", help="the files' encoding (default: UTF-8)")
+    add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if options.word is not None and options.pairs is not None:
         parser.error("give a WORD or --pairs, not both")
@@ -86,7 +86,7 @@ def _load(session: Session, options: Namespace) -> None:
         return
     if options.window:
         session.output.warning(f"--window has no effect: {options.text} is counted already")
-    session.files.load(options.text, encoding=options.encoding)
+    session.files.load(options.text, reading_options(options))
 
 
 def _compare(finder: WordFinder, options: Namespace, output: Output) -> None:

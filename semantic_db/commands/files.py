@@ -9,7 +9,7 @@ from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import rules_in, tallying_load, tallying_save
 from semantic_db.errors import EvaluationError
-from semantic_db.files.formats import holds_everything
+from semantic_db.files.formats import Format, ReadOptions
 from semantic_db.files.manager import expanded, explained
 from semantic_db.operators._layout import padded
 from semantic_db.output import counted
@@ -19,9 +19,12 @@ _KNOWLEDGE_SUFFIXES = (".sw", ".swc", ".swb")
 _CONTEXT_LINE = re.compile(rb"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?([^|>]*)>")
 
 
-@command("load FILE", "line-load FILE")
+@command("load FILE", "line-load FILE", "load[OP] FILE")
 def load(session: Session, file: Argument) -> None:
     """Learn a file's rules, on top of what is known.
+
+    `load[OP] FILE` reads a table with no header as a source, a target and perhaps a weight, and
+    learns it under OP. `load[OP, unquote] FILE` also decodes percent-encoded names.
 
     sa: age |Ada> => |36>
     sa: save people.sw
@@ -30,8 +33,18 @@ def load(session: Session, file: Argument) -> None:
     sa: age |Ada>
     |36>
     """
+    options = ReadOptions() if file.ops is None else _edge_options(file.ops)
     with tallying_load(session, file.text):
-        session.files.load(file.text)
+        session.files.load(file.text, options)
+
+
+def _edge_options(inside: str) -> ReadOptions:
+    op, *flags = (word.strip() for word in inside.split(","))
+    if not op or flags not in ([], ["unquote"]):
+        raise EvaluationError(
+            "write load[OP] FILE or load[OP, unquote] FILE, as in load[links-to] a.tsv"
+        )
+    return ReadOptions(edges=op.strip('"'), unquote=bool(flags))
 
 
 @command("save FILE", "save[OP, ...] FILE")
@@ -72,7 +85,9 @@ def save_as_dot(session: Session, file: Argument) -> None:
         session.files.save(file.text, like=".dot")
 
 
-@command("load", "line-load", "save", "save[OP, ...]", "save multi", "save-as-dot", "cd")
+@command(
+    "load", "line-load", "load[OP]", "save", "save[OP, ...]", "save multi", "save-as-dot", "cd"
+)
 def missing_name(session: Session) -> None:
     raise EvaluationError("this command needs a file or folder name after it")
 
@@ -126,7 +141,9 @@ def list_folders(session: Session) -> None:
 
 def _described(rules: int, name: str) -> str:
     text = counted(rules, "rule")
-    return text if holds_everything(Path(name)) else f"what this format can hold of {text}"
+    return (
+        text if Format.of(Path(name)).holds_everything else f"what this format can hold of {text}"
+    )
 
 
 def _knowledge_files(folder: Path) -> list[Path]:

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from semantic_db import progress
 from semantic_db.commands.registry import Argument, command
-from semantic_db.commands.session import Session, is_refused_in_files
+from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import tallying_load
 from semantic_db.errors import EvaluationError, FileError
-from semantic_db.files.formats import Reading, reader_for
+from semantic_db.files.formats import Format
 from semantic_db.files.manager import explained
 
 
@@ -25,15 +24,17 @@ def web_load(session: Session, address: Argument) -> None:
     from semantic_db.files import web
 
     url = address.text
-    read = reader_for(web.file_name(url))
+    kind = Format.of(web.file_name(url))
+    # A format that cannot be read is refused before the download.
+    kind.reader()
     with explained(f"cannot load {url}"), TemporaryDirectory(prefix="sdb-") as folder:
         path = Path(folder, "download")
         with path.open("w+b") as file:
             web.download(url, file)
             # For good, since a downloaded rule may run at any later time.
             session.machine.load_file = _refuse_local_file
-            with tallying_load(session, url), progress.task(f"loading {url}"):
-                read(Reading(session.machine, url, path, file, is_refused_in_files))
+            with tallying_load(session, url):
+                session.files.read(url, path, file, kind)
 
 
 @command("web-files URL")

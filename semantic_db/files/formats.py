@@ -5,61 +5,111 @@ imported only when a file needs it.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 
-# Any other extension means a `.sw` file.
-_MODULES = {".swb": "snapshot", ".db": "sqlite", ".sqlite": "sqlite", ".dot": "dot"}
-_UNSUPPORTED = ".csv .tsv .parquet .jsonl .nt .ttl .svg .png .gz .sw3 .sw4"
+_MODULES = {
+    **dict.fromkeys((".sw", ".swc"), "sw"),
+    ".swb": "snapshot",
+    **dict.fromkeys((".csv", ".tsv"), "tables.delimited"),
+    ".jsonl": "tables.json_lines",
+    ".parquet": "tables.parquet",
+    **dict.fromkeys((".nt", ".ttl"), "rdf"),
+    **dict.fromkeys((".db", ".sqlite"), "sqlite"),
+    ".dot": "dot",
+    **dict.fromkeys((".svg", ".png"), "picture"),
+    **dict.fromkeys((".sw3", ".sw4"), "later_versions"),
+}
+_BINARY = (".swb", ".parquet", ".db", ".sqlite", ".png")
 _LOSSLESS = ("sw", "snapshot")
 
 
-@dataclass(frozen=True)
-class Reading:
+class ReadOptions(NamedTuple):
+    encoding: str = "utf-8"
+    # The operator of a table that has no header, only a source, a target and perhaps a weight.
+    edges: str | None = None
+    # Whether a table's names are percent-encoded.
+    unquote: bool = False
+
+
+class Reading(NamedTuple):
     machine: Machine
     # As the user wrote it, for messages.
     name: str
     path: Path
+    # A real file, which holds the text itself if the path ends in `.gz`.
     file: BinaryIO
+    extension: str
     is_command: Callable[[str], bool]
+    options: ReadOptions = ReadOptions()
     print_queries: bool = False
-    encoding: str = "utf-8"
 
 
-@dataclass(frozen=True)
-class Writing:
+class Writing(NamedTuple):
     contexts: list[Context]
     # None for every operator.
     ops: frozenset[str] | None
     file: BinaryIO
+    extension: str
     output: Output
 
 
-def reader_for(path: Path) -> Callable[[Reading], None]:
-    return _function(path, "read")
+class Format(NamedTuple):
+    # In lower case, and without `.gz`.
+    extension: str
+    is_compressed: bool = False
 
+    @classmethod
+    def of(cls, path: Path, options: ReadOptions | None = None) -> "Format":
+        """An extension that is not listed means `.sw`, or with `edges` a table."""
+        is_compressed = path.suffix.lower() == ".gz"
+        extension = (Path(path.stem) if is_compressed else path).suffix.lower()
+        if is_compressed and extension in _BINARY:
+            raise FileError(f"{path.name}: only text formats may end in .gz")
+        if extension not in _MODULES:
+            extension = ".tsv" if options and options.edges is not None else ".sw"
+        return cls(extension, is_compressed)
 
-def writer_for(path: Path) -> Callable[[Writing], None]:
-    return _function(path, "write")
+    @property
+    def holds_everything(self) -> bool:
+        """Whether it can hold any rule, so that saving in it loses nothing."""
+        return _MODULES[self.extension] in _LOSSLESS
 
+    @property
+    def holds_statements(self) -> bool:
+        return _MODULES[self.extension] == "sw"
 
-def holds_everything(path: Path) -> bool:
-    """Whether the format can hold any rule, so that saving in it loses nothing."""
-    return _MODULES.get(path.suffix.lower(), "sw") in _LOSSLESS
+    def reader(self) -> Callable[[Reading], None]:
+        return self._function("read")
 
+    def writer(self) -> Callable[[Writing], None]:
+        return self._function("write")
 
-def _function(path: Path, verb: str) -> Callable[[Any], None]:
-    module = _MODULES.get(path.suffix.lower(), "sw")
-    found: Callable[[Any], None] | None = None
-    if path.suffix.lower() not in _UNSUPPORTED.split():
-        found = getattr(import_module(f"{__package__}.{module}"), verb, None)
-    if found is None:
-        raise FileError(f"cannot {verb} {path.name}: {path.suffix} files are not supported")
-    return found
+    def expanded(self, name: str, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
+        if not self.is_compressed:
+            return nullcontext(file)
+        from semantic_db.files.compression import expanded
+
+        return expanded(name, file)
+
+    def compressing(self, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
+        if not self.is_compressed:
+            return nullcontext(file)
+        from semantic_db.files.compression import compressing
+
+        return compressing(file)
+
+    def _function(self, verb: str) -> Callable[[Any], None]:
+        found: Callable[[Any], None] | None = None
+        if _MODULES[self.extension] != "later_versions":
+            found = getattr(import_module(f"{__package__}.{_MODULES[self.extension]}"), verb, None)
+        if found is None:
+            raise FileError(f"cannot {verb} {self.extension} files")
+        return found

@@ -50,6 +50,12 @@ class FileRecord:
             )
         return None
 
+    def objection_to_other_data(self) -> str | None:
+        """Why something that cannot hold every rule must not replace the file."""
+        if self.was_loaded:
+            return "this run loaded it, and this format cannot hold every rule"
+        return self.objection([], None)
+
     @contextmanager
     def loading(self, knowledge: Knowledge) -> Iterator[None]:
         """Note what the block learns, and whether it gets to the end of the file."""

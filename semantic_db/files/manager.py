@@ -5,15 +5,21 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.atomic import holds_data, replacing
-from semantic_db.files.formats import Reading, Writing, holds_everything, reader_for, writer_for
+from semantic_db.files.formats import Format, Reading, ReadOptions, Writing
 from semantic_db.files.ledger import FileRecord
 from semantic_db.store.context import Context
 from semantic_db.suggestions import closest, closest_file, did_you_mean
+
+# Given an open file and its extension.
+Write = Callable[[BinaryIO, str], None]
+
+_PLAIN = ReadOptions()
 
 
 class FileManager:
@@ -29,7 +35,7 @@ class FileManager:
     def path_of(self, name: str) -> Path:
         return self.folder / expanded(name)
 
-    def load(self, name: str, print_queries: bool = False, encoding: str = "utf-8") -> None:
+    def load(self, name: str, options: ReadOptions = _PLAIN, print_queries: bool = False) -> None:
         path = self.path_of(name)
         identity = os.path.realpath(path)
         if identity in self._being_loaded:
@@ -42,22 +48,25 @@ class FileManager:
                 with (
                     self._records[identity].loading(self.machine.knowledge),
                     path.open("rb") as file,
-                    progress.task(f"loading {name}"),
                 ):
-                    read = reader_for(path)
-                    read(
-                        Reading(
-                            self.machine,
-                            name,
-                            path,
-                            file,
-                            self._is_command,
-                            print_queries,
-                            encoding,
-                        )
-                    )
+                    self.read(name, path, file, Format.of(path, options), options, print_queries)
         finally:
             self._being_loaded.remove(identity)
+
+    def read(
+        self,
+        name: str,
+        path: Path,
+        file: BinaryIO,
+        kind: Format,
+        options: ReadOptions = _PLAIN,
+        print_queries: bool = False,
+    ) -> None:
+        """Learn from a file that is already open."""
+        read = kind.reader()
+        with progress.task(f"loading {name}"), kind.expanded(name, file) as content:
+            source = name, path, content, kind.extension
+            read(Reading(self.machine, *source, self._is_command, options, print_queries))
 
     def protect_prose(self, path: Path) -> None:
         """Never let a save replace this file: its words were counted, but it cannot be rebuilt."""
@@ -72,45 +81,59 @@ class FileManager:
     ) -> None:
         """`like` is an extension that chooses the format in place of the name's own."""
         path = self.path_of(name)
-        typed = Path(f"file{like}") if like else path
-        write, is_whole = writer_for(typed), holds_everything(typed)
+        kind = Format(like) if like else Format.of(path)
+        write, is_whole = kind.writer(), kind.holds_everything
         knowledge = self.machine.knowledge
         contexts = list(knowledge.contexts.values()) if every_context else [knowledge.current]
         _check_operators(contexts, ops)
-        with explained(f"cannot save {name}"):
-            record = self._records[os.path.realpath(path)]
-            if holds_data(path) and not self._may_replace(name, record, contexts, ops, is_whole):
-                self.machine.output.note("nothing was saved")
-                return
-            with replacing(path) as file, progress.task(f"saving {name}"):
-                write(
-                    Writing(
-                        contexts, None if ops is None else frozenset(ops), file, self.machine.output
-                    )
-                )
-        record.was_saved, record.shortfall = True, None
-        if holds_data(path):
-            record.now_holds(contexts if is_whole and ops is None else [])
-            self.on_save()
+        chosen = None if ops is None else frozenset(ops)
+
+        def write_rules(file: BinaryIO, extension: str) -> None:
+            write(Writing(contexts, chosen, file, extension, self.machine.output))
+
+        record = self._records[os.path.realpath(path)]
+        objection = (
+            record.objection(contexts, ops) if is_whole else record.objection_to_other_data()
+        )
+        if not self._replace(
+            name, kind, write_rules, objection, contexts if is_whole and ops is None else []
+        ):
+            return
         if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
             self.machine.output.note(
                 f"there are unsaved rules in {', '.join(others)}; save multi writes every context"
             )
 
-    def _may_replace(
-        self,
-        name: str,
-        record: FileRecord,
-        contexts: list[Context],
-        ops: Collection[str] | None,
-        is_whole: bool,
+    def write(self, name: str, work: Write) -> bool:
+        """Write something other than knowledge, such as a result. Says whether it was written."""
+        path = self.path_of(name)
+        objection = self._records[os.path.realpath(path)].objection_to_other_data()
+        return self._replace(name, Format.of(path), work, objection, [])
+
+    def _replace(
+        self, name: str, kind: Format, work: Write, objection: str | None, whole: list[Context]
     ) -> bool:
-        objection = record.objection(contexts, ops)
-        if record.was_loaded and not is_whole:
-            objection = "this run loaded it, and this format cannot hold every rule"
-        if objection:
-            raise FileError(f"will not replace {name}: {objection}")
-        return record.was_saved or self.machine.output.confirm(f"Replace {name}?")
+        """`whole` lists the contexts that the new file will hold all of."""
+        path, output = self.path_of(name), self.machine.output
+        record = self._records[os.path.realpath(path)]
+        with explained(f"cannot save {name}"):
+            if holds_data(path):
+                if objection:
+                    raise FileError(f"will not replace {name}: {objection}")
+                if not (record.was_saved or output.confirm(f"Replace {name}?")):
+                    output.note("nothing was saved")
+                    return False
+            with (
+                replacing(path) as file,
+                kind.compressing(file) as content,
+                progress.task(f"saving {name}"),
+            ):
+                work(content, kind.extension)
+        record.was_saved, record.shortfall = True, None
+        if holds_data(path):
+            record.now_holds(whole)
+            self.on_save()
+        return True
 
 
 def expanded(name: str) -> Path:

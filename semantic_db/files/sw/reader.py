@@ -13,12 +13,12 @@ from semantic_db.syntax.lines import file_entries, numbered
 def read(reading: Reading) -> None:
     runner = StatementRunner(reading)
     size = os.fstat(reading.file.fileno()).st_size
-    if size >= max(thresholds.BULK_BYTES, 1) and is_utf8(reading.encoding):
+    if size >= max(thresholds.BULK_BYTES, 1) and is_utf8(reading.options.encoding):
         from semantic_db.files.sw.bulk import BulkReader
 
         BulkReader(runner, reading.name, reading.file, size).run()
     else:
-        text = decode(reading.name, reading.file.read(), reading.encoding)
+        text = decode(reading.name, reading.file.read(), reading.options.encoding)
         with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
             for entry in file_entries(numbered(reading.name, text)):
                 runner.run(runner.parse(entry))
