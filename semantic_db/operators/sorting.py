@@ -4,6 +4,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import natural_key
+from semantic_db.values.ordering import heaviest_first, reversed_kets, sorted_kets
 
 
 @operator("coeff-sort", on="sp", reserved=True)
@@ -13,7 +14,7 @@ def coeff_sort(kets: Kets) -> Kets:
     sa: coeff-sort (|fig> + 5|plum> + |apple>)
     5|plum> + |fig> + |apple>
     """
-    return dict(sorted(kets.items(), key=lambda term: term[1], reverse=True))
+    return heaviest_first(kets)
 
 
 @operator("ket-sort", on="sp", reserved=True)
@@ -23,7 +24,7 @@ def ket_sort(kets: Kets) -> Kets:
     sa: ket-sort (|Room 10> + |room 9> + |attic>)
     |attic> + |room 9> + |Room 10>
     """
-    return dict(sorted(kets.items(), key=lambda term: natural_key(term[0])))
+    return sorted_kets(kets, lambda term: natural_key(term[0]))
 
 
 @operator("reverse", on="sp", reserved=True)
@@ -33,7 +34,7 @@ def reverse(kets: Kets) -> Kets:
     sa: reverse (|a> + 2|b>)
     2|b> + |a>
     """
-    return dict(list(kets.items())[::-1])
+    return reversed_kets(kets)
 
 
 @operator("sreverse", on="seq", reserved=True)
@@ -53,7 +54,7 @@ def shuffle(machine: Machine, kets: Kets) -> Kets:
     sa: ket-sort shuffle (|a> + 2|b> + |c>)
     |a> + 2|b> + |c>
     """
-    return dict(machine.random.sample(list(kets.items()), len(kets)))
+    return {label: kets[label] for label in machine.random.sample(list(kets), len(kets))}
 
 
 @operator("sshuffle", on="seq", reserved=True)

@@ -46,7 +46,11 @@ def does_nothing(text: str) -> bool:
 
 
 def opens_body(text: str) -> bool:
-    return ("#=>" in text or "!=>" in text) and outline(text).endswith(("#=>", "!=>"))
+    if "#=>" not in text and "!=>" not in text:
+        return False
+    code = outline(text)
+    # `help #=>` asks about the arrow.
+    return code.endswith(("#=>", "!=>")) and code[:-3].rstrip() != "help"
 
 
 def continues_body(text: str) -> bool:

@@ -9,6 +9,7 @@ import pytest
 from semantic_db.kernels import labels
 from semantic_db.kernels.decimals import read_decimals
 from semantic_db.kernels.spans import Spans, hash_of
+from semantic_db.values import ordering
 
 from .twins import small_blocks
 
@@ -70,3 +71,12 @@ def test_anything_else_is_read_rightly_or_left_unread():
             assert math.isfinite(found[0])
             assert found[0] == float(odd), odd
             assert odd.isascii() and "_" not in odd
+
+
+def test_sorting_in_runs_equals_one_stable_sort(monkeypatch):
+    monkeypatch.setattr(ordering, "_RUN", 7)
+    rng = Random(3)
+    for size in (0, 1, 7, 8, 60):
+        kets = {str(n): float(rng.randrange(4)) for n in range(size)}
+        expected = sorted(kets.items(), key=lambda term: -term[1])
+        assert list(ordering.heaviest_first(kets).items()) == expected

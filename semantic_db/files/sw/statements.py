@@ -7,7 +7,6 @@ from semantic_db.files.formats import Reading
 from semantic_db.syntax.lines import Entry
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.tree import Query, Statement
-from semantic_db.values.printing import show
 
 MAX_LISTED_FAULTS = 20
 
@@ -41,7 +40,8 @@ class StatementRunner:
             self._record(fault, statement.line)
             return
         if self.reading.print_queries and isinstance(statement, Query):
-            self.machine.output.print(show(value or ()))
+            self.machine.output.last_value = value or ()
+            self.machine.output.print_value(value or ())
 
     def finish(self) -> None:
         if self._faults:
