@@ -1,48 +1,38 @@
-"""Graphviz's DOT: an edge from each label to each ket of its rules."""
+"""Graphviz's DOT, for other programs to read: every edge, however many, with no styling."""
 
 from collections.abc import Iterable, Iterator
 
 from semantic_db.files.formats import Writing
-from semantic_db.output import harmless
-from semantic_db.store.context import CONTEXT_LABEL, RuleEntry
-from semantic_db.store.rules import StoredRule
-from semantic_db.values.kets import each_ket
-from semantic_db.values.printing import show_coefficient
+from semantic_db.pictures.edges import ARROWHEADS, Edge, Node, edges_of, losses
+from semantic_db.pictures.text import quoted, wrapped
 
-_QUOTED = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "&": "&amp;"})
+# Graphviz cannot lay out a node that is very wide.
+_LONGEST_LABEL = 500
 
 
 def write(writing: Writing) -> None:
     entries = (entry for context in writing.contexts for entry in context.entries(writing.ops))
-    for line in digraph(entry for entry in entries if not _is_bookkeeping(entry)):
-        writing.file.write(f"{line}\n".encode())
+    edges = (edge for entry in entries for edge in edges_of(entry.op, entry.label, entry.rule))
+    writing.file.writelines(f"{line}\n".encode() for line in _digraph(edges))
+    for note in losses(writing.contexts, writing.ops):
+        writing.output.note(note)
 
 
-def digraph(entries: Iterable[RuleEntry]) -> Iterator[str]:
+def _digraph(edges: Iterable[Edge]) -> Iterator[str]:
     # Nodes are numbered, so that no label can be taken for a port or a keyword.
-    nodes: dict[tuple[str, bool], str] = {}
-
-    def node(text: str, is_body: bool = False) -> str:
-        return nodes.setdefault((text, is_body), f"n{len(nodes)}")
-
+    numbers: dict[Node, int] = {}
     yield "digraph knowledge {"
-    for _, _, op, label, rule in entries:
-        source = node(label)
-        if isinstance(rule, StoredRule):
-            style = f"label={_quote(op)}, arrowhead={'tee' if rule.memoizing else 'box'}"
-            yield f"  {source} -> {node(rule.body.text, is_body=True)} [{style}]"
-            continue
-        for target, weight in each_ket(rule):
-            text = op if weight == 1 else f"{op} ({show_coefficient(weight)})"
-            yield f"  {source} -> {node(target)} [label={_quote(text)}]"
-    for (text, is_body), name in nodes.items():
-        yield f"  {name} [label={_quote(text)}{', shape=box' * is_body}]"
+    for source, relation, target, weight in edges:
+        start = numbers.setdefault(source, len(numbers))
+        end = numbers.setdefault(target, len(numbers))
+        head = f", arrowhead={ARROWHEADS[relation.arrow]}" if target.is_body else ""
+        yield f"  n{start} -> n{end} [{_label(relation.caption(weight))}{head}]"
+    for node, number in numbers.items():
+        yield f"  n{number} [{_label(node.text)}{', shape=box' * node.is_body}]"
     yield "}"
 
 
-def _is_bookkeeping(entry: RuleEntry) -> bool:
-    return entry.label == CONTEXT_LABEL and entry.op in ("", "previous")
-
-
-def _quote(text: str) -> str:
-    return f'"{harmless(text).translate(_QUOTED)}"'
+def _label(text: str) -> str:
+    if len(text) <= _LONGEST_LABEL:
+        return f"label={quoted(text)}"
+    return f"label={quoted(wrapped(text))}, text={quoted(text)}"

@@ -1,4 +1,4 @@
-"""Bar charts, drawn in text."""
+"""Bar charts."""
 
 from collections.abc import Mapping
 
@@ -44,6 +44,27 @@ def sorted_bar_chart(machine: Machine, kets: Kets, width: Count) -> Kets:
     |bar chart>
     """
     return bar_chart(machine, dict(sorted(kets.items(), key=lambda term: -term[1])), width)
+
+
+@operator("plot", on="sp")
+def plot(machine: Machine, kets: Kets) -> Kets:
+    """Show a bar chart: as text, or in a notebook as a picture. `save-plot` writes it to a file.
+
+    sa: plot (2|tea> + 3|coffee> - |milk>)
+    tea      2         │███████████████
+    coffee   3         │██████████████████████
+    milk    -1 ████████│
+    |plot>
+    """
+    from semantic_db.pictures import BarChart
+
+    if not kets:
+        return {}
+    chart = BarChart(kets)
+    machine.output.show(chart)
+    for note in chart.notes:
+        machine.output.note(note)
+    return {"plot": 1.0}
 
 
 def print_bars(output: Output, lengths: Mapping[str, int]) -> None:

@@ -1,0 +1,167 @@
+"""Choosing the part of a graph to draw: the nearest and best-connected kets first."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from semantic_db.errors import EvaluationError
+from semantic_db.kernels.arrays import Bools, Ints
+from semantic_db.output import counted
+from semantic_db.pictures.edges import losses
+from semantic_db.pictures.graph import Graph
+from semantic_db.pictures.network import Network
+from semantic_db.store.context import Context
+from semantic_db.store.names import resolve
+from semantic_db.store.packed.kets import PackedKets
+from semantic_db.suggestions import closest, did_you_mean
+
+# Kets and edges. What is left of a cut graph is its densest part, so less of it can be read.
+WHOLE = 60, 100
+CUT = 25, 40
+EDGES_PER_KET = 3
+MOST_KETS = 1_000
+
+_FAR = np.iinfo(np.int32).max
+
+
+def choose(
+    contexts: Sequence[Context],
+    ops: Collection[str] | None,
+    around: Sequence[str] | None,
+    depth: int,
+    limit: int | None,
+) -> Graph:
+    _check(contexts, ops, depth, limit)
+    network = Network(contexts, ops)
+    if not len(network.sources):
+        raise EvaluationError("there are no rules to draw")
+    degrees = _degrees(network, slice(None))
+    if around is None:
+        centres, notes = [], losses(contexts, ops)
+        distances = np.where(degrees > 0, 1, _FAR)
+    else:
+        centres, notes = _centres(contexts[0], network, degrees > 0, around)
+        distances = _distances(network, centres, depth)
+    nodes = (distances < _FAR).nonzero()[0]
+    edges = _edges_among(network, nodes)
+    caption = ""
+    most_nodes, most_edges = WHOLE if limit is None else (limit, limit * EDGES_PER_KET)
+    if len(nodes) > most_nodes or len(edges) > most_edges:
+        if limit is None:
+            most_nodes, most_edges = CUT
+        if around is None:
+            kept = _best_connected(network, degrees, most_nodes)
+        else:
+            kept = _nearest(network, distances, edges)[:most_nodes]
+        shown = _best_edges(network, kept, distances, most_edges)
+        centres = kept[distances[kept] == 0].tolist()
+        count = len({*centres, *network.sources[shown].tolist(), *network.targets[shown].tolist()})
+        caption = (
+            f"showing {count:,} of {counted(len(nodes), 'ket')} "
+            f"and {len(shown):,} of {counted(len(edges), 'edge')}"
+        )
+        first = "best-connected" if around is None else "nearest and best-connected"
+        notes.append(f"the graph is too large to read: {caption}, the {first} first")
+        edges = shown
+    return Graph(network.edges(edges), list(map(network.node, centres)), caption, notes)
+
+
+def _check(
+    contexts: Sequence[Context], ops: Collection[str] | None, depth: int, limit: int | None
+) -> None:
+    if depth < 1:
+        raise EvaluationError("the depth must be at least 1")
+    if limit is not None and not 2 <= limit <= MOST_KETS:
+        raise EvaluationError(f"the limit must be from 2 to {MOST_KETS:,} kets")
+    known = sorted({op for context in contexts for op in context.operators})
+    for op in ops or ():
+        if op not in known:
+            advice = did_you_mean(closest(op, known))
+            raise EvaluationError(f"there are no rules for '{op}' to draw{advice}")
+
+
+def _centres(
+    context: Context, network: Network, has_edges: Bools, names: Sequence[str]
+) -> tuple[list[int], list[str]]:
+    """The nodes that these names mean, and notes on the names that are not simply labels."""
+    labels = network.labels
+    numbers = labels.find_all(dict.fromkeys(names))
+    found = numbers[(numbers >= 0) & has_edges[numbers]].tolist()
+    if found:
+        missing = len(numbers) - len(found)
+        return found, [f"left out {counted(missing, 'ket')} with no edges"] if missing else []
+    if len(names) != 1:
+        raise EvaluationError("there are no kets with edges to draw around")
+    typed = names[0]
+    if numbers[0] >= 0 or context.operators_of(typed):
+        raise EvaluationError(f"{typed!r} has no edges to draw")
+    candidates = PackedKets(labels, has_edges[: len(labels)].nonzero()[0], None)
+    if (name := resolve(context, typed, candidates)) is None:
+        raise EvaluationError(f"no name in the graph is near {typed!r}")
+    return [labels.find(name)], [f"drawing around {name!r} (nearest to {typed!r})"]
+
+
+def _degrees(network: Network, edges: Ints | slice) -> Ints:
+    leaving = np.bincount(network.sources[edges], minlength=network.size)
+    return leaving + np.bincount(network.targets[edges], minlength=network.size)
+
+
+def _distances(network: Network, centres: list[int], depth: int) -> Ints:
+    """Each node's steps from a centre, along edges in either direction, up to `depth`."""
+    distances = np.full(network.size, _FAR)
+    distances[centres] = 0
+    for step in range(1, depth + 1):
+        is_reached = distances < _FAR
+        crossing = (is_reached[network.sources] != is_reached[network.targets]).nonzero()[0]
+        if not len(crossing):
+            break
+        ends = np.concatenate((network.sources[crossing], network.targets[crossing]))
+        distances[ends[~is_reached[ends]]] = step
+    return distances
+
+
+def _edges_among(network: Network, nodes: Ints) -> Ints:
+    is_chosen = np.zeros(network.size, np.bool_)
+    is_chosen[nodes] = True
+    return (is_chosen[network.sources] & is_chosen[network.targets]).nonzero()[0]
+
+
+def _nearest(network: Network, distances: Ints, edges: Ints) -> Ints:
+    """By distance, then by the weight of a node's edges to nearer ones, then by all its edges."""
+    sources, targets = network.sources[edges], network.targets[edges]
+    rise = distances[targets] - distances[sources]
+    farther = np.where(rise > 0, targets, sources)
+    pull = np.bincount(farther, abs(network.weights[edges]) * (rise != 0), network.size)
+    order = np.lexsort((-_degrees(network, edges), -pull, distances))
+    return order[distances[order] < _FAR]
+
+
+def _best_connected(network: Network, degrees: Ints, count: int) -> Ints:
+    """Grown from the node with most edges, since the top nodes alone may have none in common."""
+    scores, bonus = degrees.copy(), degrees.max()
+    kept: list[int] = []
+    while len(kept) < count and scores[best := int(scores.argmax())] > 0:
+        kept.append(best)
+        for near, far in ((network.sources, network.targets), (network.targets, network.sources)):
+            neighbours = far[near == best]
+            scores[neighbours] = degrees[neighbours] + bonus
+        scores[kept] = 0
+    return np.array(kept)
+
+
+def _best_edges(network: Network, kept: Ints, distances: Ints, count: int) -> Ints:
+    """An edge that joins each node to an earlier one, and then the nearest and heaviest."""
+    edges = _edges_among(network, kept)
+    ranks = np.zeros(network.size, np.int64)
+    ranks[kept] = np.arange(len(kept))
+    ends = np.stack((network.sources[edges], network.targets[edges]))
+    earlier, later = np.sort(ranks[ends], axis=0)
+    is_loop = earlier == later
+    lightness = -abs(network.weights[edges])
+    order = np.lexsort((later - earlier, lightness, distances[ends].min(axis=0), is_loop))
+    joining = order[np.unique(later[order], return_index=True)[1]]
+    # An edge that is drawn one way only should not have a way back.
+    pairs = earlier * len(kept) + later
+    order = order[np.argsort(~np.isin(pairs[order], pairs[joining]), kind="stable")]
+    best = np.concatenate((joining, order[~np.isin(order, joining)]))
+    return edges[np.sort(best[:count])]
