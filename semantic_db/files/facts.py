@@ -79,6 +79,7 @@ class Facts:
         if not len(objects):
             return
         starts = changes(subjects)
+        places: Ints
         if isinstance(operators, str):
             names, places = [operators], np.zeros(len(starts), np.int32)
         else:

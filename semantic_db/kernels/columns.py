@@ -1,10 +1,11 @@
-"""Columns of a table, as spans: joining them, and finding where their texts change."""
+"""Columns of a table, as spans: splitting text into them, joining and changing them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Ints, blocks, for_each
+from semantic_db.kernels.arrays import Bytes, Ints, blocks, for_each
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.spans import Spans
 
 
@@ -31,3 +32,42 @@ def changes(texts: Spans) -> Ints:
 
     for_each(compare, blocks(len(below)))
     return is_start.nonzero()[0]
+
+
+def mapped(texts: Spans, change: Callable[[str], str]) -> Spans:
+    """Each text changed, with one call for each distinct one."""
+    table = LabelTable()
+    ids = table.intern(texts)
+    return Spans.of(map(change, table.spans().texts()))[ids]
+
+
+def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None:
+    """The columns of these whole lines, or None unless cutting at delimiters is all they need.
+
+    That takes the same number of cells in every line, no quotes, and no cell to trim or unguard.
+    """
+    part = text[lines]
+    is_mark = part == ord(delimiter)
+    is_mark |= part == ord("\n")
+    ends = is_mark.nonzero()[0]
+    is_last = part.take(ends) == ord("\n")
+    width = int(is_last.argmax()) + 1
+    is_even = np.count_nonzero(is_last) * width == len(ends) and is_last[width - 1 :: width].all()
+    if not is_even or (part == ord('"')).any():
+        return None
+    starts = np.concatenate(([0], ends[:-1] + 1))
+    if returns := np.count_nonzero(part == ord("\r")):
+        has_return = is_last & (part.take(ends - 1) == ord("\r"))
+        if np.count_nonzero(has_return) != returns:
+            return None
+        ends -= has_return
+    lengths, firsts = ends - starts, part.take(starts)
+    is_odd = (firsts <= ord(" ")) | (firsts == ord("'")) | (part.take(ends - 1) <= ord(" "))
+    if (is_odd & (lengths > 0)).any() or (delimiter == " " and not lengths.all()):
+        return None
+    starts += lines.start
+    kind = np.int32 if len(text) < 1 << 30 else np.int64
+    return [
+        Spans(text, starts[place::width].astype(kind), lengths[place::width].astype(kind))
+        for place in range(width)
+    ]

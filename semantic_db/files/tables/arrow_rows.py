@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any, BinaryIO
 
+from semantic_db.errors import FileError
 from semantic_db.extras import require
 from semantic_db.files.tables import FACT_HEADER, Cell, distinct
 
@@ -44,4 +45,7 @@ def _array(arrow: Any, cells: Sequence[Cell], kind: str) -> Any:
     if kind == "string":
         cells = [cell if cell is None else str(cell) for cell in cells]
     # Arrow would cut the fraction off a number that it is told is an integer; a cast refuses to.
-    return arrow.array(cells).cast(kind)
+    try:
+        return arrow.array(cells).cast(kind)
+    except (arrow.ArrowException, OverflowError) as failure:
+        raise FileError(f"a column of numbers cannot be written as Parquet: {failure}") from None

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 from semantic_db.files.tables import Cell, plain_number
 
-# An apostrophe makes a cell text. One that already looks guarded gets another, to read back exactly.
+# An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
 _ROWS_AT_ONCE = 4096
 

@@ -1,0 +1,124 @@
+"""Turning the columns of a table into facts, a block of rows at a time."""
+
+import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
+
+import numpy as np
+
+from semantic_db.errors import FileError
+from semantic_db.files.facts import Facts
+from semantic_db.files.formats import Reading
+from semantic_db.files.tables.layout import Layout, Row
+from semantic_db.kernels.arrays import Bools, Floats, Ints
+from semantic_db.kernels.columns import joined, mapped
+from semantic_db.kernels.decimals import read_decimals
+from semantic_db.kernels.spans import Spans
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.values.numbers import read_number
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_SHOWN = 60
+
+
+def fault(reading: Reading, line: int, cause: str) -> FileError:
+    place = f": row {line}" if reading.extension == ".parquet" else f":{line}"
+    return FileError(f"{reading.name}{place}: {cause}")
+
+
+def quoted(cell: str) -> str:
+    return repr(cell if len(cell) <= _SHOWN else f"{cell[:_SHOWN]}...")
+
+
+class TableImport:
+    def __init__(self, reading: Reading, layout: Layout, decimal_commas: bool = False) -> None:
+        self._reading = reading
+        self._layout = layout
+        self._decimal_commas = decimal_commas
+        self._facts = Facts()
+
+    def add_rows(self, rows: Sequence[Row], lines: Sequence[int]) -> None:
+        """Each row must have the layout's width."""
+        if rows:
+            cells = list(zip(*rows, strict=True))
+            self.add({p: Spans.of(cells[p]) for p in self._layout.columns}, np.array(lines))
+
+    def add(self, columns: Mapping[int, Spans], lines: Ints, weights: Floats | None = None) -> None:
+        """The column of weights may be missing, or come as numbers."""
+        layout = self._layout
+        subjects = columns[layout.subject]
+        objects = [columns[place] for place in layout.objects]
+        required = {"subject": subjects}
+        if layout.operator is not None:
+            required["operator"] = columns[layout.operator]
+        if not layout.is_wide:
+            required["object"] = objects[0]
+        for role, cells in required.items():
+            if not cells.lengths.all():
+                is_filled = np.any([each.lengths > 0 for each in columns.values()], axis=0)
+                self._refuse(is_filled & (cells.lengths == 0), lines, f"this row has no {role}")
+        if weights is not None:
+            self._refuse(~np.isfinite(weights), lines, "the coefficient is not a finite number")
+        elif layout.weight is not None and layout.weight in columns:
+            weights = self._weights(columns[layout.weight], lines)
+
+        names = list(layout.objects.values())
+        operators: str | Spans = required.get("operator", names[0])
+        targets = joined(objects)
+        if len(names) > 1:
+            # Row by row, which is the order in which the subjects become known.
+            rows, places = np.nonzero(targets.lengths.reshape(len(names), -1).T)
+            targets = targets[places * len(subjects) + rows]
+            subjects, operators = subjects[rows], Spans.of(names)[places]
+        if self._reading.options.unquote:
+            subjects, targets = mapped(subjects, _decoded), mapped(targets, _decoded)
+        self._facts.add_columns(subjects, operators, targets, weights)
+
+    def learn(self) -> None:
+        layout, ops = self._layout, self._facts.operators
+        self._facts.learn(self._reading.machine)
+        notes = layout.notes + [
+            f"the column '{layout.renamed[op]}' is the operator {op}"
+            for op in ops
+            if op in layout.renamed
+        ]
+        if odd := next((op for op in ops if not is_operator_name(op)), None):
+            notes.append(f"'{odd}' cannot be typed as an operator; use apply(|op: {odd}>, |x>)")
+        for note in notes if ops else ["there are no facts in it"]:
+            self._reading.machine.output.note(f"{self._reading.name}: {note}")
+
+    def _refuse(self, is_faulty: Bools, lines: Ints, cause: str) -> None:
+        if is_faulty.any():
+            raise fault(self._reading, int(lines[is_faulty.argmax()]), cause)
+
+    def _weights(self, cells: Spans, lines: Ints) -> Floats:
+        weights = read_decimals(cells)
+        weights[cells.lengths == 0] = 1
+        is_doubtful = ~np.isfinite(weights)
+        if self._decimal_commas:
+            is_doubtful |= cells.buffer.take(cells.starts + cells.lengths - 4) == ord(".")
+        weights[is_doubtful] = list(
+            map(self._weight, cells[is_doubtful].texts(), lines[is_doubtful].tolist())
+        )
+        return weights
+
+    def _weight(self, cell: str, line: int) -> float:
+        if not cell:
+            return 1.0
+        if _THOUSANDS.fullmatch(cell) and ("." if self._decimal_commas else ",") in cell:
+            whole, part = re.split("[.,]", cell)
+            cause = f"could be {whole}{part} or a fraction; write {whole}{part} or {cell}0"
+        elif read_number(text := cell.replace(",", ".", 1)) is None:
+            cause = "is not a number"
+        elif np.isfinite(weight := float(text)):
+            return weight
+        else:
+            cause = "is too large"
+        raise fault(self._reading, line, f"the coefficient {quoted(cell)} {cause}")
+
+
+def _decoded(name: str) -> str:
+    try:
+        return unquote(name, errors="strict")
+    except UnicodeDecodeError:
+        return name

@@ -1,0 +1,181 @@
+"""What a table's columns mean, told from its first rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from semantic_db.files.facts import operator_name
+from semantic_db.files.tables import distinct
+from semantic_db.values.numbers import read_number
+
+Row = Sequence[str]
+
+# How many rows are looked at.
+SAMPLE = 1000
+
+_SOURCES = r"(link)?(source|src|from|subject|origin|head|start)(node)?(id|name)?|node(id)?[1a]"
+_TARGETS = r"(link)?(target|dst|dest|destination|to|object|tail|end)(node)?(id|name)?|node(id)?[2b]"
+_WEIGHTS = r"weights?|coefficients?"
+_HEADINGS = (
+    rf"{_SOURCES}|{_TARGETS}|(id|key|name|label|title|word|term|item|page|link|node|user|person"
+    r"|friend|parent|child|product|category|tag|type|article|city|country)s?[12]?"
+)
+_YEAR = re.compile(r"(1[89]|2[01])\d\d")
+# Escapes, web addresses and mail addresses.
+_NEVER_A_HEADING = re.compile(r"%[0-9A-F]{2}|://|\w@\w+\.\w")
+
+
+@dataclass
+class Layout:
+    """Columns are numbered from 0."""
+
+    subject: int
+    # The operator of each column of objects, unless a column of operators gives it.
+    objects: dict[int, str]
+    # A row must reach `required` cells, and may have `width`.
+    required: int
+    width: int
+    operator: int | None = None
+    weight: int | None = None
+    # Whether each column is an operator, so that an empty cell is no fault.
+    is_wide: bool = False
+    notes: list[str] = field(default_factory=list)
+    # The headers that could not be operators as they were, by the names they were given.
+    renamed: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def columns(self) -> list[int]:
+        places = (self.subject, self.operator, *self.objects, self.weight)
+        return [place for place in places if place is not None]
+
+
+def is_number(cell: str) -> bool:
+    return read_number(cell.replace(",", ".", 1)) is not None
+
+
+def edge_layout(op: str, rows: Sequence[Row]) -> Layout:
+    """For an edge list with no header."""
+    first = _first_used(rows)
+    return Layout(first, {first + 1: op}, first + 2, first + 3, weight=first + 2)
+
+
+def header_layout(header: Row, rows: Sequence[Row], edges: str | None) -> Layout:
+    if edges is not None:
+        return _named_edges(header, rows, edges)
+    if layout := _fact_layout(header):
+        return layout
+    subject = _first_used([header, *rows])
+    headings = {
+        place: header[place] or f"column {place + 1}" for place in range(subject + 1, len(header))
+    }
+    # A header that is a name already keeps it, whatever the others turn into.
+    ordered = sorted(dict.fromkeys(headings.values()), key=lambda x: operator_name(x) != x)
+    names = dict(zip(ordered, distinct(map(operator_name, ordered)), strict=True))
+    layout = Layout(
+        subject,
+        {place: names[heading] for place, heading in headings.items()},
+        required=extent(header),
+        width=len(header),
+        is_wide=True,
+        renamed={name: heading for heading, name in names.items() if name != heading},
+    )
+    if None not in (_find(header, _SOURCES), _find(header, _TARGETS), _find(header, _WEIGHTS)):
+        layout.notes.append("each column is an operator; for weighted edges, use --edges OP")
+    return layout
+
+
+def is_edge_header(first: Row, rows: Sequence[Row]) -> bool:
+    if _find(first, _SOURCES) is not None and _find(first, _TARGETS) is not None:
+        return True
+    names = [cell for cell in first if cell]
+    if any(map(is_number, names)):
+        return False
+    return _heads_numbers(first, rows) or all(_is(name, _HEADINGS) for name in names[:2])
+
+
+def looks_like_data(first: Row, rows: Sequence[Row]) -> bool:
+    if _fact_layout(first):
+        return False
+    if not rows:
+        return True
+    is_named = _is(first[_first_used([first])], _HEADINGS)
+    for place, cell in enumerate(first):
+        if _NEVER_A_HEADING.search(cell):
+            return True
+        if is_number(cell) and not is_named:
+            heads_a_year = _YEAR.fullmatch(cell) and not all(
+                map(_YEAR.fullmatch, _cells(rows, place))
+            )
+            if not heads_a_year:
+                return True
+    if is_named or _heads_numbers(first, rows):
+        return False
+    return not {cell for row in rows for cell in row if cell}.isdisjoint(first)
+
+
+def extent(row: Row) -> int:
+    """How many cells there are up to the last that is filled."""
+    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
+
+
+def _fact_layout(header: Row) -> Layout | None:
+    subject, target = _find(header, "subject"), _find(header, "object")
+    operator = _find(header, "operator|predicate")
+    if subject is None or operator is None or target is None:
+        return None
+    required, weight = max(subject, operator, target) + 1, _find(header, _WEIGHTS)
+    return _noting_unused(
+        Layout(subject, {target: ""}, required, len(header), operator, weight), header
+    )
+
+
+def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
+    source, target = _find(header, _SOURCES), _find(header, _TARGETS)
+    weight = _find(header, _WEIGHTS)
+    others = [place for place, name in enumerate(header) if name and place != weight]
+    if source is None or target is None:
+        source, target = others[:2] if len(others) > 1 else (0, 1)
+    others = [place for place in others if place not in (source, target)]
+    is_last = len(others) == 1 and others[0] > max(source, target)
+    if weight is None and is_last and any(map(is_number, _cells(rows, others[0]))):
+        weight = others[0]
+    layout = Layout(source, {target: op}, max(source, target) + 1, len(header), weight=weight)
+    return _noting_unused(layout, header)
+
+
+def _noting_unused(layout: Layout, header: Row) -> Layout:
+    used = layout.columns
+    layout.notes += [
+        f"the column '{name}' was not read"
+        for place, name in enumerate(header)
+        if name and place not in used
+    ]
+    return layout
+
+
+def _is(heading: str, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, re.sub(r"[\s_-]", "", heading.lower())))
+
+
+def _find(header: Row, pattern: str) -> int | None:
+    return next((place for place, name in enumerate(header) if _is(name, pattern)), None)
+
+
+def _cells(rows: Sequence[Row], place: int) -> list[str]:
+    return [row[place] for row in rows if place < len(row) and row[place]]
+
+
+def _first_used(rows: Sequence[Row]) -> int:
+    return min(
+        (next(p for p, cell in enumerate(row) if cell) for row in rows if any(row)), default=0
+    )
+
+
+def holds_numbers(rows: Sequence[Row], place: int) -> bool:
+    cells = _cells(rows, place)
+    return bool(cells) and all(map(is_number, cells))
+
+
+def _heads_numbers(first: Row, rows: Sequence[Row]) -> bool:
+    """Whether a word stands above a column of numbers."""
+    return any(x and not is_number(x) and holds_numbers(rows, p) for p, x in enumerate(first))

@@ -1,0 +1,105 @@
+"""Parquet, through pyarrow. Labels go from Arrow's buffers into the store with no strings made."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from semantic_db import progress
+from semantic_db.errors import FileError
+from semantic_db.extras import require
+from semantic_db.files.facts import facts_of
+from semantic_db.files.formats import Reading, Writing
+from semantic_db.files.tables import FACT_HEADER, write_rows
+from semantic_db.files.tables.importing import TableImport
+from semantic_db.files.tables.layout import SAMPLE, header_layout
+from semantic_db.files.tables.records import Record, flattened, learn_records, text_of
+from semantic_db.kernels.arrays import Floats, Ints
+from semantic_db.kernels.spans import SLACK, Spans
+
+_ROWS_AT_ONCE = 1 << 17
+
+
+def read(reading: Reading) -> None:
+    arrow = require("pyarrow", "parquet", "reading Parquet")
+    parquet = require("pyarrow.parquet", "parquet", "reading Parquet")
+    try:
+        _read(reading, arrow, parquet.ParquetFile(reading.file))
+    except MemoryError:
+        raise
+    except (arrow.ArrowException, OSError, ValueError, OverflowError) as failure:
+        cause = " ".join(str(failure).split())
+        raise FileError(f"cannot read {reading.name} as Parquet: {cause}") from None
+
+
+def write(writing: Writing) -> None:
+    write_rows(writing.extension, writing.file, FACT_HEADER, facts_of(writing))
+
+
+def _read(reading: Reading, arrow: Any, file: Any) -> None:
+    names = _column_names(file.schema_arrow)
+    if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
+        keys = {key: None for _, record in _records(file, names) for key in record}
+        learn_records(reading, list(keys) or names, _records(file, names))
+        return
+    if len(names) < 2:
+        raise FileError(f"{reading.name}: a table needs two columns or more")
+    batches = file.iter_batches(_ROWS_AT_ONCE, columns=names)
+    first = next(batches, None)
+    if first is None:
+        TableImport(reading, header_layout(names, [], reading.options.edges)).learn()
+        return
+    header = first.schema.names
+    sample = [map(text_of, column.to_pylist()) for column in first.slice(0, SAMPLE).columns]
+    layout = header_layout(header, list(zip(*sample, strict=True)), reading.options.edges)
+    table, done = TableImport(reading, layout), 0
+    with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
+        for batch in chain([first], batches):
+            weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
+            texts = [p for p in layout.columns if weights is None or p != layout.weight]
+            columns = {place: _spans(batch.column(place)) for place in texts}
+            table.add(columns, np.arange(len(batch)) + done + 1, weights)
+            done += len(batch)
+            task.advance(len(batch))
+    table.learn()
+
+
+def _column_names(schema: Any) -> list[str]:
+    """pandas stores its index last, though it is the first column, or else only row numbers."""
+    stored = json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
+    index = [name for name in stored if name in schema.names]
+    kept = [n for n in index if not (n.startswith("__index") and schema.field(n).type == "int64")]
+    return kept + [name for name in schema.names if name not in index]
+
+
+def _records(file: Any, names: list[str]) -> Iterator[tuple[int, Record]]:
+    batches = file.iter_batches(columns=names)
+    rows = chain.from_iterable(batch.to_pylist() for batch in batches)
+    return enumerate((flattened(row.items()) for row in rows), 1)
+
+
+def _numbers(column: Any) -> Floats | None:
+    """The column as doubles, if that is how it is stored."""
+    if str(column.type) != "double" or column.null_count:
+        return None
+    return np.frombuffer(column.buffers()[1], np.float64, len(column), 8 * column.offset)
+
+
+def _spans(column: Any) -> Spans:
+    kind = str(column.type)
+    if kind.startswith(("int", "uint", "dictionary<values=string", "string_view")):
+        column, kind = column.cast("string"), "string"
+    if kind not in ("string", "large_string"):
+        return Spans.of(map(text_of, column.to_pylist()))
+    if column.null_count:
+        column = column.fill_null("")
+    _, bounds, data = column.buffers()
+    offsets: Ints = np.frombuffer(bounds, "i4" if kind == "string" else "i8")
+    offsets = offsets[column.offset : column.offset + len(column) + 1]
+    text = np.concatenate((np.frombuffer(data or b"", np.uint8), np.zeros(SLACK, np.uint8)))
+    if text.max() > 127:
+        # Nothing has yet checked that the file's text is UTF-8.
+        column.validate(full=True)
+    return Spans(text, offsets[:-1].copy(), np.diff(offsets))
