@@ -26,7 +26,10 @@ Instruction = tree.Statement | Invocation
 
 _REMEMBERED_LINES = 10_000
 # These are also likely names for operators, so in a file, or once they have rules, they are that.
-_GIVES_WAY = re.compile(r"[ \t]*(examples?(?![\w-])|help(?=[ \t]+(?!--)\S))")
+_GIVES_WAY = re.compile(
+    r"[ \t]*(examples?(?![\w-])|help(?=[ \t]+(?!--)\S)"
+    r"|draw(?![\w\[-]|.*\.(?i:svg|png|dot)\b[^>]*$))"
+)
 _HELP_ON_ARROW = re.compile(r"([ \t]*help[ \t]+)([+.#!]?=>)[ \t]*")
 
 # The machines in use, whose compiled rules go stale when a Python program adds a built-in.

@@ -50,10 +50,10 @@ def sorted_bar_chart(machine: Machine, kets: Kets, width: Count) -> Kets:
 def plot(machine: Machine, kets: Kets) -> Kets:
     """Show a bar chart: as text, or in a notebook as a picture. `save-plot` writes it to a file.
 
-    sa: plot (2|tea> + 3|coffee> - |milk>)
-    tea      2         │███████████████
-    coffee   3         │██████████████████████
-    milk    -1 ████████│
+    sa: plot (2|tea> + 4|coffee> - |milk>)
+    tea      2       │████████████
+    coffee   4       │████████████████████████
+    milk    -1 ██████│
     |plot>
     """
     from semantic_db.pictures import BarChart

@@ -93,7 +93,7 @@ class BarChart:
             *(f"n{number} [{_as_dot(box)}]" for number, box in enumerate(self._boxes())),
             "}",
         ]
-        return render("\n".join(lines), extension, "-Kneato", "-n2", f"-Nfontsize={_FONT_SIZE}")
+        return render("\n".join(lines), extension, "-Kneato", "-n", f"-Nfontsize={_FONT_SIZE}")
 
     def _boxes(self) -> list[_Box]:
         label_room = (max(map(columns_of, self._labels)) + 2) * _COLUMN

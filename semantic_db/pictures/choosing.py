@@ -10,7 +10,7 @@ from semantic_db.output import counted
 from semantic_db.pictures.edges import losses
 from semantic_db.pictures.graph import Graph
 from semantic_db.pictures.network import Network
-from semantic_db.store.context import Context
+from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.names import resolve
 from semantic_db.store.packed.kets import PackedKets
 from semantic_db.suggestions import closest, did_you_mean
@@ -37,7 +37,7 @@ def choose(
         raise EvaluationError("there are no rules to draw")
     degrees = _degrees(network, slice(None))
     if around is None:
-        centres, notes = [], losses(contexts, ops)
+        centres, notes = list[int](), losses(contexts, ops)
         distances = np.where(degrees > 0, 1, _FAR)
     else:
         centres, notes = _centres(contexts[0], network, degrees > 0, around)
@@ -93,7 +93,8 @@ def _centres(
     if len(names) != 1:
         raise EvaluationError("there are no kets with edges to draw around")
     typed = names[0]
-    if numbers[0] >= 0 or context.operators_of(typed):
+    # Every context has rules about itself, under an everyday word.
+    if typed != CONTEXT_LABEL and (numbers[0] >= 0 or context.operators_of(typed)):
         raise EvaluationError(f"{typed!r} has no edges to draw")
     candidates = PackedKets(labels, has_edges[: len(labels)].nonzero()[0], None)
     if (name := resolve(context, typed, candidates)) is None:
@@ -133,7 +134,8 @@ def _nearest(network: Network, distances: Ints, edges: Ints) -> Ints:
     farther = np.where(rise > 0, targets, sources)
     pull = np.bincount(farther, abs(network.weights[edges]) * (rise != 0), network.size)
     order = np.lexsort((-_degrees(network, edges), -pull, distances))
-    return order[distances[order] < _FAR]
+    reached: Ints = order[distances[order] < _FAR]
+    return reached
 
 
 def _best_connected(network: Network, degrees: Ints, count: int) -> Ints:

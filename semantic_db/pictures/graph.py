@@ -52,10 +52,12 @@ class Graph:
         colours = dict(zip(ops, cycle(_COLOURS)))
         heaviest = max((abs(edge.weight) for edge in self.edges), default=0.0) or 1.0
         is_weighted = len({abs(edge.weight) for edge in self.edges}) > 1
+        caption = quoted(self.caption and f" \n{self.caption}")
+        joined = set()
         lines = [
             "digraph knowledge {",
-            f'  graph [rankdir=LR, nodesep=0.16, ranksep=0.3, pad=0.2, fontname="{FONT}"]',
-            f'  graph [label={quoted(self.caption)}, fontsize=11, fontcolor="#5f6673"]',
+            f'  graph [rankdir=LR, nodesep=0.16, ranksep=0.7, pad=0.2, fontname="{FONT}"]',
+            f'  graph [label={caption}, fontsize=11, fontcolor="#5f6673"]',
             f'  node [{_KET}, fontname="{FONT}", fontsize=12]',
             f'  edge [fontname="{FONT}", fontsize=10, arrowsize=0.7]',
         ]
@@ -70,9 +72,13 @@ class Graph:
             if target.is_body:
                 look.append(f"style=dashed, arrowhead={ARROWHEADS[relation.arrow]}")
             elif is_weighted:
-                look.append(f"penwidth={0.8 + 2.4 * (abs(weight) / heaviest):.2f}")
-            if is_mutual:
-                look.append("dir=both")
+                look.append(f"penwidth={0.7 + 1.8 * (abs(weight) / heaviest):.2f}")
+            # An edge back, such as an inverse, would otherwise pull the layout out of order.
+            if is_back := source != target and (target, source) in joined:
+                source, target = target, source
+            joined.add((source, target))
+            if is_mutual or is_back:
+                look.append("dir=both" if is_mutual else "dir=back")
             lines.append(f"  {names[source]} -> {names[target]} [{', '.join(look)}]")
         return "\n".join([*lines, "}\n"])
 

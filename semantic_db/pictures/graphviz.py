@@ -13,26 +13,27 @@ _MISSING = (
 
 def render(dot: str, extension: str, *options: str) -> bytes:
     """The `.svg` or `.png` picture that some DOT text describes."""
-    import subprocess
+    from subprocess import PIPE, Popen, TimeoutExpired
 
     kind = {".svg": ["-Tsvg"], ".png": ["-Tpng", "-Gdpi=120"]}[extension]
     try:
-        # This also ends the program on a time-out or a Ctrl-C.
-        done = subprocess.run(
-            ["dot", *kind, *options],
-            input=dot.encode(),
-            capture_output=True,
-            timeout=PATIENCE_SECONDS,
-        )
+        process = Popen(["dot", *kind, *options], stdin=PIPE, stdout=PIPE, stderr=PIPE)
     except FileNotFoundError:
         raise EvaluationError(_MISSING) from None
     except OSError as failure:
         raise EvaluationError(f"cannot run Graphviz's dot: {failure.strerror}") from None
-    except subprocess.TimeoutExpired:
-        raise EvaluationError(
-            f"Graphviz was stopped after {PATIENCE_SECONDS} seconds; draw fewer kets"
-        ) from None
-    if done.returncode or not done.stdout:
-        cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        raise EvaluationError(f"Graphviz failed: {cause or f'exit status {done.returncode}'}")
-    return done.stdout
+    with process:
+        try:
+            picture, complaints = process.communicate(dot.encode(), PATIENCE_SECONDS)
+        except TimeoutExpired:
+            raise EvaluationError(
+                f"Graphviz was stopped after {PATIENCE_SECONDS} seconds; draw fewer kets"
+            ) from None
+        finally:
+            # After a Ctrl-C, `subprocess.run` would not wait for the program to be gone.
+            process.kill()
+            process.wait()
+    if process.returncode or not picture:
+        cause = complaints.decode(errors="replace").strip().partition("\n")[0]
+        raise EvaluationError(f"Graphviz failed: {cause or f'exit status {process.returncode}'}")
+    return picture
