@@ -124,7 +124,7 @@ def _distances(network: Network, centres: list[int], depth: int) -> Ints:
 def _edges_among(network: Network, nodes: Ints) -> Ints:
     is_chosen = np.zeros(network.size, np.bool_)
     is_chosen[nodes] = True
-    return (is_chosen[network.sources] & is_chosen[network.targets]).nonzero()[0]
+    return np.flatnonzero(is_chosen[network.sources] & is_chosen[network.targets])
 
 
 def _nearest(network: Network, distances: Ints, edges: Ints) -> Ints:
