@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral
-from typing import Literal
+from typing import Any, Literal
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
@@ -135,3 +135,66 @@ class SemanticDB:
         self.session.machine.guarded(
             lambda: self.session.files.save(os.fspath(file), multi, chosen)
         )
+
+    def learn_frame(self, frame: Any, *, edges: str | None = None) -> None:
+        """Learn a pandas or polars DataFrame as `load` learns a table.
+
+        `edges` names the operator of a frame of sources, targets and perhaps weights.
+        """
+        from semantic_db.conversions.frames import learn_frame
+
+        self.session.change("learn_frame", lambda: learn_frame(self.session.machine, frame, edges))
+
+    def learn_matrix(
+        self, op: str, matrix: Any, rows: Iterable[object], columns: Iterable[object] | None = None
+    ) -> None:
+        """Learn each row of a scipy.sparse or numpy matrix as the `op` of that row's label.
+
+        Without `columns`, the columns have the rows' labels.
+        """
+        from semantic_db.conversions.matrices import learn_matrix
+
+        self.session.change(
+            f"learn_matrix {op}",
+            lambda: learn_matrix(self.session.machine, op, matrix, rows, columns),
+        )
+
+    def learn_graph(
+        self, graph: Any, op: str | None = None, *, weight: str | None = "weight"
+    ) -> None:
+        """Learn the edges of a networkx graph, both ways if it is undirected.
+
+        Without `op`, an edge's operator is its `operator` attribute, or else its key.
+        """
+        from semantic_db.conversions.graphs import learn_graph
+
+        machine = self.session.machine
+        self.session.change("learn_graph", lambda: learn_graph(machine, graph, op, weight))
+
+    def to_pandas(self, ops: str | Iterable[str] | None = None) -> Any:
+        """A DataFrame of the facts of `ops`, or of all: subject, operator, object, coefficient."""
+        from semantic_db.conversions.frames import to_pandas
+
+        return self.session.machine.guarded(lambda: to_pandas(self.session.machine, ops))
+
+    def to_polars(self, ops: str | Iterable[str] | None = None) -> Any:
+        """As `to_pandas`, for polars."""
+        from semantic_db.conversions.frames import to_polars
+
+        return self.session.machine.guarded(lambda: to_polars(self.session.machine, ops))
+
+    def to_matrix(self, op: str, *, square: bool = False) -> tuple[Any, list[str], list[str]]:
+        """An operator as a scipy `csr_array`, with the labels of its rows and of its columns.
+
+        With `square`, rows and columns have the same labels, as in an adjacency matrix.
+        """
+        from semantic_db.conversions.matrices import to_matrix
+
+        return self.session.machine.guarded(lambda: to_matrix(self.session.machine, op, square))
+
+    def to_networkx(self, ops: str | Iterable[str] | None = None, *, directed: bool = True) -> Any:
+        """A multigraph with an edge for each fact, keyed by its operator and with a `weight`."""
+        from semantic_db.conversions.graphs import to_networkx
+
+        machine = self.session.machine
+        return machine.guarded(lambda: to_networkx(machine, ops, directed))
