@@ -1,12 +1,22 @@
 """Columns of a table, as spans: splitting text into them, joining and changing them."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Bytes, Ints, blocks, for_each
+from semantic_db.kernels.arrays import (
+    Bools,
+    Bytes,
+    Ints,
+    blocks,
+    for_each,
+    in_parallel,
+    run_starts,
+    stable_sort,
+)
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.spans import Spans
+from semantic_db.kernels.spans import Spans, windows
 
 
 def joined(parts: Sequence[Spans]) -> Spans:
@@ -25,13 +35,44 @@ def joined(parts: Sequence[Spans]) -> Spans:
 def changes(texts: Spans) -> Ints:
     """Where each run of equal neighbours starts."""
     is_start = np.ones(len(texts), np.bool_)
-    above, below = texts[:-1], texts[1:]
 
     def compare(block: slice) -> None:
-        is_start[1:][block] = ~below[block].equal(above[block])
+        is_start[block.start + 1 : block.stop + 1] = _differ(texts[block.start : block.stop + 1])
 
-    for_each(compare, blocks(len(below)))
+    for_each(compare, blocks(len(texts) - 1))
     return is_start.nonzero()[0]
+
+
+def _differ(texts: Spans) -> Bools:
+    """Whether each text but the first differs from the one before it."""
+    differs: Bools = texts.lengths[1:] != texts.lengths[:-1]
+    if not (~differs & (texts.starts[1:] != texts.starts[:-1])).any():
+        return differs
+    lengths, order = stable_sort(texts.lengths)
+    for start, end in pairwise([*run_starts(lengths).tolist(), len(order)]):
+        if length := int(lengths[start]):
+            # Texts of one length, end to end. Only neighbours in the column matter, and those are
+            # neighbours here too.
+            own = order[start:end]
+            text = windows(texts.buffer, length)[texts.starts.take(own)].view(np.uint8)
+            unequal = (text[length:] != text[:-length]).nonzero()[0] // length
+            differs[own.take(unequal)] = True
+    return differs
+
+
+def is_utf8_text(text: Bytes) -> bool:
+    """Only the bytes beyond ASCII are decoded, each run with the byte after it."""
+
+    def beyond_ascii(block: slice) -> bytes:
+        is_high = text[block] > 127
+        is_kept = np.append(block.start > 0 and text[block.start - 1] > 127, is_high[:-1])
+        return text[block][is_kept | is_high].tobytes()
+
+    try:
+        b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 20))).decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def mapped(texts: Spans, change: Callable[[str], str]) -> Spans:

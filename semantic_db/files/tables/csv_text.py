@@ -9,10 +9,11 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from semantic_db.files.tables.csv_rows import unguarded
-from semantic_db.files.tables.layout import SAMPLE, extent
+from semantic_db.files.tables.layout import SAMPLE, extent, is_fact_header
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)")
 _COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)(?:\r\n?|\n))*+")
+_TITLE_ROWS = 5
 _PADDING = " \t"
 
 
@@ -92,7 +93,7 @@ def best_delimiter(text: memoryview, start: Place, delimiters: str) -> str:
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         splits_most = widths.total() > len(rows) / 2
         # A tab is hardly ever part of a label, and a space very often is.
-        is_sure = splits_most and delimiter == "\t"
+        is_sure = splits_most and delimiter == "\t" and len(rows[0].cells) > 1
         return is_sure, splits_most and delimiter != " ", max(widths.values(), default=0)
 
     return max(delimiters, key=merit)
@@ -100,6 +101,9 @@ def best_delimiter(text: memoryview, start: Place, delimiters: str) -> str:
 
 def title_count(rows: list[TextRow], has_header: bool) -> int:
     """How many rows stand above the table: lone cells, and short rows set off from it."""
+    for place, row in enumerate(rows[:_TITLE_ROWS]):
+        if is_fact_header(row.cells) and (has_header or not place):
+            return place
     usual = Counter(extent(row.cells) for row in rows).most_common(1)[0][0]
     for place, (start, cells) in enumerate(rows[:-1]):
         below = rows[place + 1]

@@ -31,16 +31,16 @@ from semantic_db.files.tables.layout import (
     holds_numbers,
     is_edge_header,
     looks_like_data,
+    with_point,
 )
 from semantic_db.files.text import decode, is_utf8
 from semantic_db.kernels.arrays import Bytes, in_parallel
-from semantic_db.kernels.columns import mapped, split_plain
+from semantic_db.kernels.columns import is_utf8_text, mapped, split_plain
 from semantic_db.kernels.spans import SLACK, Spans
 from semantic_db.output import counted
 
 BLOCK_BYTES = 1 << 20
 _LINE_FEED = re.compile(rb"\n")
-_DECIMAL_COMMA = re.compile(r"[-+]?\d+,\d+")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -81,7 +81,7 @@ def _padded_utf8(reading: Reading) -> Bytes:
     if size and is_utf8(encoding):
         buffer = np.empty(size + 1 + SLACK, np.uint8)
         size = file.readinto(buffer.data[:size])  # type: ignore[attr-defined]
-        if buffer[:size].max(initial=0) > 127:
+        if not is_utf8_text(buffer[:size]):
             decode(reading.name, buffer.data[:size])
     else:
         data = decode(reading.name, file.read(), encoding).encode()
@@ -126,7 +126,8 @@ class _Reader:
             self.decimal_columns = [p for p in numeric if layout.is_wide and p in layout.objects]
             if has_commas:
                 layout.notes.append("a comma in a number was read as a decimal point")
-        table = TableImport(self.reading, layout, has_commas)
+        first_line = self.place.line if self.place == rows[titles].start else 0
+        table = TableImport(self.reading, layout, has_commas, first_line)
         self._read_body(table, layout)
         table.learn()
 
@@ -176,7 +177,7 @@ class _Reader:
                 if split:
                     columns = dict(enumerate(split))
                     for place in self.decimal_columns:
-                        columns[place] = mapped(columns[place], _with_point)
+                        columns[place] = mapped(columns[place], with_point)
                     table.add(columns, lines)
                 task.advance()
 
@@ -211,7 +212,3 @@ class _Reader:
 
 def _fits(columns: list[Spans], layout: Layout) -> bool:
     return max(layout.required, max(layout.objects) + 1) <= len(columns) <= layout.width
-
-
-def _with_point(cell: str) -> str:
-    return cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell

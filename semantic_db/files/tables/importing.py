@@ -9,7 +9,7 @@ import numpy as np
 from semantic_db.errors import FileError
 from semantic_db.files.facts import Facts
 from semantic_db.files.formats import Reading
-from semantic_db.files.tables.layout import Layout, Row
+from semantic_db.files.tables.layout import Layout, Row, with_point
 from semantic_db.kernels.arrays import Bools, Floats, Ints
 from semantic_db.kernels.columns import joined, mapped
 from semantic_db.kernels.decimals import read_decimals
@@ -31,11 +31,15 @@ def quoted(cell: str) -> str:
 
 
 class TableImport:
-    def __init__(self, reading: Reading, layout: Layout, decimal_commas: bool = False) -> None:
+    def __init__(
+        self, reading: Reading, layout: Layout, decimal_commas: bool = False, first_line: int = 0
+    ) -> None:
         self._reading = reading
         self._layout = layout
         self._decimal_commas = decimal_commas
         self._facts = Facts()
+        # The line of an edge list's first row, if that was not taken as a header.
+        self._first_line = first_line
 
     def add_rows(self, rows: Sequence[Row], lines: Sequence[int]) -> None:
         """Each row must have the layout's width."""
@@ -108,8 +112,10 @@ class TableImport:
         if _THOUSANDS.fullmatch(cell) and ("." if self._decimal_commas else ",") in cell:
             whole, part = re.split("[.,]", cell)
             cause = f"could be {whole}{part} or a fraction; write {whole}{part} or {cell}0"
-        elif read_number(text := cell.replace(",", ".", 1)) is None:
+        elif read_number(text := with_point(cell)) is None:
             cause = "is not a number"
+            if line == self._first_line:
+                cause += "; if this row is a header, name its columns source, target and weight"
         elif np.isfinite(weight := float(text)):
             return weight
         else:

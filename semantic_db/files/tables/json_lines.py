@@ -2,7 +2,9 @@
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from semantic_db.files.facts import facts_of
@@ -22,9 +24,14 @@ _DECODER = json.JSONDecoder(
 def read(reading: Reading) -> None:
     text = decode(reading.name, reading.file.read(), reading.options.encoding)
     # Any line may bring a new key. Reading twice takes far less memory than keeping the records.
-    keys = list({key: None for _, record in _records(reading, text) for key in record})
+    keys: dict[str, None] = {}
+    first_keys: Counter[str] = Counter()
+    for _, record in _records(reading, text):
+        keys.update(dict.fromkeys(record))
+        first_keys.update(islice(record, 1))
     if keys:
-        learn_records(reading, keys, _records(reading, text))
+        subject = first_keys.most_common(1)[0][0]
+        learn_records(reading, list({subject: None} | keys), _records(reading, text))
     else:
         reading.machine.output.note(f"{reading.name}: there are no facts in it")
 
@@ -36,7 +43,7 @@ def write(writing: Writing) -> None:
 def _records(reading: Reading, text: str) -> Iterator[tuple[int, Record]]:
     has_begun = False
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
-        if line.isspace() or (not has_begun and line.startswith("#")):
+        if line.isspace() or (not has_begun and line.startswith(("#", "//"))):
             continue
         has_begun = True
         try:

@@ -20,6 +20,9 @@ _HEADINGS = (
     rf"{_SOURCES}|{_TARGETS}|(id|key|name|label|title|word|term|item|page|link|node|user|person"
     r"|friend|parent|child|product|category|tag|type|article|city|country)s?[12]?"
 )
+_AMOUNTS = rf"{_WEIGHTS}|count|value|score|rating|amount|cost|distance|strength|freq(uency)?|[nw]"
+_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}([.\s]\d{3})+),\d+([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?\d{1,3}([,\s]\d{3})+(\.\d+)?")
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 # Escapes, web addresses and mail addresses.
 _NEVER_A_HEADING = re.compile(r"%[0-9A-F]{2}|://|\w@\w+\.\w")
@@ -49,8 +52,15 @@ class Layout:
         return [place for place in places if place is not None]
 
 
+def with_point(cell: str) -> str:
+    """A number that has a decimal comma, or a point and thousands, as plain digits and a point."""
+    if _DECIMAL_COMMA.fullmatch(cell):
+        return re.sub(r"[.\s]", "", cell).replace(",", ".")
+    return re.sub(r"[,\s]", "", cell) if _GROUPED.fullmatch(cell) else cell
+
+
 def is_number(cell: str) -> bool:
-    return read_number(cell.replace(",", ".", 1)) is not None
+    return read_number(with_point(cell)) is not None
 
 
 def edge_layout(op: str, rows: Sequence[Row]) -> Layout:
@@ -81,6 +91,8 @@ def header_layout(header: Row, rows: Sequence[Row], edges: str | None) -> Layout
     )
     if None not in (_find(header, _SOURCES), _find(header, _TARGETS), _find(header, _WEIGHTS)):
         layout.notes.append("each column is an operator; for weighted edges, use --edges OP")
+    elif _find(header, "operator") is not None and _find(header, "subject|object") is not None:
+        layout.notes.append("each column is an operator; facts need subject, operator and object")
     return layout
 
 
@@ -90,15 +102,31 @@ def is_edge_header(first: Row, rows: Sequence[Row]) -> bool:
     names = [cell for cell in first if cell]
     if any(map(is_number, names)):
         return False
-    return _heads_numbers(first, rows) or all(_is(name, _HEADINGS) for name in names[:2])
+    # A word above the weights is not enough: it may be a faulty weight.
+    stems = {re.sub(r"(\d|[ _][ab])$", "", name.lower()) for name in names[:2]}
+    return (
+        all(map(is_heading, names[:2]))
+        or any(_is(name, _AMOUNTS) for name in names[2:])
+        or _heads_numbers(first[: _first_used([first]) + 2], rows)
+        or (len(stems) == 1 and len(names) > 2 and _heads_numbers(first, rows))
+    )
+
+
+def is_heading(cell: str) -> bool:
+    """Whether it is one of the words that usually head a column of names."""
+    return _is(cell, _HEADINGS)
+
+
+def is_fact_header(row: Row) -> bool:
+    return _fact_layout(row) is not None
 
 
 def looks_like_data(first: Row, rows: Sequence[Row]) -> bool:
-    if _fact_layout(first):
+    if is_fact_header(first):
         return False
+    is_named = is_heading(first[_first_used([first])])
     if not rows:
-        return True
-    is_named = _is(first[_first_used([first])], _HEADINGS)
+        return not is_named
     for place, cell in enumerate(first):
         if _NEVER_A_HEADING.search(cell):
             return True
@@ -134,12 +162,15 @@ def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
     weight = _find(header, _WEIGHTS)
     others = [place for place, name in enumerate(header) if name and place != weight]
     if source is None or target is None:
-        source, target = others[:2] if len(others) > 1 else (0, 1)
+        unnamed = [place for place, name in enumerate(header) if not name]
+        # With no column left for the target, each row is found to lack one.
+        source, target = sorted([*others, *unnamed, len(header), len(header) + 1][:2])
     others = [place for place in others if place not in (source, target)]
     is_last = len(others) == 1 and others[0] > max(source, target)
     if weight is None and is_last and any(map(is_number, _cells(rows, others[0]))):
         weight = others[0]
-    layout = Layout(source, {target: op}, max(source, target) + 1, len(header), weight=weight)
+    required = max(source, target) + 1
+    layout = Layout(source, {target: op}, required, max(required, len(header)), weight=weight)
     return _noting_unused(layout, header)
 
 

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from semantic_db import progress
 from semantic_db.errors import FileError
@@ -19,14 +20,14 @@ from semantic_db.files.tables.records import Record, flattened, learn_records, t
 from semantic_db.kernels.arrays import Floats, Ints
 from semantic_db.kernels.spans import SLACK, Spans
 
-_ROWS_AT_ONCE = 1 << 17
+_ROWS_AT_ONCE = 1 << 20
 
 
 def read(reading: Reading) -> None:
     arrow = require("pyarrow", "parquet", "reading Parquet")
     parquet = require("pyarrow.parquet", "parquet", "reading Parquet")
     try:
-        _read(reading, arrow, parquet.ParquetFile(reading.file))
+        _read(reading, arrow, parquet)
     except MemoryError:
         raise
     except (arrow.ArrowException, OSError, ValueError, OverflowError) as failure:
@@ -38,25 +39,31 @@ def write(writing: Writing) -> None:
     write_rows(writing.extension, writing.file, FACT_HEADER, facts_of(writing))
 
 
-def _read(reading: Reading, arrow: Any, file: Any) -> None:
+def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
+    file = parquet.ParquetFile(reading.file)
     names = _column_names(file.schema_arrow)
     if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
         keys = {key: None for _, record in _records(file, names) for key in record}
         learn_records(reading, list(keys) or names, _records(file, names))
         return
+    if len(set(names)) < len(names):
+        raise FileError(f"{reading.name}: two columns have the same name")
     if len(names) < 2:
         raise FileError(f"{reading.name}: a table needs two columns or more")
-    batches = file.iter_batches(_ROWS_AT_ONCE, columns=names)
-    first = next(batches, None)
-    if first is None:
-        TableImport(reading, header_layout(names, [], reading.options.edges)).learn()
-        return
-    header = first.schema.names
-    sample = [map(text_of, column.to_pylist()) for column in first.slice(0, SAMPLE).columns]
-    layout = header_layout(header, list(zip(*sample, strict=True)), reading.options.edges)
+    sample = [
+        row
+        for batch in islice(file.iter_batches(SAMPLE, columns=names), 1)
+        for row in zip(*(map(text_of, each.to_pylist()) for each in batch.columns), strict=True)
+    ]
+    layout = header_layout(names, sample, reading.options.edges)
+    if layout.width > len(names):
+        raise FileError(f"{reading.name} has no column of targets")
+    # These columns repeat themselves, so each distinct text is read once.
+    repeating = [names[place] for place in (layout.subject, layout.operator) if place is not None]
+    file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
     table, done = TableImport(reading, layout), 0
     with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
-        for batch in chain([first], batches):
+        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
             weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
             texts = [p for p in layout.columns if weights is None or p != layout.weight]
             columns = {place: _spans(batch.column(place)) for place in texts}
@@ -84,11 +91,18 @@ def _numbers(column: Any) -> Floats | None:
     """The column as doubles, if that is how it is stored."""
     if str(column.type) != "double" or column.null_count:
         return None
-    return np.frombuffer(column.buffers()[1], np.float64, len(column), 8 * column.offset)
+    return _values(column, "f8")
+
+
+def _values(column: Any, kind: str) -> NDArray[Any]:
+    """Arrow's own `to_numpy` would import pandas."""
+    return np.frombuffer(column.buffers()[1], kind)[column.offset : column.offset + len(column)]
 
 
 def _spans(column: Any) -> Spans:
     kind = str(column.type)
+    if kind.startswith("dictionary") and "indices=int32" in kind and not column.null_count:
+        return _spans(column.dictionary)[_values(column.indices, "i4")]
     if kind.startswith(("int", "uint", "dictionary<values=string", "string_view")):
         column, kind = column.cast("string"), "string"
     if kind not in ("string", "large_string"):
@@ -99,7 +113,6 @@ def _spans(column: Any) -> Spans:
     offsets: Ints = np.frombuffer(bounds, "i4" if kind == "string" else "i8")
     offsets = offsets[column.offset : column.offset + len(column) + 1]
     text = np.concatenate((np.frombuffer(data or b"", np.uint8), np.zeros(SLACK, np.uint8)))
-    if text.max() > 127:
-        # Nothing has yet checked that the file's text is UTF-8.
-        column.validate(full=True)
+    # Nothing has yet checked that the file's text is UTF-8.
+    column.validate(full=True)
     return Spans(text, offsets[:-1].copy(), np.diff(offsets))

@@ -7,7 +7,7 @@ from typing import Any
 from semantic_db.files.formats import Reading
 from semantic_db.files.tables import plain_number
 from semantic_db.files.tables.importing import TableImport, fault
-from semantic_db.files.tables.layout import SAMPLE, Layout, header_layout
+from semantic_db.files.tables.layout import SAMPLE, Layout, header_layout, is_heading
 from semantic_db.kernels.arrays import BLOCK
 
 # The texts of each key.
@@ -55,6 +55,10 @@ def learn_records(
     if len(keys) < 2:
         raise fault(reading, block[0][0] if block else 1, "a table needs two columns or more")
     layout = header_layout(keys, sample, reading.options.edges)
+    if layout.width > len(keys):
+        raise fault(reading, block[0][0] if block else 1, "this row has no target")
+    if layout.is_wide and not is_heading(subject := keys[layout.subject]):
+        layout.notes.append(f"the subjects are the values of the first key, '{subject}'")
     table = TableImport(reading, layout)
     while block:
         lines, rows = [], []
