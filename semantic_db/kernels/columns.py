@@ -46,7 +46,10 @@ def changes(texts: Spans) -> Ints:
 def _differ(texts: Spans) -> Bools:
     """Whether each text but the first differs from the one before it."""
     differs: Bools = texts.lengths[1:] != texts.lengths[:-1]
-    if not (~differs & (texts.starts[1:] != texts.starts[:-1])).any():
+    # In a column read from a dictionary, most equal texts are the very same bytes.
+    doubted = (~differs & (texts.starts[1:] != texts.starts[:-1])).nonzero()[0]
+    if len(doubted) < len(texts) / 4:
+        differs[doubted] = ~texts[doubted].equal(texts[doubted + 1])
         return differs
     lengths, order = stable_sort(texts.lengths)
     for start, end in pairwise([*run_starts(lengths).tolist(), len(order)]):

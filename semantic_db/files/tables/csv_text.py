@@ -85,18 +85,19 @@ def first_rows(text: memoryview, start: Place, dialect: Dialect) -> list[TextRow
 
 def best_delimiter(text: memoryview, start: Place, delimiters: str) -> str:
     """The first of those that split most rows, and split them most evenly."""
-
-    def merit(delimiter: str) -> tuple[bool, bool, float]:
+    merits: dict[str, tuple[bool, int]] = {}
+    for delimiter in delimiters:
         rows = first_rows(text, start, Dialect(delimiter))
         if delimiter == "\t" and len(rows) < 2:
             rows = first_rows(text, start, Dialect(delimiter, has_quoting=False))
         widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
         splits_most = widths.total() > len(rows) / 2
         # A tab is hardly ever part of a label, and a space very often is.
-        is_sure = splits_most and delimiter == "\t" and len(rows[0].cells) > 1
-        return is_sure, splits_most and delimiter != " ", max(widths.values(), default=0)
-
-    return max(delimiters, key=merit)
+        is_tabbed = splits_most and delimiter == "\t" and len(rows[0].cells) > 1
+        if is_tabbed or (rows and is_fact_header(rows[0].cells)):
+            return delimiter
+        merits[delimiter] = splits_most and delimiter != " ", max(widths.values(), default=0)
+    return max(merits, key=merits.__getitem__)
 
 
 def title_count(rows: list[TextRow], has_header: bool) -> int:
