@@ -12,11 +12,11 @@ from benchmarks.workload import Settings, link_file
 EDGE_LISTS = """
 import sys
 from pyarrow import parquet
-edges = parquet.read_table(sys.argv[1], columns=["subject", "object"])
-parquet.write_table(edges.rename_columns(["source", "target"]), sys.argv[2])
+edges = parquet.read_table(sys.argv[1], columns=["subject", "object", "coefficient"])
+parquet.write_table(edges.rename_columns(["source", "target", "weight"]), sys.argv[2])
 with open(sys.argv[3], "w", encoding="utf-8") as file:
     for batch in edges.to_batches():
-        file.writelines(map("{}\\t{}\\n".format, *batch.to_pydict().values()))
+        file.writelines(map("{}\\t{}\\t{:g}\\n".format, *batch.to_pydict().values()))
 """
 
 
