@@ -28,3 +28,10 @@ __all__ = [
     "operator",
     "simm",
 ]
+
+
+def load_ipython_extension(shell: object) -> None:
+    """What `%load_ext semantic_db` calls."""
+    from semantic_db.notebook.magics import Magics
+
+    Magics(shell).register()

@@ -13,6 +13,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.files.formats import ReadOptions
 from semantic_db.finding import Finder, Match
 from semantic_db.output import Output
+from semantic_db.results import Matches, result_from_python, write_result
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.kets import EMPTY
 from semantic_db.values.public import (
@@ -99,8 +100,13 @@ class SemanticDB:
         ops = None if op is None else (checked_label(op),)
         finder = Finder(machine, ops, measure, weight, direction)
         return machine.guarded(
-            lambda: finder.matches(finder.resolve(checked_label(name)), top, why)
+            lambda: Matches(finder.matches(finder.resolve(checked_label(name)), top, why))
         )
+
+    def export(self, result: KetsLike | KetSequence | list[Match], file: FileName) -> None:
+        """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
+        files, rows = self.session.files, result_from_python(result)
+        self.session.machine.guarded(lambda: write_result(files, os.fspath(file), rows))
 
     def load(
         self,

@@ -27,6 +27,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def size_of(value: Value) -> str:
+    kets = counted(sum(map(len, value)), "ket")
+    return kets if len(value) <= 1 else f"{len(value):,} positions and {kets}"
+
+
 class Displayable(Protocol):
     """A table or a picture. It may also have `_repr_html_` or `_repr_svg_`, for a notebook."""
 

@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from json import dumps
 from json.encoder import encode_basestring_ascii as quoted
+from operator import add
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +16,7 @@ from semantic_db.finding.everything import rank_all
 from semantic_db.kernels.all_pairs import Answers
 from semantic_db.kernels.arrays import Floats
 from semantic_db.output import Output
+from semantic_db.results import Row, why_cells
 
 
 def print_all(finder: Finder, options: Namespace, output: Output) -> None:
@@ -30,6 +33,23 @@ def print_all(finder: Finder, options: Namespace, output: Output) -> None:
             lines = (_json_lines if options.json else _table_lines)(spelt, block, reasons)
             if text := "\n".join(lines):
                 output.print(text)
+            task.advance(len(block.queries))
+
+
+def all_rows(finder: Finder, options: Namespace) -> Iterator[Row]:
+    """A row for each match, worked out a block at a time as the rows are taken."""
+    names, answers = rank_all(finder, options.top)
+    spelt = np.array(names, object)
+    with progress.task("comparing every name", len(names)) as task:
+        for block in answers:
+            matches, lengths = block.matches, block.matches.lengths()
+            ranks = np.arange(1, len(matches.ids) + 1) - matches.offsets[:-1].repeat(lengths)
+            asked = spelt[block.queries.repeat(lengths)]
+            columns = asked, ranks, spelt[matches.ids], matches.weights()
+            rows: Iterator[tuple[Any, ...]] = zip(*(c.tolist() for c in columns), strict=True)
+            if options.why:
+                rows = map(add, rows, map(why_cells, _reasons(finder, names, block)))
+            yield from rows
             task.advance(len(block.queries))
 
 

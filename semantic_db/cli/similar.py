@@ -4,13 +4,23 @@ FILE's wikivec rules are compared by simm. If it has one other operator, that is
 both directions, and compared by cosine with IDF weights.
 """
 
+from argparse import Namespace
+
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError
+from semantic_db.files.manager import FileManager
 from semantic_db.finding import Finder
 from semantic_db.finding.method import DIRECTIONS, MEASURES, WEIGHTS
 from semantic_db.output import Output
+from semantic_db.results import (
+    Result,
+    check_result_name,
+    match_header,
+    result_of_matches,
+    write_result,
+)
 from semantic_db.values.public import checked_label
 
 
@@ -19,25 +29,45 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     if options.all and options.name is not None:
         parser.error("give a NAME or --all, not both")
-    if options.name is None and not options.all and not is_interactive(options):
+    is_written = options.output is not None
+    if is_written and options.json:
+        parser.error("give --json or -o, not both; -o OUT.jsonl writes JSON Lines")
+    if options.name is None and not options.all and (is_written or not is_interactive(options)):
         parser.error("give a NAME, or --all for every name")
     name = None if options.name is None else checked_label(options.name)
     output = Output()
     session = SemanticDB(output=output).session
     machine = session.machine
+    if is_written:
+        check_result_name(session.files, options.output)
     machine.guarded(lambda: session.files.load(options.file, reading_options(options)))
     ops = None if options.op is None else (options.op,)
     try:
         finder = Finder(machine, ops, options.measure, options.weight, options.direction)
     except EvaluationError as error:
         raise EvaluationError(f"{options.file}: {error}") from None
-    if options.all:
+    if is_written:
+        machine.guarded(lambda: _write(session.files, finder, name, options))
+    elif options.all:
         from semantic_db.cli.all_answers import print_all
 
         machine.guarded(lambda: print_all(finder, options, output))
     else:
         explore(finder, name, options, output)
     return 0
+
+
+def _write(files: FileManager, finder: Finder, name: str | None, options: Namespace) -> None:
+    if name is None:
+        from semantic_db.cli.all_answers import all_rows
+
+        subject, result = "every name", Result(match_header(options.why), all_rows(finder, options))
+    else:
+        subject = finder.resolve(name)
+        result = result_of_matches(finder.matches(subject, options.top, options.why), options.why)
+    write_result(files, options.output, result)
+    method = f"{finder.method.source}, by {finder.method.scoring}"
+    files.machine.output.note(f"wrote the matches of {subject} to {options.output}: {method}")
 
 
 def _parser() -> Parser:
@@ -50,6 +80,7 @@ def _parser() -> Parser:
     add("--weight", type=str.lower, choices=WEIGHTS, help="default: idf for links, else none")
     add("--direction", type=str.lower, choices=DIRECTIONS, help="read the operator as links")
     add("--all", action="store_true", help="answer for every name")
+    add("-o", "--output", metavar="OUT", help="write the rows to .csv, .tsv, .jsonl or .parquet")
     add_options(parser)
     add_reading_options(parser)
     return parser

@@ -2,7 +2,9 @@
 
 from semantic_db.commands import (  # noqa: F401
     contexts,
+    drawing,
     examples,
+    exporting,
     files,
     help,
     showing,

@@ -13,7 +13,7 @@ from prompt_toolkit.output import create_output
 
 from semantic_db import progress
 from semantic_db.console import pager
-from semantic_db.output import Output, counted, harmless, on_one_line
+from semantic_db.output import Output, harmless, on_one_line, size_of
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show_in_pieces
 
@@ -47,7 +47,7 @@ class TerminalOutput(Output):
         if not self._is_on_screen:
             super().print_value(value)
         elif whole:
-            self._page(chain(map(on_one_line, show_in_pieces(value)), "\n"), _size_of(value))
+            self._page(chain(map(on_one_line, show_in_pieces(value)), "\n"), size_of(value))
         else:
             self._print_start(value)
 
@@ -75,7 +75,7 @@ class TerminalOutput(Output):
             if len(text) > room:
                 start = text[: size.columns * _ROWS_OF_A_CUT_VALUE - len(" ...")]
                 super().print(f"{start[: start.rfind('>') + 1] or start} ...")
-                self.note(f"cut short: {_size_of(value)} in all; type show all to see the rest")
+                self.note(f"cut short: {size_of(value)} in all; type show all to see the rest")
                 return
         super().print(text)
 
@@ -97,8 +97,3 @@ class TerminalOutput(Output):
                 yield
         finally:
             self.seconds_waited += time.perf_counter() - started
-
-
-def _size_of(value: Value) -> str:
-    kets = counted(sum(map(len, value)), "ket")
-    return kets if len(value) <= 1 else f"{len(value):,} positions and {kets}"

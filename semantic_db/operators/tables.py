@@ -1,4 +1,4 @@
-"""Tables: working out their cells, and drawing them as text."""
+"""Tables: working out their cells, and drawing them as text or HTML."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -9,19 +9,59 @@ from semantic_db.evaluator.parameters import STAR, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators._layout import left_aligned
 from semantic_db.output import Output
-from semantic_db.values.kets import Kets, add_up
+from semantic_db.values.kets import Kets, Value, add_up, first_label
 from semantic_db.values.labels import without_first_category
 from semantic_db.values.numbers import short_form
-from semantic_db.values.printing import show_readable
+from semantic_db.values.printing import saved_coefficient, show_readable
 
 _RANK = "rank"
+
+# A label, a rank, a coefficient or an operator's answer.
+Cell = str | int | float | Value
 
 
 class Table(NamedTuple):
     headings: list[str]
-    rows: list[list[str]]
+    rows: list[list[Cell]]
     # Rows that are not shown, but that the columns are made wide enough for.
-    left_out: Sequence[list[str]] = ()
+    left_out: Sequence[list[Cell]] = ()
+
+    def lines(self, output: Output) -> Iterator[str]:
+        rows = list(map(_texts, self.rows))
+        columns = zip(self.headings, *rows, *map(_texts, self.left_out), strict=True)
+        widths = [max(map(output.width, column)) for column in columns]
+        rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"
+
+        def line(row: list[str]) -> str:
+            return "| " + " | ".join(map(partial(left_aligned, output), row, widths)) + " |"
+
+        yield from (rule, line(self.headings), rule)
+        yield from map(line, rows)
+        yield rule
+
+    def exact_rows(self) -> Iterator[list[str | int | float]]:
+        """The cells with nothing rounded. Ranks and coefficients are numbers."""
+        for row in self.rows:
+            yield [_exact(cell) if isinstance(cell, tuple) else cell for cell in row]
+
+    def _repr_html_(self) -> str:
+        from semantic_db.markup import html_table
+
+        first = self.rows[0] if self.rows else self.headings
+        numeric = [isinstance(cell, int | float) for cell in first]
+        return html_table(self.headings, map(_texts, self.rows), len(self.rows), numeric)
+
+
+class _Receipt(str):
+    """The label of `|table>`. It keeps its table, which another ket of that name does not have."""
+
+    table: Table
+
+
+def table_behind(value: Value) -> Table | None:
+    """The table that was printed, if this value is the `|table>` that it gave."""
+    label = first_label(value) if len(value) == 1 and len(value[0]) == 1 else ""
+    return label.table if isinstance(label, _Receipt) else None
 
 
 @operator("table", on="sp")
@@ -74,8 +114,9 @@ def strict_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrSt
     |table>
     """
     headings, rows, _ = build_table(machine, kets, heading, *ops)
-    complete = [row for row in rows if all(row)]
-    return print_table(machine, Table(headings, complete, [row for row in rows if not all(row)]))
+    complete = [row for row in rows if all(_texts(row))]
+    left_out = [row for row in rows if not all(_texts(row))]
+    return print_table(machine, Table(headings, complete, left_out))
 
 
 @operator("strict-rank-table", on="sp")
@@ -95,18 +136,18 @@ def strict_rank_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: O
 
 
 def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
-    """The cells of `table[heading, ops]`, as plain text without padding."""
+    """The cells of `table[heading, ops]`."""
     is_ranked = heading == _RANK and bool(ops)
     if is_ranked:
         heading, ops = ops[0], ops[1:]
     columns = _columns(machine, kets, ops)
     headings = [heading, *(name for name, _ in columns)]
-    rows = [
+    rows: list[list[Cell]] = [
         [without_first_category(label), *(cell(label, coefficient) for _, cell in columns)]
         for label, coefficient in kets.items()
     ]
     if is_ranked:
-        return Table([_RANK, *headings], [[str(rank), *row] for rank, row in enumerate(rows, 1)])
+        return Table([_RANK, *headings], [[rank, *row] for rank, row in enumerate(rows, 1)])
     return Table(headings, rows)
 
 
@@ -117,16 +158,16 @@ def operators_of_any(machine: Machine, kets: Kets) -> list[str]:
 
 def _columns(
     machine: Machine, kets: Kets, ops: Sequence[str]
-) -> list[tuple[str, Callable[[str, float], str]]]:
-    def answer(op: str, label: str, coefficient: float) -> str:
+) -> list[tuple[str, Callable[[str, float], Cell]]]:
+    def answer(op: str, label: str, coefficient: float) -> Value:
         shortened = (
             add_up((without_first_category(x), c) for x, c in position.items())
             for position in machine.apply_to(op, label)
         )
-        return show_readable(tuple(shortened))
+        return tuple(shortened)
 
-    def coeff(label: str, coefficient: float) -> str:
-        return short_form(coefficient)
+    def coeff(label: str, coefficient: float) -> float:
+        return float(coefficient)
 
     if ops and ops[0] == STAR:
         return [(op, partial(answer, op)) for op in operators_of_any(machine, kets)]
@@ -134,18 +175,24 @@ def _columns(
 
 
 def print_table(machine: Machine, cells: Table) -> Kets:
-    machine.output.print_lines(draw_table(machine.output, cells))
-    return {"table": 1.0}
+    machine.output.show(cells)
+    label = _Receipt("table")
+    label.table = cells
+    return {label: 1.0}
 
 
-def draw_table(output: Output, cells: Table) -> Iterator[str]:
-    columns = zip(cells.headings, *cells.rows, *cells.left_out, strict=True)
-    widths = [max(map(output.width, column)) for column in columns]
-    rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"
+def _texts(row: list[Cell]) -> list[str]:
+    return list(map(_text, row))
 
-    def line(row: list[str]) -> str:
-        return "| " + " | ".join(map(partial(left_aligned, output), row, widths)) + " |"
 
-    yield from (rule, line(cells.headings), rule)
-    yield from map(line, cells.rows)
-    yield rule
+def _text(cell: Cell) -> str:
+    if isinstance(cell, tuple):
+        return show_readable(cell)
+    return cell if isinstance(cell, str) else short_form(cell)
+
+
+def _exact(answer: Value) -> str:
+    return " . ".join(
+        ", ".join(x if c == 1 else f"{saved_coefficient(c)} {x}" for x, c in kets.items())
+        for kets in answer
+    )

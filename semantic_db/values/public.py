@@ -3,7 +3,7 @@
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
 from math import isfinite
 from numbers import Real
-from typing import Self, overload
+from typing import Any, Self, overload
 
 from semantic_db.errors import EvaluationError
 from semantic_db.values.builder import Builder
@@ -12,6 +12,19 @@ from semantic_db.values.printing import show
 from semantic_db.values.similarity import sequence_similarity
 
 KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
+
+
+def _as_html(value: "Superposition | KetSequence") -> str:
+    from semantic_db.markup import value_html
+
+    return value_html(to_value(value))
+
+
+def _as_short_text(value: "Superposition | KetSequence", printer: Any, is_cycle: bool) -> None:
+    """IPython asks for text beside the HTML, and `repr` would read every ket."""
+    from semantic_db.markup import start_of
+
+    printer.text(start_of(to_value(value)))
 
 
 class Superposition(Mapping[str, float]):
@@ -48,6 +61,9 @@ class Superposition(Mapping[str, float]):
 
     def __repr__(self) -> str:
         return show((self._kets,))
+
+    _repr_html_ = _as_html
+    _repr_pretty_ = _as_short_text
 
     def __add__(self, other: KetsLike) -> Self:
         return self._plus(other, 1.0)
@@ -106,6 +122,9 @@ class KetSequence(Sequence[Superposition]):
 
     def __repr__(self) -> str:
         return show(to_value(self))
+
+    _repr_html_ = _as_html
+    _repr_pretty_ = _as_short_text
 
 
 def simm(a: KetsLike | KetSequence, b: KetsLike | KetSequence) -> float:

@@ -1,0 +1,68 @@
+"""Values and rows as HTML. Labels stay text, and only the part that is shown is read."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+from itertools import islice
+
+from semantic_db.output import harmless, size_of
+from semantic_db.values.kets import Value, slice_kets
+from semantic_db.values.printing import show_coefficient, show_in_pieces
+
+ROWS_SHOWN = 50
+_CHARACTERS_IN_A_CELL = 300
+_CHARACTERS_IN_A_VALUE = 2000
+# Without these classes, Jupyter typesets whatever stands between two dollar signs.
+_FRAME = '<div class="tex2jax_ignore mathjax_ignore">{}</div>'
+_WORDS, _NUMBERS = "text-align:left;white-space:pre-wrap", "text-align:right"
+
+
+def html_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], total: int, numeric: Sequence[bool]
+) -> str:
+    """The first rows, of `total`. `numeric` says which columns line up on the right."""
+
+    def line(tag: str, row: Sequence[str]) -> str:
+        cells = (
+            f'<{tag} style="{_NUMBERS if is_number else _WORDS}">{_clipped(text)}</{tag}>'
+            for text, is_number in zip(row, numeric, strict=True)
+        )
+        return f"<tr>{''.join(cells)}</tr>"
+
+    body = "\n".join(line("td", row) for row in islice(rows, ROWS_SHOWN))
+    table = f"<table><thead>{line('th', headings)}</thead>\n<tbody>{body}</tbody></table>"
+    note = f"<p>the first {ROWS_SHOWN} of {total:,} rows</p>" if total > ROWS_SHOWN else ""
+    return _FRAME.format(table + note)
+
+
+def value_html(value: Value) -> str:
+    total = sum(len(kets) or 1 for kets in value)
+    if total <= 1:
+        return _FRAME.format(f"<pre>{escape(start_of(value))}</pre>")
+    first = 0 if len(value) > 1 else 1
+    headings, numeric = ("position", "label", "coefficient"), (True, False, True)
+    rows = (row[first:] for row in _value_rows(value))
+    return html_table(headings[first:], rows, total, numeric[first:])
+
+
+def start_of(value: Value) -> str:
+    """As a query prints the value, but a long one is cut short and its size given."""
+    text = ""
+    for piece in show_in_pieces(value):
+        text += harmless(piece)
+        if len(text) > _CHARACTERS_IN_A_VALUE:
+            start = text[:_CHARACTERS_IN_A_VALUE]
+            return f"{start[: start.rfind('>') + 1] or start} ... ({size_of(value)} in all)"
+    return text
+
+
+def _value_rows(value: Value) -> Iterator[tuple[str, str, str]]:
+    for position, kets in enumerate(value, 1):
+        if not kets:
+            yield str(position), "", ""
+        for label, coefficient in slice_kets(kets, 0, ROWS_SHOWN).items():
+            yield str(position), label, show_coefficient(coefficient)
+
+
+def _clipped(text: str) -> str:
+    more = " ..." if len(text) > _CHARACTERS_IN_A_CELL else ""
+    return escape(harmless(text[:_CHARACTERS_IN_A_CELL])) + more

@@ -1,0 +1,127 @@
+"""Results written as tables, read back by pandas and DuckDB."""
+
+import json
+import shutil
+
+import duckdb
+import pandas as pd
+import pytest
+
+from processes import sdb
+from semantic_db import FileError, SemanticDB
+from semantic_db.shipped import shipped_folder
+from transcript import Transcript
+
+NAMES = ["out.csv", "out.TSV", "out.jsonl", "out.parquet", "out.csv.gz", "out.jsonl.gz"]
+LINKS = str(shipped_folder("sw-examples") / "links.sw")
+
+
+def read_back(name):
+    """The header and rows, on which both libraries agree."""
+    if "parquet" in name:
+        frame = pd.read_parquet(name)
+    elif "jsonl" in name:
+        frame = pd.read_json(name, lines=True, precise_float=True)
+    else:
+        frame = pd.read_csv(name, sep="," if "csv" in name else "\t")
+    found = duckdb.sql(f"from '{name}'")
+    assert found.columns == list(frame.columns)
+    assert found.fetchall() == list(frame.itertuples(index=False, name=None))
+    return [tuple(found.columns), *found.fetchall()]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_value_keeps_its_labels_and_every_digit(name, folder):
+    kets = {'a, "b"': 1 / 3, "two\nlines": -2.0, "é|>\t!": 1e-20}
+    db = SemanticDB()
+    db.learn("has", "x", kets)
+    db.run(f"has |x>\nexport {name}")
+    assert read_back(name) == [("label", "coefficient"), *kets.items()]
+
+
+def test_a_sequence_has_positions(folder):
+    SemanticDB().run("|a> + 2|b> . |> . |a>\nexport out.csv")
+    header = ("position", "label", "coefficient")
+    assert read_back("out.csv") == [header, (1, "a", 1), (1, "b", 2), (3, "a", 1)]
+
+
+@pytest.mark.parametrize("name", NAMES[:4])
+def test_a_table_keeps_its_columns_unrounded(name, folder):
+    SemanticDB().run(f"""
+        pets |Ada> => |cat> + 0.125|fish>
+        report |*> #=> strict-rank-table[who, coeff, pets, pets] (|Bo> + 1/3|Ada>)
+        report |now>
+        export {name}
+    """)
+    assert read_back(name) == [
+        ("rank", "who", "coeff", "pets", "pets-2"),
+        (2, "Ada", 1 / 3, "cat, 0.125 fish", "cat, 0.125 fish"),
+    ]
+
+
+def test_a_ket_called_table_is_not_the_last_table(folder):
+    SemanticDB().run("table[x] |a>\n|table>\nexport out.csv")
+    assert read_back("out.csv") == [("label", "coefficient"), ("table", 1)]
+
+
+def test_python_writes_tables_and_matches(folder):
+    db = SemanticDB()
+    db.load(LINKS)
+    db.export(db.run("table[page, coeff] 0.5|Paris>"), folder / "table.csv")
+    assert read_back("table.csv") == [("page", "coeff"), ("Paris", 0.5)]
+    matches = db.similar("paris", top=2, why=True)
+    db.export(matches, "like.parquet")
+    name, score, why = matches[1]
+    assert read_back("like.parquet")[2] == ("Paris", 2, name, score, *why)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("export out.csv", "nothing to export"),
+        ("|a>\nexport out.xlsx", "ends in one of .csv"),
+        ("|a>\nexport out.parquet.gz", "only text formats"),
+        ("|a>\nexport no/out.csv", "no such file"),
+        ("|a>\nexport", "needs a file name"),
+    ],
+)
+def test_what_cannot_be_exported_leaves_no_file(text, cause, folder):
+    assert cause in Transcript().enter(text)[1]
+    assert not list(folder.iterdir())
+
+
+def test_a_loaded_file_is_never_replaced(folder):
+    shutil.copy(LINKS, "links.sw")
+    (folder / "alias.csv").symlink_to("links.sw")
+    before = (folder / "links.sw").read_bytes()
+    db = SemanticDB()
+    with pytest.raises(FileError, match="will not replace"):
+        db.run("load links.sw\n|a>\nexport alias.csv")
+    assert "will not replace" in sdb("similar", "links.sw", "--all", "-o", "alias.csv").stderr
+    assert (folder / "links.sw").read_bytes() == before
+
+
+def test_export_is_still_a_name_for_an_operator(folder):
+    (folder / "trade.sw").write_text("export |Chile> => |copper>\nexport rel-kets[export]\n")
+    assert SemanticDB().run("load trade.sw\nexport rel-kets[export]") == {"copper": 1}
+    assert SemanticDB().run("load trade.sw\nexport |Chile>\nexport out.csv") == {"copper": 1}
+    assert read_back("out.csv")[1:] == [("copper", 1)]
+
+
+@pytest.mark.parametrize(
+    ("asked", "name"),
+    [(["feynman"], "out.csv"), (["--all"], "out.tsv.gz"), (["--all", "--why"], "out.parquet")],
+)
+def test_similar_writes_what_it_would_print(asked, name, folder):
+    arguments = "similar", LINKS, *asked, "--top", "3"
+    answers = map(json.loads, sdb(*arguments, "--json").stdout.splitlines())
+    expected = [
+        (answer["name"], rank, match["name"], match["score"], *match.get("why", ()))
+        for answer in answers
+        for rank, match in enumerate(answer["matches"], 1)
+    ]
+    done = sdb(*arguments, "-o", name)
+    assert (done.returncode, done.stdout) == (0, "")
+    header, *rows = read_back(name)
+    assert header[:4] == ("name", "rank", "match", "score")
+    assert [tuple(filter(None, row)) for row in rows] == expected
