@@ -133,11 +133,29 @@ class SemanticDB:
         files, name = self.session.files, os.fspath(file)
         self.session.change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
 
+    def draw(
+        self,
+        file: FileName | None = None,
+        *,
+        ops: Iterable[str] | None = None,
+        around: str | None = None,
+        depth: int = 1,
+    ) -> "Graph":
+        """The graph, which a notebook shows. With `file`, it is also written as SVG, PNG or DOT."""
+        from semantic_db.files.picture import save_picture
+        from semantic_db.pictures import graph_of
+
+        machine, chosen = self.session.machine, _operator_list(ops)
+        graph = machine.guarded(lambda: graph_of(machine.context, chosen, around, depth))
+        if file is not None:
+            machine.guarded(lambda: save_picture(self.session.files, os.fspath(file), graph))
+        return graph
+
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
     ) -> None:
         """Write this context, or every one if `multi`; with `ops`, only those operators' rules."""
-        chosen = None if ops is None else [ops] if isinstance(ops, str) else list(ops)
+        chosen = _operator_list(ops)
         self.session.machine.guarded(
             lambda: self.session.files.save(os.fspath(file), multi, chosen)
         )
@@ -204,3 +222,7 @@ class SemanticDB:
 
         machine = self.session.machine
         return machine.guarded(lambda: to_networkx(machine, ops, directed))
+
+
+def _operator_list(ops: Iterable[str] | None) -> list[str] | None:
+    return None if ops is None else [ops] if isinstance(ops, str) else list(ops)

@@ -27,7 +27,7 @@ Instruction = tree.Statement | Invocation
 _REMEMBERED_LINES = 10_000
 # These are also likely names for operators, so in a file, or once they have rules, they are that.
 _GIVES_WAY = re.compile(
-    r"[ \t]*(examples?(?![\w-])|help(?=[ \t]+(?!--)\S)"
+    r"[ \t]*((?:examples?|trace(?=[ \t]+[^ \t]))(?![\w-])|help(?=[ \t]+(?!--)\S)"
     r"|export(?![\w-]|.*\.(?i:csv|tsv|jsonl|parquet)\b[^>]*$)"
     r"|draw(?![\w\[-]|.*\.(?i:svg|png|dot)\b[^>]*$))"
 )

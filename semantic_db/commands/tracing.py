@@ -21,8 +21,6 @@ def trace(session: Session, expression: Argument) -> Value | None:
 
     query = Query(parse_expression(expression.line, expression.column), expression.line)
     machine = session.machine
-    if machine.context.uses_name("trace"):
-        session.output.note("trace is a command; for the operator, write 1 trace |x>")
     session.machine = tracer = TracingMachine(machine)
     try:
         return session.execute(query)
