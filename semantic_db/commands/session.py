@@ -112,7 +112,7 @@ class Session:
             work, arguments = instruction.command.work, instruction.arguments
             return self.machine.guarded(lambda: work(self, *arguments), instruction.line)
         self.last_statement = instruction
-        if not isinstance(instruction, tree.Query):
+        if not isinstance(instruction, tree.Question):
             self.machine.run(instruction)
             return None
         self.last_value = self.machine.run(self._with_default_ket(instruction)) or EMPTY
@@ -131,14 +131,16 @@ class Session:
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
         self.files.load(name)
 
-    def _with_default_ket(self, query: tree.Query) -> tree.Query:
-        chain = query.expression
+    def _with_default_ket(self, query: tree.Question) -> tree.Question:
         if (
             not self.default_ket
-            or not isinstance(chain, tree.Chain)
+            or isinstance(query, tree.Program)
             or "|>" in outline(query.line.text)
         ):
             return query
         operand = tree.Literal(self.default_ket)
-        terms = tuple(replace(term, operand=operand) for term in chain.terms)
-        return replace(query, expression=tree.Chain(terms))
+
+        def given_operands(chain: tree.Chain) -> tree.Chain:
+            return tree.Chain(tuple(replace(term, operand=operand) for term in chain.terms))
+
+        return replace(query, expression=tree.map_chains(query.expression, given_operands))

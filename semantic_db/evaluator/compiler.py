@@ -1,9 +1,10 @@
 """Compiles statements and bodies to closures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
+from semantic_db.evaluator.blocks import compile_block
 from semantic_db.evaluator.expressions import Code, ExpressionCompiler, Frame, Selves
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
@@ -29,10 +30,14 @@ def compile_body(machine: "Machine", body: tree.Body, stars: int) -> Code:
     selves = {
         self + suffix: slot for suffix, slot in suffixes.items() for self in ("_self", "__self")
     }
-    first = body.statements[0]
-    if len(body.statements) == 1 and isinstance(first, tree.Query):
+    return _lines(machine, body.statements, selves)
+
+
+def _lines(machine: "Machine", statements: Sequence[tree.Statement], selves: Selves) -> Code:
+    """Their value is that of the last one which has a value."""
+    if len(statements) == 1 and isinstance(first := statements[0], tree.Query):
         return ExpressionCompiler(machine, first.line, selves).expression(first.expression)
-    lines = [compile_statement(machine, statement, selves) for statement in body.statements]
+    lines = [compile_statement(machine, statement, selves) for statement in statements]
 
     def run_lines(frame: Frame) -> Value:
         result = EMPTY
@@ -50,6 +55,10 @@ def compile_statement(
     compiler = ExpressionCompiler(machine, statement.line, selves)
     if isinstance(statement, tree.Query):
         return compiler.expression(statement.expression)
+    if isinstance(statement, tree.Program):
+        return _lines(machine, statement.body.statements, selves)
+    if isinstance(statement, tree.Block):
+        return compile_block(compiler, statement, lambda inner: _lines(machine, inner, selves))
     if statement.op == "supported-ops":
         return lambda frame: None
     if isinstance(statement, tree.Store):
@@ -88,10 +97,12 @@ def _learn(
     selves = {**compiler.selves, "_self": -1, "_self1": -1}
     evaluate = ExpressionCompiler(machine, rule.line, selves).expression(rule.expression)
 
+    uses_subject = "|_self" in rule.line.text
+
     def learn(frame: Frame) -> Value | None:
         result = None
         for label, coefficient in subjects(frame):
-            value = evaluate((*frame, ket(label, coefficient)))
+            value = evaluate((*frame, ket(label, coefficient)) if uses_subject else frame)
             machine.learn(op, label, value, arrow)
             result = None if (op, label) == _CONTEXT_SWITCH else value
         return result
@@ -105,7 +116,7 @@ def _learn_constant_function(
     evaluate = compiler.expression(rule.expression)
 
     def learn(frame: Frame) -> Value:
-        if rule.arrow != "=>":
+        if rule.arrow not in ("=>", "_=>", ":=>"):
             raise EvaluationError(f"a function rule takes => or #=>, not {rule.arrow}")
         if value := evaluate(frame):
             compiler.machine.context.learn_function(rule.op, stars, value)
@@ -118,9 +129,11 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store) -> StatementCode:
     machine, subject = compiler.machine, rule.subject
     captured = {name: slot for name, slot in compiler.selves.items() if name.startswith("__")}
 
+    bindings = subject.bindings if isinstance(subject, tree.Stars) else ()
+
     def stored_rule(frame: Frame) -> StoredRule:
         body = _fill_in(rule, {name: frame[slot] for name, slot in captured.items()})
-        return StoredRule(body, memoizing=rule.arrow == "!=>")
+        return StoredRule(body, rule.arrow == "!=>", bindings)
 
     if isinstance(subject, tree.Stars):
         return lambda frame: machine.context.learn_function(

@@ -8,6 +8,7 @@ from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_machine
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
+from semantic_db.evaluator.symbols import BRACKET_FOLDS, FOLDS
 from semantic_db.syntax import tree
 from semantic_db.values.builder import Builder
 from semantic_db.values.kets import EMPTY, Value, ket, scale
@@ -20,24 +21,6 @@ Frame = tuple[Value, ...]
 Selves = Mapping[str, int]
 Code = Callable[[Frame], Value]
 OperatorCode = Callable[[Value, Frame], Value]
-Fold = Callable[[Builder, Value], None]
-
-_FOLDS: dict[str, Fold] = {
-    "+": Builder.add,
-    "-": lambda result, value: result.add(value, -1.0),
-    ".": Builder.append,
-    ". -": Builder.append_negated,
-    "_": lambda result, value: result.merge(value, ""),
-    "__": lambda result, value: result.merge(value, " "),
-}
-_BRACKET_FOLDS: dict[str, Fold] = {
-    "+": Builder.add_by_position,
-    "-": lambda result, value: result.add_by_position(value, -1.0),
-    ".": Builder.append,
-    ". -": Builder.append_negated,
-    "_": lambda result, value: result.merge_touching(value, ""),
-    "__": lambda result, value: result.merge_touching(value, " "),
-}
 
 
 class ExpressionCompiler:
@@ -51,13 +34,22 @@ class ExpressionCompiler:
             return _constant(node.value)
         if term := tree.only_term(node):
             return self._term(term)
-        terms = [(_FOLDS[term.symbol], self._term(term)) for term in node.terms]
+        if isinstance(node, tree.Relation):
+            parts = map(self.expression, node.sides)
+        else:
+            parts = map(self._term, node.terms)
+        folds = list(zip([FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
+        line = self.line
 
         def fold_terms(frame: Frame) -> Value:
-            result = Builder()
-            for fold, evaluate in terms:
-                fold(result, evaluate(frame))
-            return result.finish()
+            try:
+                result = Builder()
+                for fold, evaluate in folds:
+                    fold(result, evaluate(frame))
+                return result.finish()
+            except SemanticDBError as error:
+                error.locate(line)
+                raise
 
         return fold_terms
 
@@ -173,8 +165,12 @@ class ExpressionCompiler:
         return call_directly
 
     def _bracket(self, node: tree.Expression) -> OperatorCode:
-        assert isinstance(node, tree.Chain)
-        terms = [(_BRACKET_FOLDS[t.symbol], self._operators(t.operators)) for t in node.terms]
+        assert not isinstance(node, tree.Literal)
+        if isinstance(node, tree.Relation):
+            parts = [self._bracket(side) for side in node.sides]
+        else:
+            parts = [self._operators(term.operators) for term in node.terms]
+        terms = list(zip([BRACKET_FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
 
         def fold_terms(value: Value, frame: Frame) -> Value:
             result = Builder()
@@ -205,6 +201,12 @@ class ExpressionCompiler:
                 raise
 
         return located
+
+
+def _symbols(node: tree.Chain | tree.Relation) -> list[str]:
+    if isinstance(node, tree.Relation):
+        return ["+", *node.symbols]
+    return [term.symbol for term in node.terms]
 
 
 def _constant(value: Value) -> Code:

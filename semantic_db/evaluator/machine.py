@@ -14,6 +14,7 @@ from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.output import Output
 from semantic_db.recursion import CALLS_PER_STACK, allow_deep_calls, on_fresh_stack
+from semantic_db.store import bindings
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, Rules, StoredRule
@@ -30,6 +31,9 @@ Result = TypeVar("Result")
 
 # Always derived from the rules, so never learned.
 SUPPORTED_OPS = "supported-ops"
+# Where a bound function finds its input.
+_INPUT = ("input", "seq")
+_REPLACING_ARROWS = ("=>", "_=>", ":=>")
 
 
 class Machine:
@@ -147,7 +151,19 @@ class Machine:
 
     def run_function(self, name: str, rule: Rule, frame: Frame) -> Value:
         """`frame` holds the input and then the arguments."""
-        return self.run_body(name, rule, frame) if isinstance(rule, StoredRule) else rule
+        if not isinstance(rule, StoredRule):
+            return rule
+        if not rule.bindings:
+            return self.run_body(name, rule, frame)
+        context, names = self.knowledge.current, (_INPUT, *rule.bindings)
+        hidden = [bindings.set_aside(context, op, label) for op, label in names]
+        try:
+            for (op, label), value in zip(names, frame, strict=True):
+                bindings.stand_in(context, op, label, value)
+            return self.run_body(name, rule, frame)
+        finally:
+            for old in hidden:
+                bindings.put_back(context, old)
 
     def run_body(self, op: str, rule: StoredRule, frame: Frame) -> Value:
         code: Callable[[Frame], Value] | None = rule.code
@@ -194,10 +210,14 @@ class Machine:
 
     def learn(self, op: str, label: str, rule: Rule, arrow: str = "=>") -> None:
         """Do what `op |label> arrow rule` does. A stored rule brings its own arrow."""
+        if not rule and arrow == ":=>":
+            self.knowledge.current.forget(op, label)
+        elif not rule and arrow == ":.=>":
+            rule = ({},)
         if not rule or op == SUPPORTED_OPS:
             return
         if not op and label == CONTEXT_LABEL:
-            if isinstance(rule, StoredRule) or arrow != "=>":
+            if isinstance(rule, StoredRule) or arrow not in _REPLACING_ARROWS:
                 raise EvaluationError("|context> takes only =>, which switches to another context")
             if name := first_label(rule):
                 self.knowledge.switch(name.removeprefix(CONTEXT_PREFIX))
@@ -210,7 +230,7 @@ class Machine:
         context = self.knowledge.current
         if op not in self._warned and not is_pattern(label):
             self.warn_if_reserved(op)
-        if arrow == "=>" or isinstance(rule, StoredRule):
+        if arrow in _REPLACING_ARROWS or isinstance(rule, StoredRule):
             context.learn(op, label, rule)
         elif arrow == "+=>":
             context.add(op, label, rule)

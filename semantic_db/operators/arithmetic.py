@@ -1,7 +1,7 @@
 """Arithmetic on the numbers in labels."""
 
 from collections.abc import Callable
-from math import isfinite, log10
+from math import isfinite
 from operator import add, mod, mul, sub, truediv
 
 from semantic_db.evaluator.parameters import NonZero, Number, Whole
@@ -9,7 +9,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_DIGITS
 from semantic_db.values.kets import Kets, Value, first_label
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import check_digits, read_number, write_number
+from semantic_db.values.numbers import power, read_number, write_number
 
 
 def change_number(label: str, change: Callable[[Number], Number]) -> str:
@@ -17,13 +17,6 @@ def change_number(label: str, change: Callable[[Number], Number]) -> str:
     category, value = split_value(label)
     number = read_number(value)
     return label if number is None else category + write_number(change(number))
-
-
-def power(base: Number, exponent: Number) -> Number | complex:
-    if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1 and exponent > 0:
-        check_digits(log10(abs(base)) * min(exponent, 10**18))
-    result: Number | complex = base**exponent
-    return result
 
 
 _OPERATIONS: dict[str, Callable[[Number, Number], Number | complex]] = {

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from semantic_db.syntax.tree import Body
+from semantic_db.syntax.tree import Binding, Body
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import category_patterns
 
@@ -15,11 +15,15 @@ if TYPE_CHECKING:
 class StoredRule:
     """A `#=>` or `!=>` rule. The evaluator keeps the compiled body in `code`."""
 
-    __slots__ = ("body", "code", "memoizing")
+    __slots__ = ("bindings", "body", "code", "memoizing")
 
-    def __init__(self, body: Body, memoizing: bool = False) -> None:
+    def __init__(
+        self, body: Body, memoizing: bool = False, bindings: tuple[Binding, ...] = ()
+    ) -> None:
         self.body = body
         self.memoizing = memoizing
+        # The rules that a bound function assigns its arguments to.
+        self.bindings = bindings
         self.code: Any = None
 
     @property

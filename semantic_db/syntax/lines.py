@@ -7,11 +7,15 @@ from typing import NamedTuple
 from semantic_db.errors import Line
 
 BLANKS = " \t\r"
+PROGRAM_MARK = "$"
 
 # The three things whose insides are not code. They mirror KET, STRING and COMMENT in the grammar.
 _COMMENT = r"(?<![^ \t])(?!(?<=[^ \t] )-- (?! ).*\|[^|>]*>)--.*"
-QUOTED = re.compile(rf'(?P<ket>\|[^|>\n]*>)|(?P<string>"[^"\n]*")|(?P<comment>{_COMMENT})')
-_OUTLINES = {"ket": "|>", "string": '""', "comment": ""}
+# The symbol || comes first so that its second bar cannot open a ket.
+QUOTED = re.compile(
+    rf'(?P<either>\|\|)|(?P<ket>\|[^|>\n]*>)|(?P<string>"[^"\n]*")|(?P<comment>{_COMMENT})'
+)
+_OUTLINES = {"either": "||", "ket": "|>", "string": '""', "comment": ""}
 
 
 class Entry(NamedTuple):
@@ -47,7 +51,7 @@ def does_nothing(text: str) -> bool:
 
 def opens_body(text: str) -> bool:
     if "#=>" not in text and "!=>" not in text:
-        return False
+        return PROGRAM_MARK in text and outline(text) == PROGRAM_MARK
     code = outline(text)
     # `help #=>` asks about the arrow.
     return code.endswith(("#=>", "!=>")) and code[:-3].rstrip() != "help"

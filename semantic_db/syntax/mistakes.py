@@ -13,7 +13,8 @@ _HINTS = [
     (r"\|[^|>]*\|", "this ket is never closed; add '>', or write a '|' in a label as <7C;"),
     (r'"[^"]*$', "this string is never closed; add '\"'"),
     (r"<[^|<>]*\|", "bras such as <x| are not part of the language"),
-    (r"[+.#!]?=>", "an arrow cannot stand here; a rule is written op |subject> => value"),
+    (r"(?:[+.#!_:]|:\.)?=>", "an arrow cannot stand here; a rule is written op |subject> => value"),
+    (r"[=!<>]=|\+\+|\*\*|//|%%|\^\^|\.\.|&&|:_", "this symbol needs a value on each side"),
     (r"=|-+>", "this is not an arrow; a rule is written op |subject> => value"),
     (r">", "this '>' closes no ket; write a '>' in a label as <3E;"),
     (r"\^", "a power is a whole number that touches its operator, as in friends^2"),
@@ -29,6 +30,8 @@ def explain(text: str, column: int | None) -> tuple[str, int]:
     before = outline(text[:column])
     if text[column] == ">" and before.endswith("-"):
         column = text.rindex("-", 0, column)
+    if before.endswith("|>>") or (before.endswith("|> >") and text[column].isalnum()):
+        column = text.rindex(">", 0, column)
     for pattern, hint in _HINTS:
         if re.match(pattern, text[column:]):
             return hint, column
@@ -61,5 +64,7 @@ def _explain_early_end(text: str) -> tuple[str, int]:
     if unclosed:
         closer = ")" if code[unclosed[-1]] == "(" else "]"
         return f"this bracket is never closed; add '{closer}'", unclosed[-1]
+    if code.rstrip().endswith("x>"):
+        return explain(text, len(code.rstrip()) - 1)
     missing = "an arrow" if code.rstrip().endswith(")") else _TERM
     return f"the line ends too soon; expected {missing}", len(code.rstrip())

@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from semantic_db.errors import Line, ParseError, SemanticDBError
-from semantic_db.syntax.lines import BLANKS, Entry, does_nothing, is_blank
+from semantic_db.syntax.blocks import block_line, nest
+from semantic_db.syntax.lines import BLANKS, PROGRAM_MARK, Entry, does_nothing, is_blank, outline
 from semantic_db.syntax.literal import literal_rule, read_head
 from semantic_db.syntax.tree import (
     Body,
@@ -15,6 +16,7 @@ from semantic_db.syntax.tree import (
     Expression,
     Ket,
     Operator,
+    Program,
     Query,
     Statement,
     Store,
@@ -28,15 +30,23 @@ _QUESTION = re.compile(r'(?![^|]*--)([^|="]{1,200})\|(?!__?self)([^|><\n]*)>[ \t
 
 
 def parse(entry: Entry) -> Statement:
-    statement = _parse_line(entry.line)
-    return _with_body(statement, entry.body)
+    line = entry.line
+    if rule := literal_rule(line):
+        return rule
+    if PROGRAM_MARK in line.text and outline(line.text) == PROGRAM_MARK:
+        return Program(_body_below(line, PROGRAM_MARK, entry.body), line)
+    if block_line(line.text):
+        message = "a block must be in a body: indent it below a rule's arrow, or below a line $"
+        raise ParseError(message, line, len(line.text) - len(line.text.lstrip(BLANKS)))
+    return _with_body(_parse_line(line), entry.body)
 
 
 def parse_body(lines: Sequence[Line]) -> Body:
-    statements = [parse(Entry(line)) for line in lines if not does_nothing(line.text)]
+    code = [line for line in lines if not does_nothing(line.text)]
+    statements = nest(code, lambda line: parse(Entry(line)))
     text = "\n".join(line.text.rstrip(BLANKS) for line in lines if not is_blank(line.text))
     text = _INDENT.sub(lambda indent: indent[0].expandtabs(4), text)
-    return Body(tuple(statements), textwrap.dedent(text))
+    return Body(statements, textwrap.dedent(text))
 
 
 def parse_expression(line: Line, start: int = 0) -> Expression:
@@ -59,8 +69,6 @@ def is_operator_name(name: str) -> bool:
 
 
 def _parse_line(line: Line) -> Statement:
-    if rule := literal_rule(line):
-        return rule
     question = _QUESTION.fullmatch(line.text)
     if question and (operators := _operators_before_ket(question[1])):
         return Query(Chain((Term("+", operators, Ket(question[2])),)), line)
@@ -86,8 +94,12 @@ def _with_body(statement: Statement, below: Sequence[Line]) -> Statement:
     if statement.body.statements:
         _with_body(statement.body.statements[0], ())
         return statement
+    return replace(statement, body=_body_below(statement.line, statement.arrow, below))
+
+
+def _body_below(line: Line, opener: str, below: Sequence[Line]) -> Body:
     body = parse_body(below)
     if not body.statements:
-        message = "this rule has no body; write one after the arrow, or indented below it"
-        raise ParseError(message, statement.line, statement.line.text.rfind(statement.arrow))
-    return replace(statement, body=body)
+        message = f"there is no body after this {opener}; write one, indented, on the lines below"
+        raise ParseError(message, line, line.text.rfind(opener))
+    return body

@@ -33,8 +33,24 @@ def unparse(node: tree.Node) -> str:
             return " ".join([symbol, *[unparse(each) for each in operators], *_operand(operand)])
         case tree.Chain(terms):
             return " ".join([unparse(term) for term in terms]).removeprefix("+ ")
-        case tree.Stars(count):
+        case tree.Relation((first, *rest), symbols):
+            later = [
+                f"{symbol} {unparse(side)}" for symbol, side in zip(symbols, rest, strict=True)
+            ]
+            return " ".join([unparse(first), *later])
+        case tree.Stars(count, ()):
             return f"({','.join('*' * count)})"
+        case tree.Stars(_, bindings):
+            return f"{{{', '.join(map(_binding, bindings))}}}"
+        case tree.Program(body):
+            return f"$\n{_indented(body.statements)}"
+        case tree.If(condition, _, statements, otherwise):
+            branch = [] if otherwise is None else ["else:", _indented(otherwise)]
+            return _block(f"if( {unparse(condition)} ):", statements, *branch)
+        case tree.While(condition, _, statements):
+            return _block(f"while( {unparse(condition)} ):", statements)
+        case tree.For(keyword, binding, items, _, statements):
+            return _block(f"{keyword}( {_binding(binding)} in {unparse(items)} ):", statements)
         case tree.Query(expression):
             return unparse(expression)
         case tree.Learn(op, subject, arrow, expression):
@@ -53,6 +69,19 @@ def after_arrow(arrow: str, body_text: str) -> str:
     return arrow + "".join(f"\n{BODY_INDENT}{line}" for line in body_text.split("\n"))
 
 
+def _binding(binding: tree.Binding) -> str:
+    return f"{binding[0]} |{escape(binding[1])}>"
+
+
+def _block(header: str, statements: tuple[tree.Statement, ...], *more: str) -> str:
+    return "\n".join(filter(None, [header, _indented(statements), *more, "end:"]))
+
+
+def _indented(statements: tuple[tree.Statement, ...]) -> str:
+    lines = [line for statement in statements for line in unparse(statement).split("\n")]
+    return "\n".join(BODY_INDENT + line for line in lines)
+
+
 def _operand(operand: tree.Node | None) -> list[str]:
     if operand is None:
         return []
@@ -67,6 +96,6 @@ def _head(op: str, subject: tree.Expression | tree.Stars) -> str:
 def _opens_with_argument(subject: tree.Expression | tree.Stars) -> bool:
     """Whether it starts with brackets that a space before them would turn into an operator."""
     match subject:
-        case tree.Chain((tree.Term("+", (), tree.Chain(terms)), *_)):
-            return all(term.operand is None for term in terms)
+        case tree.Chain((tree.Term("+", (), tree.Chain() | tree.Relation() as inside), *_)):
+            return not tree.has_operand(inside)
     return False

@@ -22,11 +22,11 @@ _MAX_POWER_DIGITS = 18
 class _Brackets(NamedTuple):
     """Round brackets that are not yet known to be an operator, an operand or arguments."""
 
-    expressions: tuple[tree.Chain, ...]
+    expressions: tuple[tree.Expression, ...]
     column: int
 
     def is_operand(self) -> bool:
-        return any(term.operand is not None for term in self.expressions[0].terms)
+        return tree.has_operand(self.expressions[0])
 
 
 class _Raised(NamedTuple):
@@ -57,7 +57,29 @@ class TreeBuilder(Transformer[Token, Any]):
         name, stars = parts
         return str(name or ""), tree.Stars(stars.count("*"))
 
-    def expression(self, parts: list[Any]) -> tree.Chain:
+    def bound_head(self, parts: list[Any]) -> tuple[str, tree.Stars]:
+        name, *bindings = parts
+        return str(name), tree.Stars(len(bindings), tuple(bindings))
+
+    def binding(self, parts: list[Token]) -> tree.Binding:
+        return str(parts[0]), unescape(parts[1][1:-1])
+
+    def if_block(self, parts: list[Any]) -> tree.If:
+        return tree.If(parts[0], reading.get())
+
+    def while_block(self, parts: list[Any]) -> tree.While:
+        return tree.While(parts[0], reading.get())
+
+    def for_block(self, parts: list[Any]) -> tree.For:
+        keyword, binding, items = parts
+        return tree.For(keyword[:-1], binding, items, reading.get())
+
+    def expression(self, parts: list[Any]) -> tree.Relation:
+        return tree.Relation(tuple(parts[::2]), tuple(map(str, parts[1::2])))
+
+    comparison = expression
+
+    def chain(self, parts: list[Any]) -> tree.Chain:
         terms: list[tree.Term] = []
         for symbol, items in zip(parts[::2], parts[1::2], strict=True):
             terms += _terms(symbol or "+", items)
@@ -131,7 +153,7 @@ def _read_parameter(token: Token) -> Number:
 def _terms(symbol: str, items: list[Any]) -> Iterator[tree.Term]:
     """The term that the items make: more than one if a subtraction was lexed as a sign."""
     operators: list[tree.Operator] = []
-    operand: tree.Ket | tree.SelfKet | tree.Chain | None = None
+    operand: tree.Ket | tree.SelfKet | tree.Expression | None = None
     bracket_column = 0
     for item in items:
         if operand is not None:
@@ -175,11 +197,16 @@ def _as_operator(brackets: _Brackets, before: list[tree.Operator]) -> tree.Opera
 
 
 def _split_head(
-    head: tree.Chain | tuple[str, tree.Stars], arrow: Token
-) -> tuple[str, tree.Chain | tree.Stars]:
+    head: tree.Expression | tuple[str, tree.Stars], arrow: Token
+) -> tuple[str, tree.Expression | tree.Stars]:
     """The operator and the subject on the left of an arrow."""
     if isinstance(head, tuple):
+        if head[1].bindings and arrow != "#=>":
+            raise ParseError("a bound function takes the arrow #=>", column=arrow.start_pos)
         return head
+    if not isinstance(head, tree.Chain):
+        message = "a comparison before an arrow needs brackets; a rule is op |subject> => value"
+        raise ParseError(message, column=arrow.start_pos)
     first, *rest = head.terms
     op, terms = "", head.terms
     match first:

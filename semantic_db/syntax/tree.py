@@ -7,6 +7,9 @@ from typing import Any, TypeVar, cast
 from semantic_db.errors import Line
 from semantic_db.values.kets import Value
 
+# An operator's name and a label.
+Binding = tuple[str, str]
+
 
 @dataclass(frozen=True)
 class Node:
@@ -90,6 +93,14 @@ class Chain(Node):
 
 
 @dataclass(frozen=True)
+class Relation(Node):
+    """Comparisons, or else `&&` and `||`. There is one symbol between each two sides."""
+
+    sides: tuple["Expression", ...]
+    symbols: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Literal(Node):
     """A chain of plain kets, already added up."""
 
@@ -98,9 +109,10 @@ class Literal(Node):
 
 @dataclass(frozen=True)
 class Stars(Node):
-    """The subject of a function rule."""
+    """The subject of a function rule. A bound function names a rule for each argument."""
 
     count: int
+    bindings: tuple[Binding, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -135,9 +147,46 @@ class Store(Node):
     line: Line = field(compare=False)
 
 
+@dataclass(frozen=True)
+class Program(Node):
+    """A `$` with a body below it, which runs at once."""
+
+    body: Body
+    line: Line = field(compare=False)
+
+
+@dataclass(frozen=True)
+class If(Node):
+    condition: "Expression"
+    line: Line = field(compare=False)
+    statements: tuple["Statement", ...] = ()
+    otherwise: tuple["Statement", ...] | None = None
+
+
+@dataclass(frozen=True)
+class While(Node):
+    condition: "Expression"
+    line: Line = field(compare=False)
+    statements: tuple["Statement", ...] = ()
+
+
+@dataclass(frozen=True)
+class For(Node):
+    """`keyword` is `for`, over kets, or `sfor`, over positions."""
+
+    keyword: str
+    binding: Binding
+    items: "Expression"
+    line: Line = field(compare=False)
+    statements: tuple["Statement", ...] = ()
+
+
 Operator = Scalar | Name | Compound | Call | Bracket | Power
-Expression = Chain | Literal
-Statement = Query | Learn | Store
+Expression = Chain | Relation | Literal
+Block = If | While | For
+# The statements whose value is printed.
+Question = Query | Program
+Statement = Question | Learn | Store | Block
 
 AnyNode = TypeVar("AnyNode", bound=Node)
 
@@ -163,6 +212,21 @@ def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
 
     members = {each.name: visit(getattr(node, each.name)) for each in fields(node)}
     return cast(AnyNode, change(replace(node, **members)))
+
+
+def map_chains(expression: "Expression", change: Callable[[Chain], Chain]) -> "Expression":
+    """The expression with each of its outermost chains changed."""
+    if isinstance(expression, Relation):
+        sides = tuple([map_chains(side, change) for side in expression.sides])
+        return replace(expression, sides=sides)
+    return change(expression) if isinstance(expression, Chain) else expression
+
+
+def has_operand(expression: "Expression") -> bool:
+    """Whether brackets around it would be a value, and not an operator."""
+    if isinstance(expression, Relation):
+        return any(map(has_operand, expression.sides))
+    return isinstance(expression, Literal) or any(term.operand for term in expression.terms)
 
 
 def only_term(expression: "Expression | Stars") -> Term | None:

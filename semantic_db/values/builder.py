@@ -1,6 +1,6 @@
 """The ways of joining values: at the seam, by position, end to end, and by merging labels."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from semantic_db.values.kets import Kets, Value, finite, sequence
 
@@ -57,6 +57,23 @@ class Builder:
         terms = iter(value[0].items())
         _glue(self.elements[-1], *next(terms), glue)
         self.add((dict(terms), *value[1:]))
+
+    def combine_at_seam(self, value: Value, combine: Callable[[str, str], list[str]]) -> None:
+        """An infix symbol: the two touching kets give way to what `combine` makes of them."""
+        if not self.elements:
+            self.elements.append({})
+        last = self.elements[-1]
+        if last:
+            left, weight = last.popitem()
+            terms = iter(value[0].items() if value else ())
+            for right, coefficient in terms:
+                weight *= coefficient
+                for label in combine(left, right):
+                    last[label] = last[label] + weight if label in last else weight
+                if len(value[0]) > 1:
+                    _add_into(last, dict(terms), 1.0)
+        if len(value) > 1:
+            self.append(value[1:])
 
 
 def add_by_position(values: Iterable[Value]) -> Value:

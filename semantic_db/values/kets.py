@@ -86,6 +86,11 @@ def first_label(value: Value) -> str:
     return ""
 
 
+def holds(condition: Value) -> bool:
+    """Whether a block takes it as true: the first ket of its first position is exactly `yes`."""
+    return bool(condition) and next(iter(condition[0]), None) == "yes"
+
+
 def scale_kets(kets: Kets, factor: float) -> Kets:
     if type(kets) is not dict and isinstance(kets, LazyKets):
         return kets.scaled(factor)

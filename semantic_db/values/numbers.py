@@ -1,12 +1,14 @@
 """Numbers inside labels: reading them, and the forms in which they are written."""
 
 import re
-from math import isfinite
+from math import isfinite, log10
 
 from semantic_db.errors import EvaluationError
 from semantic_db.limits import MAX_DIGITS
 
 Number = int | float
+
+TIDY_DECIMALS = 5
 
 _NUMBER = re.compile(r" *[+-]?(?:([0-9]+)|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?) *")
 # Python refuses to convert longer integers directly, but Decimal does not.
@@ -56,6 +58,17 @@ def short_form(number: Number, decimals: int = 3) -> str:
         return write_number(number)
     text = f"{number:.{decimals}f}".rstrip("0").rstrip(".")
     return "0" if text == "-0" else text
+
+
+def tidy_form(number: Number) -> str:
+    return write_number(number) if isinstance(number, int) else short_form(number, TIDY_DECIMALS)
+
+
+def power(base: Number, exponent: Number) -> Number | complex:
+    if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1 and exponent > 0:
+        check_digits(log10(abs(base)) * min(exponent, 10**18))
+    result: Number | complex = base**exponent
+    return result
 
 
 def full_form(number: Number) -> str:

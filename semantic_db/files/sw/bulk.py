@@ -105,7 +105,7 @@ class BulkReader:
         return np.flatnonzero(~self.in_body[first:last]) + int(first)
 
     def _deferrable(self, number: int, statement: tree.Statement) -> _Deferred | None:
-        if isinstance(statement, tree.Query):
+        if not isinstance(statement, tree.Learn | tree.Store):
             return None
         label = tree.written_label(statement.subject)
         if label is None or (statement.op, label) == ("", "context"):
@@ -198,10 +198,11 @@ class BulkReader:
 
 
 def _has_no_effect(statement: tree.Statement) -> bool:
-    if isinstance(statement, tree.Query):
+    if not isinstance(statement, tree.Learn | tree.Store):
         return False
     return statement.op == "supported-ops" or (
         isinstance(statement, tree.Learn)
+        and not statement.arrow.startswith(":")
         and statement.expression == tree.Literal(())
         and isinstance(statement.subject, tree.Literal)
     )

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from semantic_db.store.context import Context
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.syntax.printer import after_arrow
+from semantic_db.syntax.printer import after_arrow, unparse
+from semantic_db.syntax.tree import Stars
 from semantic_db.values.kets import Value
 from semantic_db.values.labels import escape
 from semantic_db.values.printing import show_as_rule, show_exact, show_saved
@@ -41,15 +42,19 @@ def label_lines(label: str, rules: list[tuple[str, Rule]], style: Style) -> Iter
         yield rule_line(op, label, rule, style)
 
 
+def function_line(name: str, stars: int, rule: Rule, style: Style) -> str:
+    subject = Stars(stars, rule.bindings if isinstance(rule, StoredRule) else ())
+    return f"{name} {unparse(subject)} {_right_side(rule, style)}"
+
+
 def function_groups(
     context: Context, style: Style, ops: Collection[str] | None = None
 ) -> Iterator[str]:
     """The function rules: one text for each number of stars."""
     for stars, rules in context.functions.items():
-        subject = f"({','.join('*' * stars)})"
         chosen = [(name, rule) for name, rule in rules.items() if ops is None or name in ops]
         if chosen:
-            yield "\n".join(f"{name} {subject} {_right_side(rule, style)}" for name, rule in chosen)
+            yield "\n".join(function_line(name, stars, rule, style) for name, rule in chosen)
 
 
 def context_lines(context: Context, style: Style) -> Iterator[str]:

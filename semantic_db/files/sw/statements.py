@@ -4,9 +4,10 @@ from bisect import insort
 
 from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
 from semantic_db.files.formats import Reading
+from semantic_db.files.sw.versions import in_our_language
 from semantic_db.syntax.lines import Entry
 from semantic_db.syntax.parser import parse
-from semantic_db.syntax.tree import Query, Statement
+from semantic_db.syntax.tree import Question, Statement
 
 MAX_LISTED_FAULTS = 20
 
@@ -26,7 +27,7 @@ class StatementRunner:
                     "a loaded file may not hold commands; to run it as a script, use "
                     f"sdb run {self.reading.name}"
                 )
-            return parse(entry)
+            return parse(in_our_language(self.reading.path, entry))
         except SemanticDBError as fault:
             self._record(fault, entry.line)
             return None
@@ -39,7 +40,7 @@ class StatementRunner:
         except SemanticDBError as fault:
             self._record(fault, statement.line)
             return
-        if self.reading.print_queries and isinstance(statement, Query):
+        if self.reading.print_queries and isinstance(statement, Question):
             self.machine.output.last_value = value or ()
             self.machine.output.print_value(value or ())
 
