@@ -129,11 +129,9 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store) -> StatementCode:
     machine, subject = compiler.machine, rule.subject
     captured = {name: slot for name, slot in compiler.selves.items() if name.startswith("__")}
 
-    bindings = subject.bindings if isinstance(subject, tree.Stars) else ()
-
     def stored_rule(frame: Frame) -> StoredRule:
         body = _fill_in(rule, {name: frame[slot] for name, slot in captured.items()})
-        return StoredRule(body, rule.arrow == "!=>", bindings)
+        return StoredRule.of(rule, body)
 
     if isinstance(subject, tree.Stars):
         return lambda frame: machine.context.learn_function(

@@ -5,18 +5,7 @@ from math import hypot
 from semantic_db.evaluator.registry import function
 from semantic_db.operators.counting import number_ket
 from semantic_db.values.kets import Kets, Value, first_label
-from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.numbers import Number, read_number
-
-
-def split_coordinates(label: str) -> tuple[str, list[Number]]:
-    """The head with its separator, which may be nothing, and the run of numbers after it."""
-    parts = label.split(SEPARATOR)
-    numbers = []
-    while parts and (number := read_number(parts[-1])) is not None:
-        numbers.append(number)
-        parts.pop()
-    return SEPARATOR.join([*parts, ""]), numbers[::-1]
+from semantic_db.values.infix import coordinates
 
 
 @function("distance", reserved=True)
@@ -26,8 +15,8 @@ def distance(a: Value, b: Value) -> Kets | None:
     sa: distance(|at: 1: 1>, |at: 4: 5>)
     |number: 5>
     """
-    head, here = split_coordinates(first_label(a))
-    other, there = split_coordinates(first_label(b))
+    head, here = coordinates(first_label(a))
+    other, there = coordinates(first_label(b))
     if not here or head != other or len(here) != len(there):
         return None
     return number_ket(hypot(*(x - y for x, y in zip(here, there, strict=True))))

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 from semantic_db.store.context import Context
 from semantic_db.store.rules import Rule
-from semantic_db.values.kets import Value
 
 
 class SetAside(NamedTuple):
@@ -21,14 +20,15 @@ def set_aside(context: Context, op: str, label: str) -> SetAside:
     return SetAside(op, label, rules.get(label), rules.stamp_of(label))
 
 
-def stand_in(context: Context, op: str, label: str, rule: Rule | Value | None) -> None:
-    """Set or remove a rule. It will be put back, so it does not count as unsaved work."""
+def stand_in(context: Context, op: str, label: str, rule: Rule | None) -> None:
+    """Set or remove a rule. It will be put back, so it is neither unsaved work nor a step to undo."""
     clock = context.clock
     if rule:
         context.learn(op, label, rule)
     else:
         context.forget(op, label)
     context.saved_at += context.clock - clock
+    context.passing_changes += context.clock - clock
 
 
 def put_back(context: Context, old: SetAside) -> None:

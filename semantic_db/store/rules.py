@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from semantic_db.syntax.tree import Binding, Body
+from semantic_db.syntax.tree import Binding, Body, Stars, Store
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import category_patterns
 
@@ -25,6 +25,11 @@ class StoredRule:
         # The rules that a bound function assigns its arguments to.
         self.bindings = bindings
         self.code: Any = None
+
+    @classmethod
+    def of(cls, statement: Store, body: Body) -> "StoredRule":
+        subject = statement.subject
+        return cls(body, statement.arrow == "!=>", subject.bindings if isinstance(subject, Stars) else ())
 
     @property
     def arrow(self) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.files.snapshot.container import Array
 from semantic_db.files.snapshot.image import Image
-from semantic_db.files.sw.rule_text import SAVED, rule_line
+from semantic_db.files.sw.rule_text import SAVED, function_line, rule_line
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -23,7 +23,6 @@ from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, numbered
 from semantic_db.syntax.parser import parse
-from semantic_db.syntax.printer import after_arrow
 from semantic_db.values.kets import Value
 
 Json = dict[str, Any]
@@ -89,9 +88,7 @@ def _described_rule(entry: RuleEntry) -> Json:
 
 def _described_function(name: str, stars: int, rule: Rule) -> Json:
     if isinstance(rule, StoredRule):
-        return {
-            "text": f"{name} ({','.join('*' * stars)}) {after_arrow(rule.arrow, rule.body.text)}"
-        }
+        return {"text": function_line(name, stars, rule, SAVED)}
     return {"op": name, "stars": stars, "value": _described_value(rule)}
 
 
@@ -164,7 +161,7 @@ class _Interpreter:
 
 
 def _stored(statement: tree.Store) -> StoredRule:
-    return StoredRule(statement.body, memoizing=statement.arrow == "!=>")
+    return StoredRule.of(statement, statement.body)
 
 
 def _value(record: Json) -> Value:
