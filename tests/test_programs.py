@@ -46,7 +46,9 @@ def test_a_loop_runs_in_constant_memory():
 
 def test_ctrl_c_stops_an_endless_loop():
     endless = "$\nprint |ready>\nwhile( |yes> ):\nend:"
-    with subprocess.Popen([*SDB[:1], "-u", *SDB[1:], "-e", endless], stdout=subprocess.PIPE) as child:
+    with subprocess.Popen(
+        [*SDB[:1], "-u", *SDB[1:], "-e", endless], stdout=subprocess.PIPE
+    ) as child:
         assert child.stdout.readline() == b"ready\n"
         child.send_signal(signal.SIGINT)
         assert child.wait(PATIENCE) == 130

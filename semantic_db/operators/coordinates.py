@@ -4,8 +4,8 @@ from math import hypot
 
 from semantic_db.evaluator.registry import function
 from semantic_db.operators.counting import number_ket
-from semantic_db.values.kets import Kets, Value, first_label
 from semantic_db.values.infix import coordinates
+from semantic_db.values.kets import Kets, Value, first_label
 
 
 @function("distance", reserved=True)

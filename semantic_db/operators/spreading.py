@@ -6,7 +6,7 @@ from math import ceil, exp, floor, hypot
 from semantic_db.evaluator.parameters import Number, Positive
 from semantic_db.evaluator.registry import operator
 from semantic_db.limits import check_size
-from semantic_db.operators.coordinates import split_coordinates
+from semantic_db.values.infix import coordinates
 from semantic_db.values.kets import Kets, add_up
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import read_number, short_form
@@ -38,7 +38,7 @@ def gaussian(label: str, coefficient: float, sigma: Positive, step: Positive = 1
     sa: Gaussian[0.4] |age: 40>
     0.044|age: 39> + |age: 40> + 0.044|age: 41>
     """
-    head, centre = split_coordinates(label)
+    head, centre = coordinates(label)
     if len(centre) not in (1, 2):
         return None
     reach = 9 * sigma * sigma
@@ -47,7 +47,7 @@ def gaussian(label: str, coefficient: float, sigma: Positive, step: Positive = 1
     spread = [_multiples_near(x, reach, step) for x in centre]
     return add_up(
         (
-            head + SEPARATOR.join([text for text, _ in point]),
+            SEPARATOR.join([*head, *(text for text, _ in point)]),
             coefficient * exp(-hypot(*[gap for _, gap in point]) / sigma / sigma / 2),
         )
         for point in product(*spread)

@@ -29,7 +29,9 @@ class StoredRule:
     @classmethod
     def of(cls, statement: Store, body: Body) -> "StoredRule":
         subject = statement.subject
-        return cls(body, statement.arrow == "!=>", subject.bindings if isinstance(subject, Stars) else ())
+        return cls(
+            body, statement.arrow == "!=>", subject.bindings if isinstance(subject, Stars) else ()
+        )
 
     @property
     def arrow(self) -> str:
