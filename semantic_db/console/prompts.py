@@ -10,6 +10,7 @@ from prompt_toolkit.history import History
 from prompt_toolkit.layout.processors import HighlightMatchingBracketProcessor
 from prompt_toolkit.output import create_output
 
+from semantic_db.commands.tallies import rules_in
 from semantic_db.console.colours import STYLE, ConsoleLexer
 from semantic_db.console.completion import signature
 from semantic_db.console.cursor import is_in_body
@@ -51,7 +52,7 @@ class Editor:
         context, document = self._knowledge.current, self._prompts.default_buffer.document
         name = harmless(context.name).replace("\n", " ")
         name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
-        count = context.rule_count()
+        count = rules_in([context])
         bar: StyleAndTextTuples = [("bold", f" {name}"), ("", f" | {count:,} rule")]
         bar.append(("", "s | " if count != 1 else " | "))
         if self._knowledge.unsaved():

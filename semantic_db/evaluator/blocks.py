@@ -13,7 +13,7 @@ def compile_block(compiler: ExpressionCompiler, block: tree.Block, lines: Compil
     run = lines(block.statements)
     if isinstance(block, tree.For):
         return _for(compiler, block, run)
-    condition = compiler.expression(block.condition)
+    condition = compiler.machine.watched_expression(block, compiler.expression(block.condition))
     if isinstance(block, tree.If):
         otherwise = lines(block.otherwise or ())
         return lambda frame: run(frame) if holds(condition(frame)) else otherwise(frame)
@@ -27,7 +27,8 @@ def compile_block(compiler: ExpressionCompiler, block: tree.Block, lines: Compil
 
 
 def _for(compiler: ExpressionCompiler, block: tree.For, run: Code) -> Code:
-    evaluate, learn = compiler.expression(block.items), compiler.machine.learn
+    evaluate = compiler.machine.watched_expression(block, compiler.expression(block.items))
+    learn = compiler.machine.learn
     op, label = block.binding
 
     def visit(frame: Frame) -> Value:

@@ -51,7 +51,7 @@ class ExpressionCompiler:
                 error.locate(line)
                 raise
 
-        return fold_terms
+        return self.machine.watched_expression(node, fold_terms)
 
     def _term(self, term: tree.Term) -> Code:
         operand = self._operand(term.operand)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_machine
 from semantic_db.evaluator.compiler import Frame, compile_body, compile_statement
-from semantic_db.evaluator.expressions import OperatorCode
+from semantic_db.evaluator.expressions import Code, OperatorCode
 from semantic_db.evaluator.plans import recall_by_plan
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
@@ -19,7 +19,7 @@ from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, Rules, StoredRule
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.syntax.tree import Operator, Statement
+from semantic_db.syntax.tree import Node, Operator, Statement
 from semantic_db.values.builder import Builder
 from semantic_db.values.kets import EMPTY, Kets, Value, first_label, ket, scale, splice
 from semantic_db.values.labels import is_pattern
@@ -83,6 +83,10 @@ class Machine:
 
     def watched(self, node: Operator, code: OperatorCode) -> OperatorCode:
         """Each operator passes through here as it is compiled, so that a trace can wrap it."""
+        return code
+
+    def watched_expression(self, node: Node, code: Code) -> Code:
+        """So does each chain of symbols, and the expression in each block's header."""
         return code
 
     def apply(self, op: str, value: Value) -> Value:

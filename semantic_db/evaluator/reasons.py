@@ -3,6 +3,8 @@
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.syntax.printer import unparse
+from semantic_db.syntax.tree import Stars
 from semantic_db.values.kets import Value, slice_kets
 from semantic_db.values.labels import category_patterns
 from semantic_db.values.printing import show
@@ -39,7 +41,8 @@ def ket_reason(knowledge: Knowledge, op: str, label: str) -> str:
 
 
 def function_reason(name: str, stars: int, rule: Rule) -> str:
-    head = f"function rule {name} ({','.join('*' * stars)})"
+    subject = Stars(stars, rule.bindings if isinstance(rule, StoredRule) else ())
+    head = f"function rule {name} {unparse(subject)}"
     return f"{head} {_body(rule)}" if isinstance(rule, StoredRule) else head
 
 

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
-from semantic_db.evaluator.expressions import Frame, OperatorCode
+from semantic_db.evaluator.expressions import Code, Frame, OperatorCode
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.reasons import brief, clipped, function_reason, ket_reason
 from semantic_db.evaluator.registry import REGISTRY, Form
@@ -13,6 +13,7 @@ from semantic_db.evaluator.scopes import Step
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
+from semantic_db.values.infix import INFIX
 from semantic_db.values.kets import Value, ket
 
 # Past any of these, steps are counted and not shown. The query's own operators always are.
@@ -67,6 +68,18 @@ class TracingMachine(Machine):
             # A call's input is seldom used, so an empty one is not worth showing.
             given = None if isinstance(node, tree.Call) and not value else value
             return self._step(op, given, partial(self._reason, node), partial(code, value, frame))
+
+        return watch
+
+    def watched_expression(self, node: tree.Node, code: Code) -> Code:
+        if isinstance(node, tree.Chain) and not any(term.symbol in INFIX for term in node.terms):
+            return code
+        text = clipped(unparse(node).partition("\n")[0])
+
+        def watch(frame: Frame) -> Value:
+            return (
+                code(frame) if self._is_muted else self._step(text, None, str, partial(code, frame))
+            )
 
         return watch
 

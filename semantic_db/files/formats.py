@@ -14,9 +14,10 @@ from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.output import Output
 from semantic_db.store.context import Context
+from semantic_db.syntax.lines import Entry
 
 _MODULES = {
-    **dict.fromkeys((".sw", ".swc"), "sw"),
+    **dict.fromkeys((".sw", ".swc", ".sw3", ".sw4"), "sw"),
     ".swb": "snapshot",
     **dict.fromkeys((".csv", ".tsv"), "tables.delimited"),
     ".jsonl": "tables.json_lines",
@@ -25,7 +26,6 @@ _MODULES = {
     **dict.fromkeys((".db", ".sqlite"), "sqlite"),
     ".dot": "dot",
     **dict.fromkeys((".svg", ".png"), "picture"),
-    **dict.fromkeys((".sw3", ".sw4"), "later_versions"),
 }
 _BINARY = (".swb", ".parquet", ".db", ".sqlite", ".png")
 _LOSSLESS = ("sw", "snapshot")
@@ -86,11 +86,27 @@ class Format(NamedTuple):
     def holds_statements(self) -> bool:
         return _MODULES[self.extension] == "sw"
 
+    @property
+    def is_later_version(self) -> bool:
+        """Whether it is in the language of versions 3 and 4."""
+        return self.extension in (".sw3", ".sw4")
+
     def reader(self) -> Callable[[Reading], None]:
         return self._function("read")
 
     def writer(self) -> Callable[[Writing], None]:
+        if self.is_later_version:
+            raise FileError(
+                f"a {self.extension} file would be read back with other meanings; save it as .sw"
+            )
         return self._function("write")
+
+    def in_our_language(self, entry: Entry) -> Entry:
+        if not self.is_later_version:
+            return entry
+        from semantic_db.syntax.version4 import translate
+
+        return translate(entry)
 
     def expanded(self, name: str, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
         if not self.is_compressed:
@@ -107,9 +123,8 @@ class Format(NamedTuple):
         return compressing(file)
 
     def _function(self, verb: str) -> Callable[[Any], None]:
-        found: Callable[[Any], None] | None = None
-        if _MODULES[self.extension] != "later_versions":
-            found = getattr(import_module(f"{__package__}.{_MODULES[self.extension]}"), verb, None)
+        module = import_module(f"{__package__}.{_MODULES[self.extension]}")
+        found: Callable[[Any], None] | None = getattr(module, verb, None)
         if found is None:
             raise FileError(f"cannot {verb} {self.extension} files")
         return found

@@ -21,7 +21,7 @@ def set_aside(context: Context, op: str, label: str) -> SetAside:
 
 
 def stand_in(context: Context, op: str, label: str, rule: Rule | None) -> None:
-    """Set or remove a rule. It will be put back, so it is neither unsaved work nor a step to undo."""
+    """Set or remove a rule that will be put back. That is not unsaved work, nor a step to undo."""
     clock = context.clock
     if rule:
         context.learn(op, label, rule)

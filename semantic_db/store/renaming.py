@@ -120,12 +120,13 @@ class _Renaming:
 
     def _stored_rule(self, rule: StoredRule) -> StoredRule:
         text = QUOTED.sub(self._written_ket, rule.body.text)
-        if text == rule.body.text:
+        bindings = tuple((op, self._label(label)) for op, label in rule.bindings)
+        if (text, bindings) == (rule.body.text, rule.bindings):
             return rule
         source, first, _ = rule.body.statements[0].line
         renamed = copy(rule)
         renamed.body = parse_body([Line(source, *x) for x in enumerate(text.split("\n"), first)])
-        renamed.code = None
+        renamed.code, renamed.bindings = None, bindings
         return renamed
 
     def _written_ket(self, match: re.Match[str]) -> str:

@@ -52,7 +52,13 @@ def is_name(text: str) -> bool:
 def _parser() -> Lark:
     allow_deep_calls()
     text = (shipped_folder("grammar") / "statement.lark").read_text(encoding="utf-8")
-    return Lark(text, start=["statement", "header"], parser="lalr", transformer=TreeBuilder(), cache=_cache())
+    return Lark(
+        text,
+        start=["statement", "header"],
+        parser="lalr",
+        transformer=TreeBuilder(),
+        cache=_cache(),
+    )
 
 
 def _cache() -> str | bool:

@@ -3,8 +3,7 @@
 from bisect import insort
 
 from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
-from semantic_db.files.formats import Reading
-from semantic_db.files.sw.versions import in_our_language
+from semantic_db.files.formats import Format, Reading
 from semantic_db.syntax.lines import Entry
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.tree import Question, Statement
@@ -27,7 +26,7 @@ class StatementRunner:
                     "a loaded file may not hold commands; to run it as a script, use "
                     f"sdb run {self.reading.name}"
                 )
-            return parse(in_our_language(self.reading.path, entry))
+            return parse(Format(self.reading.extension).in_our_language(entry))
         except SemanticDBError as fault:
             self._record(fault, entry.line)
             return None
