@@ -115,7 +115,9 @@ class Session:
         if not isinstance(instruction, tree.Question):
             self.machine.run(instruction)
             return None
-        self.last_value = self.machine.run(self._with_default_ket(instruction)) or EMPTY
+        if isinstance(instruction, tree.Query):
+            instruction = self._with_default_ket(instruction)
+        self.last_value = self.machine.run(instruction) or EMPTY
         return self.last_value
 
     def evaluate(self, argument: Argument) -> Value:
@@ -131,12 +133,8 @@ class Session:
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
         self.files.load(name)
 
-    def _with_default_ket(self, query: tree.Question) -> tree.Question:
-        if (
-            not self.default_ket
-            or isinstance(query, tree.Program)
-            or "|>" in outline(query.line.text)
-        ):
+    def _with_default_ket(self, query: tree.Query) -> tree.Query:
+        if not self.default_ket or "|>" in outline(query.line.text):
             return query
         operand = tree.Literal(self.default_ket)
 

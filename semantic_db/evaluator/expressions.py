@@ -8,9 +8,10 @@ from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_machine
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
-from semantic_db.evaluator.symbols import BRACKET_FOLDS, FOLDS
+from semantic_db.evaluator.symbols import BRACKET_FOLDS, FOLDS, between
 from semantic_db.syntax import tree
 from semantic_db.values.builder import Builder
+from semantic_db.values.infix import INFIX
 from semantic_db.values.kets import EMPTY, Value, ket, scale
 
 if TYPE_CHECKING:
@@ -35,10 +36,28 @@ class ExpressionCompiler:
         if term := tree.only_term(node):
             return self._term(term)
         if isinstance(node, tree.Relation):
-            parts = map(self.expression, node.sides)
+            parts = [self.expression(side) for side in node.sides]
         else:
-            parts = map(self._term, node.terms)
-        folds = list(zip([FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
+            parts = [self._term(term) for term in node.terms]
+        symbols = _symbols(node)
+        is_pair = len(parts) == 2 and symbols[0] == "+" and symbols[1] in INFIX
+        code = self._pair(symbols[1], *parts) if is_pair else self._folded(symbols, parts)
+        return self.machine.watched_expression(node, code)
+
+    def _pair(self, symbol: str, left: Code, right: Code) -> Code:
+        apply, line = between(symbol), self.line
+
+        def apply_to_sides(frame: Frame) -> Value:
+            try:
+                return apply(left(frame), right(frame))
+            except SemanticDBError as error:
+                error.locate(line)
+                raise
+
+        return apply_to_sides
+
+    def _folded(self, symbols: list[str], parts: list[Code]) -> Code:
+        folds = list(zip([FOLDS[symbol] for symbol in symbols], parts, strict=True))
         line = self.line
 
         def fold_terms(frame: Frame) -> Value:
@@ -51,7 +70,7 @@ class ExpressionCompiler:
                 error.locate(line)
                 raise
 
-        return self.machine.watched_expression(node, fold_terms)
+        return fold_terms
 
     def _term(self, term: tree.Term) -> Code:
         operand = self._operand(term.operand)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from semantic_db.values.builder import Builder
 from semantic_db.values.infix import INFIX, Infix, are_equal
-from semantic_db.values.kets import Value
+from semantic_db.values.kets import EMPTY, Value
 
 Fold = Callable[[Builder, Value], None]
 
@@ -46,3 +46,21 @@ BRACKET_FOLDS: dict[str, Fold] = {
     "-": lambda result, value: result.add_by_position(value, -1.0),
     **_merges(Builder.merge_touching),
 }
+
+
+def between(symbol: str) -> Callable[[Value, Value], Value]:
+    """One symbol of INFIX between two values. Loops are mostly this, on two plain kets."""
+    combine, fold = INFIX[symbol], FOLDS[symbol]
+
+    def apply(a: Value, b: Value) -> Value:
+        if len(a) == 1 == len(b) and len(a[0]) == 1 == len(b[0]):
+            ((x, c),), ((y, d),) = a[0].items(), b[0].items()
+            if c == 1 == d and symbol != "..":
+                labels = combine(x, y)
+                return ({labels[0]: 1.0},) if labels else EMPTY
+        result = Builder()
+        result.add(a)
+        fold(result, b)
+        return result.finish()
+
+    return apply

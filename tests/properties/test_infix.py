@@ -1,0 +1,53 @@
+from fractions import Fraction
+from random import Random
+
+import pytest
+
+from semantic_db.errors import SemanticDBError
+from semantic_db.evaluator.symbols import FOLDS, between
+from semantic_db.values.builder import Builder
+from semantic_db.values.infix import INFIX
+from semantic_db.values.kets import sequence
+
+LABELS = ["0", "3", "-2", "2.5", "kg: 4", "lb: 1", "1: 2", "yes", "no"]
+
+
+def value(rng):
+    def kets():
+        return {
+            x: rng.choice([1.0, 1.0, 1.0, -2.0])
+            for x in rng.sample(LABELS, rng.choice([0, 1, 1, 1, 2]))
+        }
+
+    return sequence(kets() for _ in range(rng.choice([1, 1, 1, 2])))
+
+
+def folded(symbol, a, b):
+    result = Builder()
+    result.add(a)
+    FOLDS[symbol](result, b)
+    return result.finish()
+
+
+def outcome(work, *arguments):
+    try:
+        return [list(kets.items()) for kets in work(*arguments)]
+    except SemanticDBError as error:
+        return str(error)
+
+
+@pytest.mark.parametrize("symbol", INFIX)
+def test_the_short_cut_for_two_kets_equals_the_fold(symbol):
+    rng = Random(symbol)
+    for _ in range(300):
+        a, b = value(rng), value(rng)
+        assert outcome(between(symbol), a, b) == outcome(folded, symbol, a, b), (a, b)
+
+
+def test_a_whole_quotient_is_rounded_exactly():
+    rng = Random(0)
+    for _ in range(2000):
+        x = rng.randrange(-(10 ** rng.randrange(1, 30)), 10**6)
+        y = rng.choice([-1, 1]) * rng.choice([3, 7, 200_000, 64, 10**9])
+        (text,) = INFIX["//"](str(x), str(y))
+        assert Fraction(text) == round(Fraction(x, y), 5)
