@@ -18,7 +18,7 @@ MEASUREMENTS = {
     "variants": "the same with other names, rules and file layouts",
     "search": "top 30 by simm, beside scipy.sparse, and after an edit",
     "scale": "time and memory per link on ten times the pages",
-    "fibonacci": "naive recursion, beside plain Python",
+    "programs": "naive recursion and a loop, beside plain Python",
     "startup": "start, learn five rules and exit",
     "prompt": "the first prompt, beside importing prompt_toolkit, and a keystroke's completions",
     "guessing": "a misspelt title, beside rapidfuzz",
