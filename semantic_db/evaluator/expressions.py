@@ -74,10 +74,16 @@ class ExpressionCompiler:
 
     def _term(self, term: tree.Term) -> Code:
         operand = self._operand(term.operand)
-        if not term.operators:
-            return operand
-        operators = self._operators(term.operators)
-        return lambda frame: operators(operand(frame), frame)
+        match self._steps(term.operators):
+            case []:
+                return operand
+            case [only]:
+                return lambda frame: only(operand(frame), frame)
+            case [inner, outer]:
+                return lambda frame: outer(inner(operand(frame), frame), frame)
+            case steps:
+                apply = _in_turn(steps)
+                return lambda frame: apply(operand(frame), frame)
 
     def _operand(self, node: tree.Ket | tree.SelfKet | tree.Expression | None) -> Code:
         if isinstance(node, tree.SelfKet) and node.label in self.selves:
@@ -86,24 +92,15 @@ class ExpressionCompiler:
             return _constant(ket(node.label))
         return _constant(EMPTY) if node is None else self.expression(node)
 
-    def _operators(self, nodes: Sequence[tree.Operator]) -> OperatorCode:
-        """The operators as one, applied from right to left."""
+    def _steps(self, nodes: Sequence[tree.Operator]) -> list[OperatorCode]:
+        """The operators in the order they are applied, which is from right to left."""
         steps = []
         top = None
         for node in nodes:
             steps.append(self.machine.watched(node, self._operator(node, top)))
             if not isinstance(node, tree.Scalar):
                 top = _leading_kets_needed(node)
-        if len(steps) == 1:
-            return steps[0]
-        steps.reverse()
-
-        def apply_in_turn(value: Value, frame: Frame) -> Value:
-            for step in steps:
-                value = step(value, frame)
-            return value
-
-        return apply_in_turn
+        return steps[::-1]
 
     def _operator(self, node: tree.Operator, top: int | None = None) -> OperatorCode:
         """`top` says that only so many leading kets of each position will be used."""
@@ -126,16 +123,24 @@ class ExpressionCompiler:
         builtin = machine.builtin_step(name)
         if builtin and REGISTRY.is_reserved(name):
             return self._located(builtin, node.column)
-        apply = machine.apply if builtin else machine.recall
+        if builtin:
+            return self._located(lambda value: machine.apply(name, value), node.column)
+        knowledge, answer = machine.knowledge, machine.answer
 
-        def by_name(value: Value, frame: Frame) -> Value:
+        def recall(value: Value, frame: Frame) -> Value:
             try:
-                return apply(name, value)
+                # One ket and no function rule in the way is by far the commonest case.
+                if len(value) == 1 and len(kets := value[0]) == 1:
+                    functions = knowledge.current.functions
+                    if 1 not in functions or name not in functions[1]:
+                        (label,) = kets
+                        return answer(name, label, kets[label], value)
+                return machine.recall(name, value)
             except SemanticDBError as error:
                 error.locate(line, node.column)
                 raise
 
-        return by_name
+        return recall
 
     def _compound(self, node: tree.Compound, top: int | None) -> OperatorCode:
         def bound() -> Step:
@@ -157,38 +162,36 @@ class ExpressionCompiler:
         arguments = [self.expression(argument) for argument in node.arguments]
         builtin = REGISTRY.find(name, Form.CALL, len(arguments))
 
-        def call(value: Value, frame: Frame) -> Value:
-            try:
-                return machine.call(name, [argument(frame) for argument in arguments], value)
-            except SemanticDBError as error:
-                error.locate(line, node.column)
-                raise
-
         if not builtin or name not in builtin.reserved_names or builtin.keywords:
-            return call
+            return self._located_code(
+                lambda value, frame: machine.call(name, [each(frame) for each in arguments], value),
+                node.column,
+            )
         # No rule can hide this built-in, so it is called directly.
         work = with_machine(builtin, machine)
+        if len(arguments) != 3:
+            return self._located_code(
+                lambda value, frame: as_value(work(*[each(frame) for each in arguments])),
+                node.column,
+            )
         # Arithmetic has three arguments, and spelling them out makes it a good deal quicker.
-        has_three = len(arguments) == 3
-        first, second, third = (arguments * 3)[:3]
+        first, second, third = arguments
 
-        def call_directly(value: Value, frame: Frame) -> Value:
+        def call_with_three(value: Value, frame: Frame) -> Value:
             try:
-                if has_three:
-                    return as_value(work(first(frame), second(frame), third(frame)))
-                return as_value(work(*[argument(frame) for argument in arguments]))
+                return as_value(work(first(frame), second(frame), third(frame)))
             except SemanticDBError as error:
                 error.locate(line, node.column)
                 raise
 
-        return call_directly
+        return call_with_three
 
     def _bracket(self, node: tree.Expression) -> OperatorCode:
         assert not isinstance(node, tree.Literal)
         if isinstance(node, tree.Relation):
             parts = [self._bracket(side) for side in node.sides]
         else:
-            parts = [self._operators(term.operators) for term in node.terms]
+            parts = [_in_turn(self._steps(term.operators)) for term in node.terms]
         terms = list(zip([BRACKET_FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
 
         def fold_terms(value: Value, frame: Frame) -> Value:
@@ -210,16 +213,28 @@ class ExpressionCompiler:
         return repeat
 
     def _located(self, step: Step, column: int) -> OperatorCode:
+        return self._located_code(lambda value, frame: step(value), column)
+
+    def _located_code(self, code: OperatorCode, column: int) -> OperatorCode:
         line = self.line
 
         def located(value: Value, frame: Frame) -> Value:
             try:
-                return step(value)
+                return code(value, frame)
             except SemanticDBError as error:
                 error.locate(line, column)
                 raise
 
         return located
+
+
+def _in_turn(steps: list[OperatorCode]) -> OperatorCode:
+    def apply_in_turn(value: Value, frame: Frame) -> Value:
+        for step in steps:
+            value = step(value, frame)
+        return value
+
+    return apply_in_turn
 
 
 def _symbols(node: tree.Chain | tree.Relation) -> list[str]:

@@ -142,7 +142,7 @@ class Machine:
         rules: Rules | None = self.knowledge.current.operators.get(op)
         rule = None if rules is None else rules.find(label)
         if isinstance(rule, tuple):
-            return rule if coefficient == 1 else scale(rule, coefficient)
+            return rule if coefficient == 1.0 else scale(rule, coefficient)
         if rule is None:
             if self.on_miss:
                 self.on_miss(op, label)

@@ -19,6 +19,7 @@ def change_number(label: str, change: Callable[[Number], Number]) -> str:
     return label if number is None else category + write_number(change(number))
 
 
+_EXACT: dict[str, Callable[[int, int], int]] = {"+": add, "-": sub, "*": mul}
 _OPERATIONS: dict[str, Callable[[Number, Number], Number | complex]] = {
     "+": add,
     "-": sub,
@@ -37,6 +38,10 @@ def arithmetic(left: Value, symbol: Value, right: Value) -> Kets | None:
     |kg: 42>
     """
     a, name, b = first_label(left), first_label(symbol), first_label(right)
+    # Short whole numbers need none of the care below.
+    digits = a + b
+    if name in _EXACT and digits.isdigit() and digits.isascii() and a and b and len(digits) < 99:
+        return {str(_EXACT[name](int(a), int(b))): 1.0}
     category = ""
     if SEPARATOR in a or SEPARATOR in b:
         (category, a), (other, b) = split_value(a), split_value(b)

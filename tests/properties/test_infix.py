@@ -5,9 +5,10 @@ import pytest
 
 from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.symbols import FOLDS, between
+from semantic_db.operators.arithmetic import arithmetic
 from semantic_db.values.builder import Builder
 from semantic_db.values.infix import INFIX
-from semantic_db.values.kets import sequence
+from semantic_db.values.kets import ket, sequence
 
 LABELS = ["0", "3", "-2", "2.5", "kg: 4", "lb: 1", "1: 2", "yes", "no"]
 
@@ -51,3 +52,14 @@ def test_a_whole_quotient_is_rounded_exactly():
         y = rng.choice([-1, 1]) * rng.choice([3, 7, 200_000, 64, 10**9])
         (text,) = INFIX["//"](str(x), str(y))
         assert Fraction(text) == round(Fraction(x, y), 5)
+
+
+def test_the_short_cut_in_arithmetic_equals_the_long_way():
+    rng = Random(1)
+    numbers = ["0", "007", "12", "9" * 60, "-3", "2.5", "٣", "²", "", "x"]
+    for _ in range(500):
+        a, b, symbol = rng.choice(numbers), rng.choice(numbers), rng.choice("+-*/")
+        # With a category, the symbol is never taken for one of the short cut's.
+        assert arithmetic(ket(a), ket(symbol), ket(b)) == arithmetic(
+            ket(a), ket(f"op: {symbol}"), ket(b)
+        )
