@@ -23,6 +23,19 @@ def allow_deep_calls() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
 
 
+def with_room_for_frames(work: Callable[[], Result]) -> Result:
+    """Do the work with half a megabyte of frames to hand.
+
+    CPython keeps frames in 16 KB chunks, and maps and unmaps one each time a recursion crosses
+    the edge, which can take a third of its time. This function's own huge frame earns a chunk of
+    twice the size.
+    """
+    return work()
+
+
+with_room_for_frames.__code__ = with_room_for_frames.__code__.replace(co_stacksize=(1 << 16) + 1)
+
+
 def on_fresh_stack(work: Callable[[], Result]) -> Result:
     """Do the work in a new thread, unless this one still has plenty of room."""
     return _in_new_thread(work) if _is_deep() else work()

@@ -15,6 +15,7 @@ from semantic_db.errors import FileError, ParseError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.manager import FileManager, explained
 from semantic_db.output import Output
+from semantic_db.recursion import with_room_for_frames
 from semantic_db.store.journal import Journal
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry, outline
@@ -117,7 +118,7 @@ class Session:
             return None
         if isinstance(instruction, tree.Query):
             instruction = self._with_default_ket(instruction)
-        self.last_value = self.machine.run(instruction) or EMPTY
+        self.last_value = with_room_for_frames(lambda: self.machine.run(instruction) or EMPTY)
         return self.last_value
 
     def evaluate(self, argument: Argument) -> Value:
