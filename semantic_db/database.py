@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
@@ -25,6 +25,9 @@ from semantic_db.values.public import (
     to_value,
 )
 from semantic_db.values.words import WINDOW
+
+if TYPE_CHECKING:
+    from semantic_db.pictures import Graph
 
 FileName = str | os.PathLike[str]
 

@@ -266,3 +266,12 @@ def test_a_long_chart_keeps_the_largest_in_their_order():
     assert [line.split()[0] for line in printed] == expected
     assert console.output.messages == ["note: showing the 40 largest of 61 kets"]
     assert not os.listdir()
+
+
+def test_python_draws_a_neighbourhood(folder):
+    db = SemanticDB()
+    db.run("eats |fox> => |hen>\neats |owl> => |vole>")
+    db.draw("fox.dot", around="fox")
+    text = (folder / "fox.dot").read_text()
+    assert "hen" in text
+    assert "vole" not in text
