@@ -11,6 +11,8 @@ from semantic_db.files.tables import Cell, plain_number
 
 # An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
+# What other readers would trim, or take for a comment, a separator or the end of a line.
+_NEEDS_QUOTES = re.compile(r"\A[\s#]|[\r\t;]|\s\Z")
 _ROWS_AT_ONCE = 4096
 
 
@@ -26,21 +28,17 @@ def write_rows(
     quoting = csv.writer(
         text, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
     )
-    # What other readers would trim, or take for a comment, a separator or the end of a line.
-    needs_quotes = re.compile(r"\A[\s#]|[\r\t;]|\s\Z").search
     remaining = chain([header], rows)
     while block := list(islice(remaining, _ROWS_AT_ONCE)):
+        # Cells repeat a great deal, so each distinct one is looked at once.
+        cells = set(chain.from_iterable(block))
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        written: dict[Cell, Cell] = {cell: f"'{cell}" for cell in filter(_FORMULA.match, texts)}
+        to_quote = {written.get(cell, cell) for cell in filter(_NEEDS_QUOTES.search, texts)}
+        written |= {n: plain_number(n) for n in cells if isinstance(n, int | float) and n % 1 == 0}
         for row in block:
-            cells, writer = list(row), plain
-            for place, cell in enumerate(cells):
-                if isinstance(cell, str):
-                    if _FORMULA.match(cell):
-                        cells[place] = f"'{cell}"
-                    if needs_quotes(cell):
-                        writer = quoting
-                elif cell is not None:
-                    cells[place] = plain_number(cell)
-            writer.writerow(cells)
+            cells_written = list(map(written.get, row, row))
+            (plain if to_quote.isdisjoint(cells_written) else quoting).writerow(cells_written)
         file.write(text.getvalue().encode())
         text.seek(0)
         text.truncate()
