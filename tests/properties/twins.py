@@ -6,10 +6,10 @@ from unittest.mock import patch
 
 from semantic_db import SemanticDB
 from semantic_db.errors import SemanticDBError
-from semantic_db.files.sw.rule_text import EXACT, context_lines
 from semantic_db.kernels import arrays, scanner
 from semantic_db.output import Output
 from semantic_db.store import thresholds
+from semantic_db.store.rule_text import EXACT, context_lines
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.printing import show_exact
 

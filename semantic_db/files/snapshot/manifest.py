@@ -11,7 +11,6 @@ import numpy as np
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.files.snapshot.container import Array
 from semantic_db.files.snapshot.image import Image
-from semantic_db.files.sw.rule_text import SAVED, function_line, rule_line
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -19,6 +18,7 @@ from semantic_db.store import names
 from semantic_db.store.context import RuleEntry
 from semantic_db.store.packed.directory import Directory
 from semantic_db.store.packed.table import Table
+from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, numbered

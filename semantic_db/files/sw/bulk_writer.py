@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.files.sw.rule_text import SAVED, rule_line
 from semantic_db.kernels.arrays import Ints, balanced_blocks, in_parallel, run_starts
 from semantic_db.kernels.lines import Lines, spellings, write_lines
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.spans import Spans
 from semantic_db.store.context import Context, RuleEntry
 from semantic_db.store.packed.packing import pack
+from semantic_db.store.rule_text import SAVED, rule_line
 from semantic_db.syntax.parser import is_operator_name
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from semantic_db.files.formats import Writing
-from semantic_db.files.sw.rule_text import DASHES, SAVED, context_lines, function_groups, rule_line
 from semantic_db.store.context import Context
+from semantic_db.store.rule_text import DASHES, SAVED, context_lines, function_groups, rule_line
 
 
 def write(writing: Writing) -> None:
