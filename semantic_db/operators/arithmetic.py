@@ -9,7 +9,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_DIGITS
 from semantic_db.values.kets import Kets, Value, first_label
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import power, read_number, write_number
+from semantic_db.values.numbers import power, read_number, tidy_form, write_number
 
 
 def change_number(label: str, change: Callable[[Number], Number]) -> str:
@@ -129,3 +129,15 @@ def round_(label: str, decimals: Whole) -> str:
     """
     # Python works out 10 ** -decimals, however large that is.
     return change_number(label, lambda number: round(number, max(decimals, -MAX_DIGITS - 1)))
+
+
+@operator("tidy-number", on="label")
+def tidy_number(label: str) -> str:
+    """Round the number in each label to 5 decimals, and write it without trailing zeros.
+
+    sa: tidy-number (|kg: 3.0> + |0.6666667> + |tea>)
+    |kg: 3> + |0.66667> + |tea>
+    """
+    category, value = split_value(label)
+    number = read_number(value)
+    return label if number is None else category + tidy_form(number)

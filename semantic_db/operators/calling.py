@@ -3,8 +3,18 @@
 from collections.abc import Iterator, Sequence
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import function
-from semantic_db.values.kets import Kets, Value, add_up, each_ket, sequence, slice_kets
+from semantic_db.evaluator.registry import REGISTRY, Form, function, operator
+from semantic_db.values.builder import add_at_seam
+from semantic_db.values.kets import (
+    EMPTY,
+    Kets,
+    Value,
+    add_up,
+    each_ket,
+    sequence,
+    slice_kets,
+    splice,
+)
 
 OP_PREFIX = "op: "
 _PREFIXES = (OP_PREFIX, "ops: ")
@@ -15,6 +25,18 @@ def named_operators(kets: Kets) -> Iterator[tuple[str, float]]:
     for label, coefficient in kets.items():
         if label.startswith(_PREFIXES):
             yield label.partition(" ")[2], coefficient
+
+
+def first_operator(value: Value) -> str | None:
+    """The operator that the first ket of the first position names, if it names one."""
+    for name, _ in named_operators(slice_kets(value[0], 0, 1) if value else {}):
+        return name
+    return None
+
+
+def call_each(machine: Machine, ops: Kets, value: Value) -> Value:
+    """Call each operator on a value, and join the answers with `+`."""
+    return add_at_seam(call_chain(machine, name, value) for name, _ in named_operators(ops))
 
 
 def call_chain(machine: Machine, chain: str, value: Value) -> Value:
@@ -51,6 +73,22 @@ def apply(machine: Machine, ops: Value, value: Value) -> list[Kets]:
     ]
 
 
+@function("sapply")
+def sapply(machine: Machine, ops: Value, value: Value) -> Value:
+    """Like `apply`, but a sequence stays a sequence, and the operators' coefficients are ignored.
+
+    sa: sapply(|op: ssplit> . 3|op: to-upper>, |ox>)
+    |o> . |x> . |OX>
+    """
+    return splice(call_each(machine, position, value) for position in ops)
+
+
+def _zipped(machine: Machine, ops: Value, value: Value) -> Iterator[Value]:
+    for position, kets in zip(ops, value, strict=False):
+        if (name := first_operator((position,))) is not None:
+            yield call_chain(machine, name, sequence([kets]))
+
+
 @function("op-zip", reserved=True)
 def op_zip(machine: Machine, ops: Value, value: Value) -> list[Kets]:
     """Call the first operator on the first position, the second on the second, and so on.
@@ -60,9 +98,37 @@ def op_zip(machine: Machine, ops: Value, value: Value) -> list[Kets]:
     sa: op-zip(|op: to-upper> . |op: how-many>, |tea> . |jam> + |bun>)
     |TEA> . |number: 2>
     """
-    return [
-        answer
-        for position, kets in zip(ops, value, strict=False)
-        for name, _ in named_operators(slice_kets(position, 0, 1))
-        for answer in call_chain(machine, name, sequence([kets]))
-    ]
+    return [kets for answer in _zipped(machine, ops, value) for kets in answer]
+
+
+@function("op-zip")
+def op_zip_input(machine: Machine, ops: Value, *, given: Value) -> Value:
+    """Call each operator on the matching position of the input. An empty answer keeps its place.
+
+    sa: op-zip(|op: age> . |op: to-upper>) (|tea> . |jam>)
+    |> . |JAM>
+    """
+    return splice(_zipped(machine, ops, given))
+
+
+@operator("compile", on="seq")
+def compile_(machine: Machine, value: Value) -> Value:
+    """Read a sequence as a call: the function, its input, and then one position for each argument.
+
+    The answer is empty if there is no such function.
+
+    sa: compile (|op: srange> . |> . |1> . |3>)
+    |1> . |2> . |3>
+    """
+    name = first_operator(value)
+    if name is None or len(value) < 3 or not _is_callable(machine, name, len(value) - 2):
+        return EMPTY
+    given, *arguments = (sequence([kets]) for kets in value[1:])
+    return machine.call(name, arguments, given)
+
+
+def _is_callable(machine: Machine, name: str, arity: int) -> bool:
+    context = machine.context
+    if REGISTRY.find(name, Form.CALL, arity) or context.function(name, arity) is not None:
+        return True
+    return arity == 1 and (name in context.operators or machine.builtin_step(name) is not None)

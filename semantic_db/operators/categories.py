@@ -29,7 +29,7 @@ def extract_value(label: str) -> str:
     return split_value(label)[1]
 
 
-@operator("find-leading-category", on="label", reserved=True)
+@operator("find-leading-category", on="label", reserved=True, aliases=["extract-head"])
 def find_leading_category(label: str) -> str:
     """Keep the first part of each label.
 
@@ -39,7 +39,7 @@ def find_leading_category(label: str) -> str:
     return label.partition(SEPARATOR)[0]
 
 
-@operator("remove-leading-category", on="label", reserved=True)
+@operator("remove-leading-category", on="label", reserved=True, aliases=["extract-headless"])
 def remove_leading_category(label: str) -> str:
     """Remove the first part of each label that has more than one.
 
@@ -47,6 +47,16 @@ def remove_leading_category(label: str) -> str:
     |bird: jay>
     """
     return without_first_category(label)
+
+
+@operator("extract-tail", on="label")
+def extract_tail(label: str) -> str:
+    """Keep what follows the first part of each label. A label of one part gives nothing.
+
+    sa: extract-tail (|animal: bird: jay> + |stone>)
+    |bird: jay>
+    """
+    return label.partition(SEPARATOR)[2]
 
 
 @operator("expand-hierarchy", on="ket", reserved=True)

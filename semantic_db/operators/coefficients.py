@@ -9,6 +9,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, scale_kets
 
 Base = Annotated[float, number_kind("a number above 0, other than 1", lambda n: 0 < n != 1)]
+Deviation = Annotated[float, number_kind("a number, 0 or more", lambda n: n >= 0)]
 
 
 def _largest(kets: Kets) -> float:
@@ -152,3 +153,13 @@ def relative_noise(machine: Machine, kets: Kets, fraction: float) -> Kets:
     3|tea> + 5|jam>
     """
     return absolute_noise(machine, kets, fraction * _largest(kets))
+
+
+@operator("random", on="sp")
+def random_(machine: Machine, kets: Kets, mean: float, deviation: Deviation) -> Kets:
+    """Multiply each coefficient by its own draw from a normal distribution.
+
+    sa: floor random[2.5, 0.01] (|tea> + 3|jam>)
+    2|tea> + 7|jam>
+    """
+    return {label: c * machine.random.normalvariate(mean, deviation) for label, c in kets.items()}

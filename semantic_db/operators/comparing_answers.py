@@ -5,7 +5,9 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import operator
 from semantic_db.store.answers import Answers
+from semantic_db.store.subsets import above_zero
 from semantic_db.store.survey import survey
+from semantic_db.values.builder import add_by_position
 from semantic_db.values.kets import Kets, Value
 
 
@@ -31,6 +33,36 @@ def union(machine: Machine, kets: Kets, op: Op) -> Value:
     |hen> + 3|vole> + |moth>
     """
     return answers_of(machine, [op], kets).union()
+
+
+@operator("op-union", on="sp")
+def op_union(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
+    """The same as `union[op]`, keeping only the coefficients above 0.
+
+    sa: eats |fox> => 0|hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: op-union[eats] (|fox> + |owl>)
+    3|vole> + |moth>
+    """
+    return [above_zero(machine.context, position) for position in union(machine, kets, op)]
+
+
+@operator("op-sum", on="sp")
+def op_sum(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
+    """Add up what `op` gives for each ket, keeping only the coefficients above 0.
+
+    sa: eats |fox> => 0|hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: op-sum[eats] (|fox> + |owl>)
+    5|vole> + |moth>
+    """
+    context = machine.context
+    # Ket rules are added up by recall itself, which is quick for a large operator.
+    if kets and op in context.operators and context.function(op, 1) is None:
+        total = machine.apply(op, (kets,))
+    else:
+        total = add_by_position(machine.apply_to(op, *term) for term in kets.items())
+    return [above_zero(context, position) for position in total]
 
 
 @operator("inverse", on="sp")

@@ -1,7 +1,21 @@
 """Choosing by yes and no."""
 
+from collections.abc import Callable
+
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function
-from semantic_db.values.kets import Kets, Value, first_ket, first_label, flatten, scale, yes_or_no
+from semantic_db.evaluator.scopes import lift
+from semantic_db.operators.calling import call_each
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    first_ket,
+    first_label,
+    flatten,
+    holds,
+    scale,
+    yes_or_no,
+)
 
 
 def is_true(label: str) -> bool:
@@ -21,6 +35,28 @@ def if_(condition: Value, then: Value, otherwise: Value, neither: Value | None =
     if is_true(label):
         return then
     return otherwise if neither is None or label.lower() in ("no", "false") else neither
+
+
+@function("value-if")
+def value_if(condition: Value, then: Value, otherwise: Value) -> Value:
+    """Like `if`, but the condition must be exactly `yes` or `true`, in lower case.
+
+    sa: value-if(|3> < |5>, |tea>, |coffee>)
+    |tea>
+    """
+    return then if first_label(condition) in ("yes", "true") else otherwise
+
+
+@function("op-if")
+def op_if(
+    machine: Machine, condition: Value, then: Value, otherwise: Value, *, given: Value
+) -> Value:
+    """Choose operators as `value-if` does, and call only those on the input.
+
+    sa: op-if(|no>, |op: to-upper>, |op: ssplit>) |tea>
+    |t> . |e> . |a>
+    """
+    return call_each(machine, flatten(value_if(condition, then, otherwise)), given)
 
 
 @function("wif", reserved=True)
@@ -54,3 +90,48 @@ def or_(a: Value, b: Value) -> Kets:
     """
     weights = [weight for label, weight in map(first_ket, (a, b)) if is_true(label)]
     return {"yes": max(weights)} if weights else yes_or_no(False)
+
+
+@function("xor")
+def xor(a: Value, b: Value) -> Kets:
+    """Say whether one condition is `yes` and the other is not.
+
+    sa: xor(|yes>, |no>)
+    |yes>
+    """
+    return yes_or_no(holds(a) != holds(b))
+
+
+def _answer_each(value: Value, test: Callable[[bool], bool]) -> Value:
+    """For each ket, the result of a test of whether its label is `yes`."""
+    return lift(lambda label, _: yes_or_no(test(label == "yes")), "ket", asks_empty=False)(value)
+
+
+@function("and")
+def and_each(condition: Value, *, given: Value) -> Value:
+    """Say for each ket of the input whether both it and the condition are `yes`.
+
+    sa: and(|yes>) (|yes> . |no>)
+    |yes> . |no>
+    """
+    return _answer_each(given, lambda is_yes: is_yes and holds(condition))
+
+
+@function("or")
+def or_each(condition: Value, *, given: Value) -> Value:
+    """Say for each ket of the input whether it or the condition is `yes`.
+
+    sa: or(|yes>) (|yes> . |no>)
+    |yes> . |yes>
+    """
+    return _answer_each(given, lambda is_yes: is_yes or holds(condition))
+
+
+@function("xor")
+def xor_each(condition: Value, *, given: Value) -> Value:
+    """Say for each ket of the input whether it or the condition is `yes`, but not both.
+
+    sa: xor(|yes>) (|yes> . |no>)
+    |no> . |yes>
+    """
+    return _answer_each(given, lambda is_yes: is_yes != holds(condition))

@@ -8,8 +8,9 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Text
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
-from semantic_db.operators.calling import call_on, named_operators
-from semantic_db.values.kets import Kets, Value, add_up, each_ket, flatten, ket, sequence
+from semantic_db.operators.calling import call_on, first_operator, named_operators
+from semantic_db.values.builder import add_at_seam
+from semantic_db.values.kets import Kets, Value, add_up, each_ket, flatten, ket, sequence, splice
 
 
 def combinations(lists: Sequence[Sequence[Value]]) -> Iterator[tuple[Value, ...]]:
@@ -74,6 +75,39 @@ def sfor(
     return list(_answers(machine, ops, combinations([separate_positions(each) for each in lists])))
 
 
+def _calls(machine: Machine, op: Value, lists: list[list[Value]]) -> Iterator[Value]:
+    if (name := first_operator(op)) is not None:
+        for arguments in combinations(lists):
+            yield call_on(machine, name, arguments)
+
+
+@function("op-for")
+def op_for(
+    machine: Machine, op: Value, a: Value, b: Value | None = None, c: Value | None = None
+) -> Value:
+    """Call a function on each combination of one ket from each list, joining the answers with `+`.
+
+    sa: pair (*,*) #=> |_self1> __ |_self2>
+    sa: op-for(|op: pair>, |red> + |tan>, |hat> + |cap>)
+    |red hat> + |red cap> + |tan hat> + |tan cap>
+    """
+    lists = [separate_kets(flatten(each)) for each in (a, b, c) if each is not None]
+    return add_at_seam(_calls(machine, op, lists))
+
+
+@function("op-sfor")
+def op_sfor(
+    machine: Machine, op: Value, a: Value, b: Value | None = None, c: Value | None = None
+) -> Value:
+    """Call a function on each combination of one position from each list, giving one sequence.
+
+    sa: op-sfor(|op: srange>, |1> . |2>, |3>)
+    |1> . |2> . |3> . |2> . |3>
+    """
+    lists = [separate_positions(each) for each in (a, b, c) if each is not None]
+    return splice(_calls(machine, op, lists))
+
+
 @function("flatten", reserved=True)
 def flatten_(machine: Machine, ops: Value, *, given: Value) -> list[Kets]:
     """Call operators on each sequence made of one ket from every position of the input.
@@ -86,7 +120,7 @@ def flatten_(machine: Machine, ops: Value, *, given: Value) -> list[Kets]:
     return list(_answers(machine, ops, calls))
 
 
-@operator("flatten-seq", on="seq")
+@operator("flatten-seq", on="seq", aliases=["tensor-product"])
 def flatten_seq(value: Value, glue: Text) -> Kets:
     """Join one ket from each position in every way, multiplying the coefficients.
 

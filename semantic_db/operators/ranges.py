@@ -1,7 +1,7 @@
 """Runs of numbers, and random draws from them."""
 
 from collections.abc import Iterator
-from math import inf
+from math import ceil, floor, inf
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
@@ -10,7 +10,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
 from semantic_db.values.kets import Kets, Value, add_up, first_label
 from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import Number, check_digits, read_number, short_form
+from semantic_db.values.numbers import Number, check_digits, read_number, short_form, tidy_form
 
 _OVERSHOOT = 1e-7
 
@@ -28,6 +28,18 @@ def steps(start: Number, end: Number, step: Number) -> Iterator[Number]:
     return (start + k * step for k in range(int(count) if count > 0 else 0))
 
 
+def _read_range(
+    first: Value, last: Value, step: Value | None
+) -> tuple[str, Number, Number, Number] | None:
+    """The category, the two ends and the step; None unless they are numbers of one category."""
+    (category, a), (other, b) = split_value(first_label(first)), split_value(first_label(last))
+    start, end = read_number(a), read_number(b)
+    stride = 1 if step is None else read_number(split_value(first_label(step))[1])
+    if category != other or start is None or end is None or stride is None:
+        return None
+    return category, start, end, stride
+
+
 @function("range", reserved=True)
 def range_(first: Value, last: Value, step: Value | None = None) -> Kets | None:
     """Add up the numbers from the first to the last, in steps of 1 unless given.
@@ -35,12 +47,40 @@ def range_(first: Value, last: Value, step: Value | None = None) -> Kets | None:
     sa: range(|day: 1>, |day: 7>, |3>)
     |day: 1> + |day: 4> + |day: 7>
     """
-    (category, a), (other, b) = split_value(first_label(first)), split_value(first_label(last))
-    start, end = read_number(a), read_number(b)
-    stride = 1 if step is None else read_number(split_value(first_label(step))[1])
-    if category != other or start is None or end is None or stride is None:
+    if (read := _read_range(first, last, step)) is None:
         return None
+    category, start, end, stride = read
     return add_up((category + short_form(number), 1.0) for number in steps(start, end, stride))
+
+
+@function("srange")
+def srange(first: Value, last: Value, step: Value | None = None) -> list[Kets] | None:
+    """Give the numbers of `range` as a sequence. A step of 0 gives only the first.
+
+    sa: srange(|9>, |1>, |-4>)
+    |9> . |5> . |1>
+    """
+    if (read := _read_range(first, last, step)) is None:
+        return None
+    category, start, end, stride = read
+    numbers = steps(start, end, stride) if stride else [start]
+    return [{category + tidy_form(number): 1.0} for number in numbers]
+
+
+@function("random-int")
+def random_between(machine: Machine, first: Value, last: Value) -> Kets | None:
+    """Choose a whole number at random from the first to the last, both included.
+
+    As with `range`, the answer is empty if there is none.
+
+    sa: is-in-range[1, 6] random-int(|1>, |6>)
+    |yes>
+    """
+    if (read := _read_range(first, last, None)) is None:
+        return None
+    category, start, end, _ = read
+    low, high = ceil(start), floor(end)
+    return {category + tidy_form(machine.random.randint(low, high)): 1.0} if low <= high else None
 
 
 @operator("random-int", on="ket", asks_empty=True)

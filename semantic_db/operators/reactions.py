@@ -1,11 +1,8 @@
 """Reactions: a state that holds what is needed gains the products."""
 
 from semantic_db.evaluator.registry import function
+from semantic_db.operators.sets import contains
 from semantic_db.values.kets import Kets, Value, add_up, each_ket, flatten, positive, scale_kets
-
-
-def holds(state: Kets, needs: Kets) -> bool:
-    return bool(needs) and all(state.get(label, 0.0) >= c for label, c in needs.items())
 
 
 @function("consume-reaction", reserved=True, aliases=["process-reaction"])
@@ -16,7 +13,7 @@ def consume_reaction(state: Value, needs: Value, products: Value) -> Kets:
     |H2> + 2|H2O>
     """
     have, need = flatten(state), flatten(needs)
-    if not holds(have, need):
+    if not contains(have, need):
         return have
     left = positive(add_up([*have.items(), *scale_kets(need, -1.0).items()]))
     return add_up([*left.items(), *each_ket(products)])
@@ -30,4 +27,17 @@ def catalytic_reaction(state: Value, needs: Value, products: Value) -> Kets:
     |hen> + |grain> + 2|egg>
     """
     have = flatten(state)
-    return flatten((have, *products)) if holds(have, flatten(needs)) else have
+    return flatten((have, *products)) if contains(have, flatten(needs)) else have
+
+
+@function("transform")
+def transform(needs: Value, products: Value, *, given: Value) -> Kets:
+    """If the input holds the needs, subtract them and add the products. Used-up kets stay, at 0.
+
+    sa: transform(2|H2> + |O2>, 2|H2O>) (3|H2> + |O2>)
+    |H2> + 0|O2> + 2|H2O>
+    """
+    have, need = flatten(given), flatten(needs)
+    if need and not contains(have, need):
+        return have
+    return flatten((have, scale_kets(need, -1.0), flatten(products)))

@@ -2,10 +2,12 @@
 
 from heapq import nlargest
 
+from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Natural, Whole
-from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value, positive, slice_kets
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.values.kets import Kets, Value, first_label, positive, slice_kets
+from semantic_db.values.numbers import read_number
 
 
 def bounds(first: int, last: int, length: int) -> tuple[int, int]:
@@ -94,6 +96,20 @@ def pick(machine: Machine, kets: Kets, count: Natural) -> Kets:
     |number: 2>
     """
     return dict(machine.random.sample(list(kets.items()), min(count, len(kets))))
+
+
+@function("pick")
+def pick_computed(machine: Machine, count: Value, *, given: Value) -> list[Kets]:
+    """The same as `pick[count]`, with the count given as a ket.
+
+    sa: how-many pick(|1> ++ |1>) (|tea> + |jam> + |rice>)
+    |number: 2>
+    """
+    label = first_label(count)
+    number = read_number(label)
+    if number is None or number < 0 or number % 1:
+        raise EvaluationError(f"pick(...) needs a whole number, 0 or more, not |{label}>")
+    return [pick(machine, kets, int(number)) for kets in given]
 
 
 @operator("pick-elt", "pick-an-element-from", on="sp", reserved=True)

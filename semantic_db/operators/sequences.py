@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator
 
+from semantic_db.evaluator.parameters import Count
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
 from semantic_db.operators.selection import bounds
@@ -27,6 +28,26 @@ def seq2sp(value: Value) -> Kets:
     2|do> + |re>
     """
     return flatten(value)
+
+
+@operator("spike-merge", on="seq")
+def spike_merge(value: Value, width: Count) -> list[Kets]:
+    """Add each run of so many positions into one. The last run may be shorter.
+
+    sa: spike-merge[2] (|do> . |do> . |re> . |mi> . |fa>)
+    2|do> . |re> + |mi> . |fa>
+    """
+    return [flatten(value[start : start + width]) for start in range(0, len(value), width)]
+
+
+@operator("sidx", on="seq")
+def sidx(value: Value) -> list[Kets]:
+    """Replace each position by its index, from 1.
+
+    sa: sidx (|do> . |> . |mi>)
+    |1> . |2> . |3>
+    """
+    return [{str(index): 1.0} for index in range(1, len(value) + 1)]
 
 
 def _index(label: str) -> int | None:
@@ -67,6 +88,17 @@ def sread(indices: Value, *, given: Value) -> list[Kets]:
     return [
         flatten(tuple(given[place] for place in named_places(kets, len(given)))) for kets in indices
     ]
+
+
+@function("not-sread")
+def not_sread(indices: Value, *, given: Value) -> list[Kets]:
+    """Keep the positions of the input that no index names.
+
+    sa: not-sread(|1> + |-1>) (|do> . |re> . |mi>)
+    |re>
+    """
+    places = set(named_places(flatten(indices), len(given)))
+    return [kets for place, kets in enumerate(given) if place not in places]
 
 
 @function("sread-range", reserved=True)

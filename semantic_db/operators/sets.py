@@ -18,6 +18,11 @@ def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:
     )
 
 
+def contains(bag: Kets, part: Kets) -> bool:
+    """Whether `part` has kets, and the bag has at least as much of each."""
+    return bool(part) and all(bag.get(label, 0.0) >= c for label, c in part.items())
+
+
 @function("intersection", reserved=True, aliases=["intn"])
 def intersection(a: Value, b: Value, c: Value | None = None) -> Value:
     """Keep the labels that are in every argument, each with its smallest coefficient.
@@ -48,6 +53,36 @@ def addition(a: Value, b: Value) -> Value:
     5|tea> . |jam> + |rice>
     """
     return combine(a, b, add)
+
+
+@function("sum")
+def sum_(a: Value, b: Value) -> Value:
+    """Add two values, position by position, and keep the coefficients above 0.
+
+    sa: sum(2|tea> + |jam>, 3|tea> - |jam>)
+    5|tea>
+    """
+    return tuple(map(positive, addition(a, b)))
+
+
+@function("parallel-sum-sequences")
+def parallel_sum_sequences(other: Value, *, given: Value) -> Value:
+    """Add a value to the input, position by position.
+
+    sa: parallel-sum-sequences(|tea> . |rice>) (|tea> . |jam>)
+    2|tea> . |jam> + |rice>
+    """
+    return addition(given, other)
+
+
+@function("XOR")
+def difference(other: Value, *, given: Value) -> list[Kets]:
+    """Keep the labels whose coefficient differs from the input's, with the size of the difference.
+
+    sa: XOR(3|tea> + |jam> + |rice>) (|tea> + |jam>)
+    2|tea> + |rice>
+    """
+    return list(map(positive, combine(given, other, lambda x, y: abs(x - y))))
 
 
 @function("multiply", reserved=True)
@@ -104,6 +139,27 @@ def is_mbr(element: Value, bag: Value) -> Kets:
     return yes_or_no(bool(mbr(element, bag)))
 
 
+@function("mbr")
+def mbr_of_input(element: Value, *, given: Value) -> Kets:
+    """Give a label with the coefficient that it has in the input, even if that is 0.
+
+    sa: mbr(|rice>) (3|tea> + 2|jam>)
+    0|rice>
+    """
+    label, bag = first_label(element), flatten(given)
+    return {label: bag.get(label, 0.0)} if bag else {}
+
+
+@function("is-mbr")
+def is_mbr_of_input(element: Value, *, given: Value) -> Kets:
+    """Say whether a label is in the input, with a coefficient above 0.
+
+    sa: is-mbr(|jam>) (3|tea> + 2|jam>)
+    |yes>
+    """
+    return yes_or_no(flatten(given).get(first_label(element), 0.0) > 0)
+
+
 def _share_inside(part: Value, whole: Value) -> float:
     kets = flatten(part)
     total = fsum(kets.values())
@@ -129,3 +185,13 @@ def is_subset(part: Value, whole: Value) -> Kets:
     |no>
     """
     return yes_or_no(_share_inside(part, whole) >= 1)
+
+
+@function("is-subset")
+def is_subset_of_input(part: Value, *, given: Value) -> Kets:
+    """Say whether the input has at least as much of every ket of a bag. Neither may be empty.
+
+    sa: is-subset(2|tea>) (3|tea> + |jam>)
+    |yes>
+    """
+    return yes_or_no(any(given) and contains(flatten(given), flatten(part)))

@@ -56,7 +56,7 @@ def xor_filter(coefficient: float) -> float:
     return 0.96 <= coefficient <= 1.04
 
 
-@operator("pos", on="coefficient", reserved=True)
+@operator("pos", on="coefficient", reserved=True, aliases=["ReLU"])
 def pos(coefficient: float) -> float:
     """Make each negative coefficient 0.
 
@@ -128,7 +128,7 @@ def ceiling(coefficient: float) -> float:
     return math.ceil(coefficient)
 
 
-@operator("increment", on="coefficient", reserved=True)
+@operator("increment", on="coefficient", reserved=True, aliases=["sigmoid-inc"])
 def increment(coefficient: float) -> float:
     """Add 1 to each coefficient.
 
@@ -138,7 +138,7 @@ def increment(coefficient: float) -> float:
     return coefficient + 1
 
 
-@operator("decrement", on="coefficient", reserved=True)
+@operator("decrement", on="coefficient", reserved=True, aliases=["sigmoid-dec"])
 def decrement(coefficient: float) -> float:
     """Subtract 1 from each coefficient.
 
@@ -168,7 +168,7 @@ def set_to(coefficient: float, number: float) -> float:
     return number
 
 
-@operator("max-filter", on="coefficient")
+@operator("max-filter", on="coefficient", aliases=["sigmoid-min"])
 def max_filter(coefficient: float, most: float) -> float:
     """Lower each coefficient that is above a limit to that limit.
 
@@ -176,6 +176,16 @@ def max_filter(coefficient: float, most: float) -> float:
     2|tea> + |jam>
     """
     return min(coefficient, most)
+
+
+@operator("sigmoid-max", on="coefficient")
+def sigmoid_max(coefficient: float, least: float) -> float:
+    """Raise each coefficient that is below a limit to that limit.
+
+    sa: sigmoid-max[2] (3|tea> + |jam>)
+    3|tea> + 2|jam>
+    """
+    return max(coefficient, least)
 
 
 @operator("threshold-filter", on="coefficient")

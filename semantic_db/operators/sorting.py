@@ -1,10 +1,16 @@
 """Putting kets and positions in order."""
 
+from collections.abc import Sequence
+from typing import TypeVar
+
 from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Whole
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import natural_key
 from semantic_db.values.ordering import heaviest_first, reversed_kets, sorted_kets
+
+Item = TypeVar("Item")
 
 
 @operator("coeff-sort", on="sp", reserved=True)
@@ -17,7 +23,7 @@ def coeff_sort(kets: Kets) -> Kets:
     return heaviest_first(kets)
 
 
-@operator("ket-sort", on="sp", reserved=True)
+@operator("ket-sort", on="sp", reserved=True, aliases=["natural-sort"])
 def ket_sort(kets: Kets) -> Kets:
     """Sort by label, ignoring case, with numbers in their natural order.
 
@@ -45,6 +51,51 @@ def sreverse(value: Value) -> Value:
     |b> + |c> . |a>
     """
     return value[::-1]
+
+
+def _rotated(items: Sequence[Item], times: int) -> list[Item]:
+    cut = times % (len(items) or 1)
+    return [*items[cut:], *items[:cut]]
+
+
+@operator("rotate-left", on="sp")
+def rotate_left(kets: Kets, times: Whole = 1) -> Kets:
+    """Move the first ket to the end, once or so many times.
+
+    sa: rotate-left (|a> + 2|b> + |c>)
+    2|b> + |c> + |a>
+    """
+    return dict(_rotated(list(kets.items()), times))
+
+
+@operator("rotate-right", on="sp")
+def rotate_right(kets: Kets, times: Whole = 1) -> Kets:
+    """Move the last ket to the front, once or so many times.
+
+    sa: rotate-right (|a> + 2|b> + |c>)
+    |c> + |a> + 2|b>
+    """
+    return rotate_left(kets, -times)
+
+
+@operator("srotate-left", on="seq")
+def srotate_left(value: Value, times: Whole = 1) -> list[Kets]:
+    """Move the first position to the end, once or so many times.
+
+    sa: srotate-left[2] (|do> . |re> . |mi>)
+    |mi> . |do> . |re>
+    """
+    return _rotated(value, times)
+
+
+@operator("srotate-right", on="seq")
+def srotate_right(value: Value, times: Whole = 1) -> list[Kets]:
+    """Move the last position to the front, once or so many times.
+
+    sa: srotate-right (|do> . |re> . |mi>)
+    |mi> . |do> . |re>
+    """
+    return _rotated(value, -times)
 
 
 @operator("shuffle", on="sp", reserved=True)

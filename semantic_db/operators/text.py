@@ -4,9 +4,10 @@ from collections.abc import Callable
 from hashlib import md5
 
 from semantic_db.evaluator.parameters import Count, Text, Whole
-from semantic_db.evaluator.registry import operator
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.evaluator.scopes import lift
 from semantic_db.operators.counting import number_ket
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, Value, first_label
 
 
 @operator("hash", "ket-hash", on="label")
@@ -71,6 +72,24 @@ def has_suffix(label: str, coefficient: float, suffix: Text) -> Kets:
     |yes>
     """
     return {"yes" if label.endswith(suffix) else "no": coefficient}
+
+
+@function("substring-position")
+def substring_position(wanted: Value, *, given: Value) -> Value:
+    """Give each place, from 1, where some text starts in the input's labels. Overlaps count.
+
+    sa: substring-position(|ana>) |banana>
+    |2> + |4>
+    """
+    text = first_label(wanted)
+
+    def places(label: str, coefficient: float) -> Kets:
+        found, place = {}, 0
+        while text and (place := label.find(text, place) + 1):
+            found[str(place)] = 1.0
+        return found
+
+    return lift(places, "ket", asks_empty=False)(given)
 
 
 @operator("select-chars", on="ket")
