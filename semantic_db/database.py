@@ -11,9 +11,9 @@ import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
 from semantic_db.errors import EvaluationError
 from semantic_db.files.formats import ReadOptions
-from semantic_db.finding import Finder, Match
+from semantic_db.files.results import result_from_python, write_result
+from semantic_db.finding import Finder, Match, Matches
 from semantic_db.output import Output
-from semantic_db.results import Matches, result_from_python, write_result
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.kets import EMPTY
 from semantic_db.values.public import (

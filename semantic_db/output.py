@@ -1,35 +1,14 @@
 """Where results and messages go, and how a question is put to the user."""
 
-import re
 import sys
 from collections.abc import Iterable
 from typing import Protocol, TextIO
 
 from semantic_db import progress
-from semantic_db.columns import columns_of
+from semantic_db.text.columns import columns_of
+from semantic_db.text.escapes import harmless, on_one_line
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def harmless(text: str) -> str:
-    """Spell out the characters that a terminal would obey instead of showing."""
-    return _CONTROL.sub(lambda match: f"<{ord(match[0]):02X};", text)
-
-
-def on_one_line(text: str) -> str:
-    """As `harmless`, for text that must not start a new line or jump to a tab stop either."""
-    return harmless(text).replace("\n", "<0A;").replace("\t", "<09;")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def size_of(value: Value) -> str:
-    kets = counted(sum(map(len, value)), "ket")
-    return kets if len(value) <= 1 else f"{len(value):,} positions and {kets}"
 
 
 class Displayable(Protocol):

@@ -3,11 +3,12 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 
-from semantic_db.columns import fitting
+from semantic_db.text.columns import fitting
+from semantic_db.text.escapes import harmless
 
 _DELAY = 1.0
 _TICK = 0.1
@@ -28,14 +29,13 @@ class Task:
 class _Bar:
     """Drawn by its own thread, so that work which cannot report still shows signs of life."""
 
-    def __init__(self, make_safe: Callable[[str], str]) -> None:
+    def __init__(self) -> None:
         import threading
 
         # Outermost first.
         self.tasks: list[Task] = []
         self.started = self.quiet_since = 0.0
         self.stop = threading.Event()
-        self._make_safe = make_safe
         self._lock = threading.RLock()
         self._is_drawn = False
         threading.Thread(target=self._keep_drawing, daemon=True).start()
@@ -65,7 +65,7 @@ class _Bar:
             bar, amount = "#" * int(share * _BAR_WIDTH), f"{share:4.0%}"
         else:
             bar, amount = " " * (int(seconds / _TICK) % (_BAR_WIDTH - 2)) + "###", ""
-        description = self._make_safe(current.description).replace("\n", " ").expandtabs(1)
+        description = harmless(current.description).replace("\n", " ").expandtabs(1)
         return f"[{bar:<{_BAR_WIDTH}}] {amount:>4} {seconds:.0f} s  {description}"
 
     def _write(self, text: str, is_drawn: bool) -> None:
@@ -78,12 +78,12 @@ _bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
 
 
 @contextmanager
-def shown(make_safe: Callable[[str], str]) -> Iterator[None]:
+def shown() -> Iterator[None]:
     """In this block, tasks that take over a second get a bar if standard error is a terminal."""
     if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb":
         yield
         return
-    bar = _Bar(make_safe)
+    bar = _Bar()
     token = _bar.set(bar)
     try:
         yield

@@ -16,7 +16,5 @@ def test_long_work_shows_a_bar_that_leaves_no_trace(folder):
 
 
 def test_there_is_no_bar_on_a_pipe():
-    slowly = (
-        "import time, semantic_db.progress as p\nwith p.shown(str), p.task('x'): time.sleep(1.2)"
-    )
+    slowly = "import time, semantic_db.progress as p\nwith p.shown(), p.task('x'): time.sleep(1.2)"
     assert sdb(command=[sys.executable, "-c", slowly]).stderr == ""

@@ -10,7 +10,8 @@ from typing import TextIO
 
 from semantic_db import progress
 from semantic_db.errors import SemanticDBError
-from semantic_db.output import Output, harmless
+from semantic_db.output import Output
+from semantic_db.text.escapes import harmless
 
 # Each is a module of this package with `main(arguments) -> status`.
 SUBCOMMANDS = {
@@ -37,7 +38,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with progress.shown(harmless):
+        with progress.shown():
             status = _run(words)
         sys.stdout.flush()
     except KeyboardInterrupt:

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.cli.explorer import one_line
+from semantic_db.files.results import Row, why_cells
 from semantic_db.finding import Finder
 from semantic_db.finding.everything import rank_all
 from semantic_db.kernels.all_pairs import Answers
 from semantic_db.kernels.arrays import Floats
 from semantic_db.output import Output
-from semantic_db.results import Row, why_cells
+from semantic_db.text.escapes import without_breaks
 
 
 def print_all(finder: Finder, options: Namespace, output: Output) -> None:
@@ -27,7 +27,7 @@ def print_all(finder: Finder, options: Namespace, output: Output) -> None:
     with progress.task("comparing every name") as task:
         names, answers = rank_all(finder, options.top)
         task.total = len(names)
-        spelt = np.array(list(map(quoted if options.json else one_line, names)), object)
+        spelt = np.array(list(map(quoted if options.json else without_breaks, names)), object)
         for block in answers:
             reasons = list(_reasons(finder, names, block)) if options.why else None
             lines = (_json_lines if options.json else _table_lines)(spelt, block, reasons)
@@ -75,7 +75,7 @@ def _table_lines(
 ) -> Iterator[str]:
     matches = spelt[block.matches.ids] + _texts(100 * block.matches.weights(), "\t{:.2f}".format)
     if reasons is not None:
-        matches += np.array([f"\t{one_line(', '.join(why))}" for why in reasons], object)
+        matches += np.array([f"\t{without_breaks(', '.join(why))}" for why in reasons], object)
     for name, own in _by_query(spelt, block, matches.tolist()):
         yield from [f"{name}\t{rank}\t{match}" for rank, match in enumerate(own, 1)]
 

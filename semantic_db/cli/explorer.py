@@ -9,6 +9,8 @@ from semantic_db.cli.arguments import Parser
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.finding import Finder, Match
 from semantic_db.output import Output
+from semantic_db.text.columns import columns_of
+from semantic_db.text.escapes import harmless, without_breaks
 from semantic_db.values.kets import Kets, slice_kets
 from semantic_db.values.printing import show
 
@@ -111,11 +113,11 @@ def table(matches: Sequence[Match], why: bool) -> Iterator[str]:
     if not matches:
         yield "no matches: no ket of this pattern has a weight above 0"
         return
-    names = [one_line(match.name) for match in matches]
+    names = [without_breaks(match.name) for match in matches]
     width = max(len("name"), *map(_width, names))
     yield f"rank  {'name':<{width}}   score{'  why' * why}"
     for rank, (name, match) in enumerate(zip(names, matches, strict=True), 1):
-        reasons = f"  {one_line(', '.join(match.why))}" if match.why else ""
+        reasons = f"  {without_breaks(', '.join(match.why))}" if match.why else ""
         yield f"{rank:>4}  {name}{' ' * (width - _width(name))}  {100 * match.score:6.2f}{reasons}"
 
 
@@ -127,19 +129,11 @@ def json_line(query: str, name: str, matches: Sequence[Match], why: bool) -> str
 
 def _shortened(pattern: Kets) -> str:
     more = " + ..." if len(pattern) > _PATTERN_KETS else ""
-    return one_line(show((slice_kets(pattern, 0, _PATTERN_KETS),))) + more
+    return without_breaks(show((slice_kets(pattern, 0, _PATTERN_KETS),))) + more
 
 
-def one_line(text: str) -> str:
-    return text.replace("\n", "<0A;").replace("\r", "<0D;").replace("\t", "<09;")
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from wcwidth import wcswidth
-
-    return width if (width := wcswidth(text)) >= 0 else len(text)
+def _width(name: str) -> int:
+    return columns_of(harmless(name))
 
 
 def _count(text: str) -> int:

@@ -7,8 +7,8 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from semantic_db.finding import Finder
-from semantic_db.output import harmless
 from semantic_db.store.names import complete
+from semantic_db.text.escapes import harmless
 
 _PROMPT = "Enter table row number, or name: "
 _MOST_COMPLETIONS = 50

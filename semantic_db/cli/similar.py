@@ -11,16 +11,16 @@ from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError
 from semantic_db.files.manager import FileManager
-from semantic_db.finding import Finder
-from semantic_db.finding.method import DIRECTIONS, MEASURES, WEIGHTS
-from semantic_db.output import Output
-from semantic_db.results import (
+from semantic_db.files.results import (
     Result,
     check_result_name,
     match_header,
     result_of_matches,
     write_result,
 )
+from semantic_db.finding import Finder
+from semantic_db.finding.method import DIRECTIONS, MEASURES, WEIGHTS
+from semantic_db.output import Output
 from semantic_db.values.public import checked_label
 
 

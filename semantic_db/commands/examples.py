@@ -10,10 +10,10 @@ from semantic_db.errors import EvaluationError
 from semantic_db.files.manager import explained
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX
-from semantic_db.suggestions import closest, did_you_mean
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.syntax.parser import parse
+from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.kets import first_label
 
 # A query that starts with one of these learns rules that the later ones need.

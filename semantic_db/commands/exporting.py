@@ -3,9 +3,10 @@
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
+from semantic_db.files.results import result_of, write_result
 from semantic_db.operators.tables import table_behind
-from semantic_db.output import counted, on_one_line
-from semantic_db.results import result_of, write_result
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.plurals import counted
 
 
 @command("export FILE")

@@ -12,7 +12,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.files.formats import Format, ReadOptions
 from semantic_db.files.manager import expanded, explained
 from semantic_db.operators._layout import padded
-from semantic_db.output import counted
+from semantic_db.text.plurals import counted
 from semantic_db.values.labels import unescape
 
 _KNOWLEDGE_SUFFIXES = (".sw", ".swc", ".swb")

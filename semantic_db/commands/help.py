@@ -11,7 +11,7 @@ from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator import reference
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.suggestions import closest, did_you_mean, misspelt
+from semantic_db.text.suggestions import closest, did_you_mean, misspelt
 
 _WIDTH = 80
 _MOST_MATCHES = 12

@@ -12,9 +12,9 @@ from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.store.context import Context
 from semantic_db.store.near_labels import is_mentioned, near_label
 from semantic_db.store.rules import StoredRule
-from semantic_db.suggestions import did_you_mean, misspelt
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, without_comment
+from semantic_db.text.suggestions import did_you_mean, misspelt
 from semantic_db.values.labels import escape
 
 # A program that pipes in thousands of unknown names must not wait for a search after each.

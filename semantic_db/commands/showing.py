@@ -7,10 +7,11 @@ from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import rules_in
 from semantic_db.operators._layout import right_aligned
-from semantic_db.output import Output, counted
+from semantic_db.output import Output
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines
 from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.text.plurals import counted
 from semantic_db.values.kets import Value, add_up, sequence
 from semantic_db.values.printing import show_readable
 

@@ -5,8 +5,9 @@ from contextlib import contextmanager
 
 from semantic_db.commands.session import Session
 from semantic_db.errors import FaultyFileError
-from semantic_db.output import counted, on_one_line
 from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.plurals import counted
 
 
 def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) -> int:

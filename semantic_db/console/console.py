@@ -8,8 +8,9 @@ from semantic_db import progress
 from semantic_db.commands.session import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
-from semantic_db.output import counted, on_one_line
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.plurals import counted
 
 
 class Console:

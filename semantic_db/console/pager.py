@@ -12,8 +12,8 @@ from prompt_toolkit.key_binding import KeyPress
 from prompt_toolkit.keys import Keys
 
 from semantic_db import progress
-from semantic_db.columns import fitting
-from semantic_db.output import harmless
+from semantic_db.text.columns import fitting
+from semantic_db.text.escapes import harmless
 
 Choice = Literal["page", "line", "all", "stop"]
 

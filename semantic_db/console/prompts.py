@@ -15,9 +15,9 @@ from semantic_db.console.colours import STYLE, ConsoleLexer
 from semantic_db.console.completion import signature
 from semantic_db.console.cursor import is_in_body
 from semantic_db.console.keys import KEYS
-from semantic_db.output import harmless
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.syntax.lines import is_blank
+from semantic_db.text.escapes import harmless
 
 _PROMPT, _CONTINUATION = "sa: ", ": "
 _KEYS_HINT = "Tab completes, Ctrl-R searches, Ctrl-D leaves"

@@ -13,9 +13,10 @@ from prompt_toolkit.output import create_output
 
 from semantic_db import progress
 from semantic_db.console import pager
-from semantic_db.output import Output, harmless, on_one_line, size_of
+from semantic_db.output import Output
+from semantic_db.text.escapes import harmless, on_one_line
 from semantic_db.values.kets import Value
-from semantic_db.values.printing import show_in_pieces
+from semantic_db.values.printing import show_in_pieces, size_of
 
 _DIM, _PLAIN = "\x1b[2m", "\x1b[0m"
 # A value that fits on the screen is shown whole. A longer one gets this many rows.

@@ -11,11 +11,11 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.kernels.arrays import Floats, Ints, first_mentions
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
-from semantic_db.output import counted
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.packed.packing import pack
 from semantic_db.store.rules import StoredRule
-from semantic_db.suggestions import closest, did_you_mean
+from semantic_db.text.plurals import counted
+from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.public import checked_label
 
 Operators = str | Iterable[str] | None

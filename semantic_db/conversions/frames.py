@@ -11,7 +11,7 @@ from semantic_db.conversions.cells import checked_operator, label_of
 from semantic_db.conversions.fact_arrays import Coded, Operators, fact_arrays
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.formats import Reading, ReadOptions
 from semantic_db.files.tables import FACT_HEADER
 from semantic_db.files.tables.importing import TableImport

@@ -6,9 +6,9 @@ from semantic_db.conversions.cells import checked_operator, coefficient_of, labe
 from semantic_db.conversions.fact_arrays import Operators, fact_arrays
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.facts import Facts
-from semantic_db.output import counted
+from semantic_db.text.plurals import counted
 
 _NO_OPERATOR = "no 'operator' attribute; name one, as in learn_graph(graph, 'links-to')"
 

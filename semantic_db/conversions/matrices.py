@@ -9,7 +9,7 @@ from semantic_db.conversions.cells import checked_operator, labels_of
 from semantic_db.conversions.fact_arrays import fact_arrays
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.facts import Facts
 from semantic_db.kernels.spans import Spans
 

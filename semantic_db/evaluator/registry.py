@@ -15,8 +15,8 @@ from typing import Any, TypeVar, get_args, get_type_hints
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
 from semantic_db.evaluator.scopes import Scope
-from semantic_db.suggestions import closest, did_you_mean
 from semantic_db.syntax.tree import Parameter
+from semantic_db.text.suggestions import closest, did_you_mean
 
 Work = TypeVar("Work", bound=Callable[..., Any])
 

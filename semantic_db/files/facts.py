@@ -17,11 +17,11 @@ from semantic_db.kernels.columns import changes, joined
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.spans import Spans
-from semantic_db.output import counted
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.packed.packing import Batch, learn_batch
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import is_operator_name
+from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape
 
 Fact = tuple[str, str, str, float]

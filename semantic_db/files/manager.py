@@ -14,7 +14,7 @@ from semantic_db.files.atomic import holds_data, replacing
 from semantic_db.files.formats import Format, Reading, ReadOptions, Writing
 from semantic_db.files.ledger import FileRecord
 from semantic_db.store.context import Context
-from semantic_db.suggestions import closest, closest_file, did_you_mean
+from semantic_db.text.suggestions import closest, closest_file, did_you_mean
 
 # Given an open file and its extension.
 Write = Callable[[BinaryIO, str], None]

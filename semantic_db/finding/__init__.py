@@ -1,5 +1,5 @@
 """Finding what is like a name, and why."""
 
-from semantic_db.finding.finder import Finder, Match
+from semantic_db.finding.finder import Finder, Match, Matches
 
-__all__ = ["Finder", "Match"]
+__all__ = ["Finder", "Match", "Matches"]

@@ -26,6 +26,21 @@ class Match(NamedTuple):
     why: tuple[str, ...] = ()
 
 
+class Matches(list[Match]):
+    """A list of matches, best first, which a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        from semantic_db.values.markup import html_table
+
+        width = 4 if any(match.why for match in self) else 3
+        rows = (
+            (str(rank), name, f"{score:.3f}", ", ".join(why))[:width]
+            for rank, (name, score, why) in enumerate(self, 1)
+        )
+        headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)
+        return html_table(headings[:width], rows, len(self), numeric[:width])
+
+
 class Finder:
     """Compares names by their patterns, always as the rules now stand.
 

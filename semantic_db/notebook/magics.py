@@ -16,8 +16,8 @@ from semantic_db.errors import EvaluationError, ParseError, SemanticDBError
 from semantic_db.extending import operator
 from semantic_db.notebook.output import NotebookOutput
 from semantic_db.notebook.variables import Variables
-from semantic_db.output import harmless
 from semantic_db.syntax.lines import file_entries, numbered, outline
+from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.public import KetSequence, Superposition, checked_label, from_value
 

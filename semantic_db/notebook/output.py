@@ -5,7 +5,8 @@ from itertools import islice
 
 from IPython.display import display
 
-from semantic_db.output import Displayable, Output, harmless
+from semantic_db.output import Displayable, Output
+from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import Value
 from semantic_db.values.public import from_value
 

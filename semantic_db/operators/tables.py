@@ -45,7 +45,7 @@ class Table(NamedTuple):
             yield [_exact(cell) if isinstance(cell, tuple) else cell for cell in row]
 
     def _repr_html_(self) -> str:
-        from semantic_db.markup import html_table
+        from semantic_db.values.markup import html_table
 
         first = self.rows[0] if self.rows else self.headings
         numeric = [isinstance(cell, int | float) for cell in first]

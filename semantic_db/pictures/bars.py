@@ -5,11 +5,11 @@ from heapq import nlargest
 from html import escape
 from typing import NamedTuple
 
-from semantic_db.columns import columns_of
 from semantic_db.errors import EvaluationError
 from semantic_db.output import Output
 from semantic_db.pictures.graphviz import FONT, render
 from semantic_db.pictures.text import quoted, short_number, shortened
+from semantic_db.text.columns import columns_of
 from semantic_db.values.kets import Kets
 
 MOST_BARS = 40

@@ -6,14 +6,14 @@ import numpy as np
 
 from semantic_db.errors import EvaluationError
 from semantic_db.kernels.arrays import Bools, Ints
-from semantic_db.output import counted
 from semantic_db.pictures.edges import losses
 from semantic_db.pictures.graph import Graph
 from semantic_db.pictures.network import Network
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.names import resolve
 from semantic_db.store.packed.kets import PackedKets
-from semantic_db.suggestions import closest, did_you_mean
+from semantic_db.text.plurals import counted
+from semantic_db.text.suggestions import closest, did_you_mean
 
 # Kets and edges. What is left of a cut graph is its densest part, so less of it can be read.
 WHOLE = 60, 100

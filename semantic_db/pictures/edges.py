@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from semantic_db.output import counted
 from semantic_db.pictures.text import short_number
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.text.plurals import counted
 
 ARROWHEADS = {"#=>": "box", "!=>": "tee"}
 

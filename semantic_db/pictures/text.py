@@ -2,8 +2,8 @@
 
 import re
 
-from semantic_db.columns import fitting
-from semantic_db.output import harmless
+from semantic_db.text.columns import fitting
+from semantic_db.text.escapes import harmless
 from semantic_db.values.printing import show_coefficient
 
 _NOT_XML = re.compile(r"[\t\ud800-\udfff\ufffe\uffff]")

@@ -5,7 +5,7 @@ from itertools import islice
 
 from semantic_db.store.context import Context
 from semantic_db.store.rules import Rules, StoredRule
-from semantic_db.suggestions import slips
+from semantic_db.text.suggestions import slips
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.spelling import name_of, padded
 

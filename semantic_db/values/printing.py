@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from semantic_db.text.plurals import counted
 from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
 
@@ -84,3 +85,8 @@ def _readable(label: str, coefficient: float) -> str:
     if coefficient == 1:
         return label
     return f"{int(coefficient)} {label}" if coefficient % 1 == 0 else f"{coefficient:.2f} {label}"
+
+
+def size_of(value: Value) -> str:
+    kets = counted(sum(map(len, value)), "ket")
+    return kets if len(value) <= 1 else f"{len(value):,} positions and {kets}"

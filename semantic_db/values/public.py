@@ -15,14 +15,14 @@ KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
 
 
 def _as_html(value: "Superposition | KetSequence") -> str:
-    from semantic_db.markup import value_html
+    from semantic_db.values.markup import value_html
 
     return value_html(to_value(value))
 
 
 def _as_short_text(value: "Superposition | KetSequence", printer: Any, is_cycle: bool) -> None:
     """IPython asks for text beside the HTML, and `repr` would read every ket."""
-    from semantic_db.markup import start_of
+    from semantic_db.values.markup import start_of
 
     printer.text(start_of(to_value(value)))
 

@@ -11,7 +11,7 @@ from semantic_db.files.formats import Reading
 from semantic_db.files.rdf.predicates import CATEGORY, IRI_OPERATOR, name_predicates
 from semantic_db.files.rdf.terms import FORMATS, Term, blank_label, label_of, oxigraph
 from semantic_db.files.text import decode
-from semantic_db.output import counted
+from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape
 
 _PLACE = re.compile(r"\AParser error [^:]*: ")

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.rdf.namespaces import KETS, RDF, XSD, expanded, own_iri, own_name, shortened
 
 oxigraph = require("pyoxigraph", "rdf", "reading or writing RDF")

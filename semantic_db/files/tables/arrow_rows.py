@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from semantic_db.errors import FileError
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.tables import FACT_HEADER, Cell, distinct
 
 _ROWS_IN_GROUP = 1 << 17

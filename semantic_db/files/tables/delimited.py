@@ -37,7 +37,7 @@ from semantic_db.files.text import decode, is_utf8
 from semantic_db.kernels.arrays import Bytes, in_parallel
 from semantic_db.kernels.columns import is_utf8_text, mapped, split_plain
 from semantic_db.kernels.spans import SLACK, Spans
-from semantic_db.output import counted
+from semantic_db.text.plurals import counted
 
 BLOCK_BYTES = 1 << 20
 _LINE_FEED = re.compile(rb"\n")

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from semantic_db import progress
 from semantic_db.errors import FileError
-from semantic_db.extras import require
+from semantic_db.files.extras import require
 from semantic_db.files.facts import facts_of
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.tables import FACT_HEADER, write_rows

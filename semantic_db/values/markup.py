@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import islice
 
-from semantic_db.output import harmless, size_of
+from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import Value, slice_kets
-from semantic_db.values.printing import show_coefficient, show_in_pieces
+from semantic_db.values.printing import show_coefficient, show_in_pieces, size_of
 
 ROWS_SHOWN = 50
 _CHARACTERS_IN_A_CELL = 300

@@ -7,7 +7,7 @@ from semantic_db.errors import FileError
 from semantic_db.files.formats import Format
 from semantic_db.files.manager import FileManager
 from semantic_db.files.tables import EXTENSIONS, Cell, distinct, write_rows
-from semantic_db.finding.finder import REASONS, Match
+from semantic_db.finding.finder import REASONS, Match, Matches
 from semantic_db.operators.tables import table_behind
 from semantic_db.values.kets import Value
 from semantic_db.values.public import KetSequence, KetsLike, to_value
@@ -21,21 +21,6 @@ _WHY = [f"why_{place}" for place in range(1, REASONS + 1)]
 class Result(NamedTuple):
     header: Sequence[str]
     rows: Iterable[Row]
-
-
-class Matches(list[Match]):
-    """A list of matches, best first, which a notebook shows as a table."""
-
-    def _repr_html_(self) -> str:
-        from semantic_db.markup import html_table
-
-        width = 4 if any(match.why for match in self) else 3
-        rows = (
-            (str(rank), name, f"{score:.3f}", ", ".join(why))[:width]
-            for rank, (name, score, why) in enumerate(self, 1)
-        )
-        headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)
-        return html_table(headings[:width], rows, len(self), numeric[:width])
 
 
 def result_of(value: Value) -> Result:

@@ -1,0 +1,1 @@
+"""Plain text for people to read. Nothing here knows about kets."""
