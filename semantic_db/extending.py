@@ -7,12 +7,11 @@ from numbers import Real
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from semantic_db.commands.session import MACHINES
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind
-from semantic_db.evaluator.registry import REGISTRY, Builtin, Registry, Work
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Work
 from semantic_db.evaluator.scopes import Scope
-from semantic_db.store.rules import StoredRule
+from semantic_db.evaluator.staleness import forget_compiled_rules
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.values.kets import Value, flatten
 from semantic_db.values.public import (
@@ -191,24 +190,8 @@ def _internal(name: str, result: Any, scope: Scope | None) -> str | float | Valu
 
 def _register(added: Builtin) -> None:
     """Add it in place of the earlier operator, or function, of its name."""
-    kept = [
-        builtin
-        for builtin in REGISTRY.builtins
-        if (builtin.scope is None) != (added.scope is None)
-        or set(builtin.names).isdisjoint(added.names)
-    ]
-    Registry.__init__(REGISTRY)
-    for builtin in (*kept, added):
-        REGISTRY.add(builtin)
-    _forget_compiled_rules()
-
-
-def _forget_compiled_rules() -> None:
-    """A rule that has run holds on to whatever its names meant then."""
-    for machine in MACHINES:
-        for context in machine.knowledge.contexts.values():
-            rules = [rule for each in context.operators.values() for _, rule in each.edits()]
-            rules += [rule for each in context.functions.values() for rule in each.values()]
-            for rule in rules:
-                if isinstance(rule, StoredRule):
-                    rule.code = None
+    for earlier in {builtin for name in added.names for builtin in REGISTRY.named(name)}:
+        if (earlier.scope is None) == (added.scope is None):
+            REGISTRY.remove(earlier)
+    REGISTRY.add(added)
+    forget_compiled_rules()

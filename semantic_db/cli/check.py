@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from semantic_db import progress
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
-from semantic_db.commands.registry import Invocation, recognise
-from semantic_db.commands.session import is_refused_in_files
+from semantic_db.commands.registry import Invocation, is_refused_in_files, recognise
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.registry import REGISTRY, Form

@@ -2,7 +2,7 @@
 
 import re
 
-from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import tallying_save
 from semantic_db.errors import EvaluationError
@@ -12,7 +12,14 @@ from semantic_db.values.kets import Kets, flatten
 _KETS_AND_FILE = re.compile(r"(.*[>)\]])(?:[ \t]+to[ \t]+([^|]+))?")
 
 
-@command("draw", "draw FILE", "draw EXPR", "draw[OP, ...] FILE", "draw[OP, ...] EXPR")
+@command(
+    "draw",
+    "draw FILE",
+    "draw EXPR",
+    "draw[OP, ...] FILE",
+    "draw[OP, ...] EXPR",
+    gives_way=r"(?!\[)" + unless_naming(".svg", ".png", ".dot"),
+)
 def draw(session: Session, argument: Argument | None = None) -> None:
     """Draw this context, or the neighbourhood of some kets, as a graph.
 

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-from semantic_db.commands.registry import Argument, command, recognise
+from semantic_db.commands.registry import ALWAYS, Argument, command, recognise
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.files.manager import explained
@@ -20,7 +20,7 @@ from semantic_db.values.kets import first_label
 _PREPARING = ("find-inverse[", "map[")
 
 
-@command("examples", "example")
+@command("examples", "example", gives_way=ALWAYS)
 def list_examples(session: Session) -> None:
     """List the examples that come with Semantic DB.
 
@@ -36,7 +36,7 @@ def list_examples(session: Session) -> None:
     session.output.print("\nLoad one by its name, as in: example family")
 
 
-@command("example NAME")
+@command("example NAME", gives_way=ALWAYS)
 def load_example(session: Session, name: Argument) -> None:
     """Load an example into a context of its own, and show what to try.
 

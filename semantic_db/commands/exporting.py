@@ -1,15 +1,16 @@
 """The command that writes a result for other programs."""
 
-from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.files.results import result_of, write_result
+from semantic_db.files.tables import EXTENSIONS
 from semantic_db.operators.tables import table_behind
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 
 
-@command("export FILE")
+@command("export FILE", gives_way=unless_naming(*EXTENSIONS))
 def export(session: Session, file: Argument) -> None:
     """Write the last result or table as .csv, .tsv, .jsonl or .parquet.
 
@@ -26,6 +27,6 @@ def export(session: Session, file: Argument) -> None:
         session.output.note(on_one_line(f"wrote {counted(rows, 'row')} to {file.text}"))
 
 
-@command("export")
+@command("export", gives_way=unless_naming(*EXTENSIONS))
 def missing_file(session: Session) -> None:
     raise EvaluationError("this command needs a file name after it, as in export result.csv")

@@ -29,7 +29,7 @@ class Page(NamedTuple):
         return self.title, self.description.partition("\n")[0]
 
 
-@command("help", "h", "help NAME")
+@command("help", "h", "help NAME", gives_way=r"[ \t]+(?!--)\S")
 def help_(session: Session, name: Argument | None = None) -> None:
     """Explain a command, built-in, arrow or topic, or search the help for some words.
 

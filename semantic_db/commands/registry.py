@@ -26,6 +26,9 @@ _PLACEHOLDERS = {
 _PLACEHOLDER = re.compile(r"\[[^]]*\]| = | |\b[A-Z]+\b")
 _HAS_EXTENSION = re.compile(r".*\.\w+")
 
+# The `gives_way` of a command that gives way whatever follows it.
+ALWAYS = ""
+
 
 class Argument(NamedTuple):
     """What followed a command's words: `text` starts at `column`, and `ops` was in brackets."""
@@ -42,6 +45,8 @@ class Command:
     work: Callable[..., Value | None]
     # False for a command that only runs, or takes back, other entries.
     is_recorded: bool = True
+    # For a word that is also a likely name of an operator: a pattern for what then follows it.
+    gives_way: str | None = None
 
     @property
     def summary(self) -> str:
@@ -52,6 +57,13 @@ class Invocation(NamedTuple):
     command: Command
     line: Line
     arguments: tuple[Argument, ...]
+
+    @property
+    def rival_operator(self) -> str | None:
+        """The operator that this line means instead, in a file or once that has rules."""
+        word, pattern = _first_word(self.line.text), self.command.gives_way
+        rest = self.line.text.partition(word)[2]
+        return word if pattern is not None and re.match(pattern, rest) else None
 
 
 @dataclass(frozen=True)
@@ -77,14 +89,16 @@ COMMANDS: list[Command] = []
 _FORMS: dict[str, list[_Form]] = {}
 
 
-def command(*forms: str, is_recorded: bool = True) -> Callable[[Work], Work]:
+def command(
+    *forms: str, is_recorded: bool = True, gives_way: str | None = None
+) -> Callable[[Work], Work]:
     """Declare a command. It takes the session, and an `Argument` if its form has a placeholder.
 
     A value that it returns is treated as the value of a query.
     """
 
     def declare(work: Work) -> Work:
-        COMMANDS.append(Command(forms, work, is_recorded))
+        COMMANDS.append(Command(forms, work, is_recorded, gives_way))
         for form in forms:
             siblings = _FORMS.setdefault(_first_word(form), [])
             siblings.append(_Form(form, COMMANDS[-1]))
@@ -93,6 +107,11 @@ def command(*forms: str, is_recorded: bool = True) -> Callable[[Work], Work]:
         return work
 
     return declare
+
+
+def unless_naming(*extensions: str) -> str:
+    """The `gives_way` of a command that stays one when it names a file of these kinds."""
+    return rf"(?!.*(?i:{'|'.join(map(re.escape, extensions))})\b[^>]*$)"
 
 
 def recognise(line: Line) -> Invocation | None:
@@ -114,6 +133,11 @@ def recognise(line: Line) -> Invocation | None:
 
 def is_command(text: str) -> bool:
     return _first_word(text) in _FORMS and recognise(Line("", 0, text)) is not None
+
+
+def is_refused_in_files(text: str) -> bool:
+    invocation = recognise(Line("", 0, text)) if _first_word(text) in _FORMS else None
+    return invocation is not None and invocation.rival_operator is None
 
 
 def _first_word(text: str) -> str:

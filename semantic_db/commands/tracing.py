@@ -1,13 +1,13 @@
 """The command that explains a query."""
 
-from semantic_db.commands.registry import Argument, command
+from semantic_db.commands.registry import ALWAYS, Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.syntax.parser import parse_expression
 from semantic_db.syntax.tree import Query
 from semantic_db.values.kets import Value
 
 
-@command("trace EXPR")
+@command("trace EXPR", gives_way=ALWAYS)
 def trace(session: Session, expression: Argument) -> Value | None:
     """Run a query, and show each step with the rule that answered it.
 

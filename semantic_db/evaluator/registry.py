@@ -139,6 +139,13 @@ class Registry:
             if builtin.rest:
                 self._open_ended[name, builtin.form(1)] = builtin
 
+    def remove(self, builtin: Builtin) -> None:
+        self.builtins.remove(builtin)
+        self._exact = {key: each for key, each in self._exact.items() if each is not builtin}
+        self._open_ended = {
+            key: each for key, each in self._open_ended.items() if each is not builtin
+        }
+
     def find(self, name: str, form: Form, arity: int = 0) -> Builtin | None:
         if builtin := self._exact.get((name, form, arity)):
             return builtin

@@ -53,6 +53,14 @@ class FileManager:
         finally:
             self._being_loaded.remove(identity)
 
+    def load_ordinary(self, name: str) -> None:
+        """For `load-file`: a stranger's rule could name a device or a pipe that never ends."""
+        path = self.path_of(name)
+        with explained(f"cannot read {name}"):
+            if path.exists() and not path.is_file():
+                raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
+        self.load(name)
+
     def read(
         self,
         name: str,

@@ -10,7 +10,8 @@ from typing import Any
 
 from IPython.core.magic import needs_local_scope, no_var_expand
 
-from semantic_db.commands.session import Instruction, Quit
+from semantic_db.commands.instructions import Instruction
+from semantic_db.commands.session import Quit
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError, ParseError, SemanticDBError
 from semantic_db.extending import operator
