@@ -5,6 +5,7 @@ import importlib
 import sys
 from pathlib import Path
 
+from benchmarks.arguments import Parser
 from benchmarks.measure import BenchmarkError
 from benchmarks.report import Row, markdown_table
 from semantic_db import SemanticDBError
@@ -18,19 +19,9 @@ MEASUREMENTS = {
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "".join(f"\n  {name:14}{summary}" for name, summary in MEASUREMENTS.items())
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks.quality",
-        description=__doc__,
-        epilog=f"measurements:{listing}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = Parser("quality", __doc__, MEASUREMENTS)
     parser.add_argument("data", metavar="DATA_FOLDER", type=Path, help="the folder of data sets")
-    parser.add_argument("names", metavar="NAME", nargs="*", help="default: all measurements")
-    arguments = parser.parse_args()
-    if unknown := set(arguments.names) - MEASUREMENTS.keys():
-        parser.error(f"no measurement {min(unknown)!r}; choose from {', '.join(MEASUREMENTS)}")
-    return arguments
+    return parser.parse()
 
 
 def main() -> int:
@@ -38,7 +29,7 @@ def main() -> int:
     arguments = parse_arguments()
     rows: list[Row] = []
     status = 0
-    for name in arguments.names or MEASUREMENTS:
+    for name in arguments.names:
         print(f"measuring {name}", file=sys.stderr)
         try:
             rows += importlib.import_module(f"benchmarks.{name}").measure(arguments.data)

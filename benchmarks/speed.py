@@ -8,6 +8,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+from benchmarks.arguments import Parser
 from benchmarks.measure import BenchmarkError
 from benchmarks.report import Row, markdown_table
 from benchmarks.workload import Settings
@@ -40,14 +41,7 @@ def run_measurement(name: str, arguments: argparse.Namespace, folder: Path) -> l
 
 
 def parse_arguments() -> argparse.Namespace:
-    listing = "".join(f"\n  {name:12}{summary}" for name, summary in MEASUREMENTS.items())
-    parser = argparse.ArgumentParser(
-        prog="python -m benchmarks.speed",
-        description=__doc__,
-        epilog=f"measurements:{listing}",
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
-    parser.add_argument("names", metavar="NAME", nargs="*", help="default: all measurements")
+    parser = Parser("speed", __doc__, MEASUREMENTS)
     parser.add_argument("--pages", metavar="N", type=int, default=30_000, help="default: 30000")
     parser.add_argument("--repeats", metavar="N", type=int, default=5, help="default: 5")
     parser.add_argument(
@@ -56,9 +50,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--data", metavar="DIR", type=Path, help="real data, as for benchmarks.quality"
     )
-    arguments = parser.parse_args()
-    if unknown := [name for name in arguments.names if name not in MEASUREMENTS]:
-        parser.error(f"no measurement {unknown[0]!r}; choose from {', '.join(MEASUREMENTS)}")
+    arguments = parser.parse()
     if min(arguments.pages, arguments.repeats) < 1:
         parser.error("--pages and --repeats must be at least 1")
     return arguments
@@ -72,7 +64,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         folder = (arguments.folder or Path(temporary)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        for name in arguments.names or MEASUREMENTS:
+        for name in arguments.names:
             print(f"measuring {name}", file=sys.stderr)
             # A new process each, or one's memory would count towards the next one's children.
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

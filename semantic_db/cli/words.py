@@ -7,15 +7,17 @@ with PPMI weights. Unless the text is tiny, lists offer only words that occur 5 
 import json
 from argparse import Namespace
 from math import isfinite
+from pathlib import Path
 
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.commands.session import Session
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError, FileError
+from semantic_db.files.formats import SAVED_KNOWLEDGE, Format
 from semantic_db.files.manager import expanded, explained
 from semantic_db.files.rated_pairs import RatedPair, read_pairs
-from semantic_db.files.words import COUNT_SUFFIXES, holds_counts, load_text, read_window
+from semantic_db.files.words import holds_counts, load_text, read_window
 from semantic_db.finding.words import WordFinder
 from semantic_db.kernels.correlation import spearman
 from semantic_db.output import Output
@@ -40,7 +42,7 @@ def _parse(arguments: list[str]) -> Namespace:
     add("--window", metavar="N|sentence", help=f"how far apart neighbours may be ({WINDOW})")
     add("--pairs", metavar="FILE", help="score rows of two words, against any ratings after them")
     add_options(parser)
-    add("-o", "--output", metavar="OUT", help=f"save the counts as {', '.join(COUNT_SUFFIXES)}")
+    add("-o", "--output", metavar="OUT", help=f"save the counts as {', '.join(SAVED_KNOWLEDGE)}")
     add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
     if options.word is not None and options.pairs is not None:
@@ -54,13 +56,17 @@ def _parse(arguments: list[str]) -> Namespace:
     return options
 
 
+def _can_take_counts(path: Path) -> bool:
+    return holds_counts(path) and Format.of(path).extension in SAVED_KNOWLEDGE
+
+
 def _run(session: Session, options: Namespace) -> None:
     output = session.output
     # What is quick to refuse comes before the counting.
-    if options.output is not None and not holds_counts(expanded(options.output)):
+    if options.output is not None and not _can_take_counts(expanded(options.output)):
         raise FileError(
             f"cannot save counts as {options.output}: "
-            f"name a file that ends in one of {', '.join(COUNT_SUFFIXES)}"
+            f"name a file that ends in one of {', '.join(SAVED_KNOWLEDGE)}"
         )
     pairs = [] if options.pairs is None else read_pairs(options.pairs, output, options.encoding)
     _load(session, options)

@@ -6,6 +6,7 @@ from semantic_db.commands import (  # noqa: F401
     examples,
     exporting,
     files,
+    folders,
     help,
     showing,
     state,

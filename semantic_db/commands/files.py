@@ -1,8 +1,5 @@
-"""Commands that load, save and list files."""
+"""Commands that load and save files."""
 
-import os
-import re
-import time
 from pathlib import Path
 
 from semantic_db.commands.registry import Argument, command
@@ -10,13 +7,7 @@ from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import rules_in, tallying_load, tallying_save
 from semantic_db.errors import EvaluationError
 from semantic_db.files.formats import Format, ReadOptions
-from semantic_db.files.manager import expanded, explained
-from semantic_db.operators._layout import padded
 from semantic_db.text.plurals import counted
-from semantic_db.values.labels import unescape
-
-_KNOWLEDGE_SUFFIXES = (".sw", ".swc", ".swb")
-_CONTEXT_LINE = re.compile(rb"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?([^|>]*)>")
 
 
 @command("load FILE", "line-load FILE", "load[OP] FILE")
@@ -92,69 +83,8 @@ def missing_name(session: Session) -> None:
     raise EvaluationError("this command needs a file or folder name after it")
 
 
-@command("cd DIR")
-def change_folder(session: Session, name: Argument) -> None:
-    """Choose the folder for relative file names. DIR is relative to where sdb started.
-
-    sa: cd notes
-    sa: cd .
-    """
-    folder = expanded(name.text)
-    with explained(f"cannot use {name.text} as a folder"):
-        if not folder.is_dir():
-            folder.mkdir(parents=True)
-            session.output.note(f"created the folder {name.text}")
-    session.files.folder = folder
-
-
-@command("files")
-def list_files(session: Session) -> None:
-    """List the knowledge files in the chosen folder, with the contexts that each names.
-
-    sa: files
-    """
-    with explained(f"cannot list {session.files.folder}"):
-        paths = _knowledge_files(session.files.folder)
-        names, lines = padded(session.output, [path.name for path in paths]), []
-        for path, name in zip(paths, names, strict=True):
-            status = path.stat()
-            date = time.strftime("%Y-%m-%d %H:%M", time.localtime(status.st_mtime))
-            contexts = session.output.cell(", ".join(_contexts_named(path)))
-            lines.append(f"  {name}  {date}  {status.st_size:>13,}  {contexts}".rstrip())
-    session.output.print_lines(lines, counted(len(lines), "file"))
-
-
-@command("ls", "dir", "dirs")
-def list_folders(session: Session) -> None:
-    """List the folders where sdb started, with the number of knowledge files in each.
-
-    sa: ls
-    """
-    with explained("cannot list this folder"):
-        below = sorted(p for p in Path().iterdir() if p.is_dir() and not p.name.startswith("."))
-        for folder in dict.fromkeys([Path(), *below, session.files.folder]):
-            if os.access(folder, os.R_OK | os.X_OK):
-                mark = "*" if folder == session.files.folder else " "
-                name = session.output.cell(str(folder))
-                session.output.print(f"{mark} {name} ({len(_knowledge_files(folder))})")
-
-
 def _described(rules: int, name: str) -> str:
     text = counted(rules, "rule")
     return (
         text if Format.of(Path(name)).holds_everything else f"what this format can hold of {text}"
     )
-
-
-def _knowledge_files(folder: Path) -> list[Path]:
-    paths = (path for path in folder.iterdir() if path.suffix.lower() in _KNOWLEDGE_SUFFIXES)
-    return sorted(path for path in paths if path.is_file())
-
-
-def _contexts_named(path: Path) -> list[str]:
-    if path.suffix.lower() == ".swb" or not os.access(path, os.R_OK):
-        return []
-    with path.open("rb") as file:
-        lines = (line.removeprefix(b"\xef\xbb\xbf") for line in file if b"|context>" in line)
-        names = [match[1] for match in map(_CONTEXT_LINE.match, lines) if match]
-    return [unescape(name.decode(errors="replace")) for name in dict.fromkeys(names)]

@@ -1,8 +1,6 @@
 """pandas and polars frames, in the layouts that tables in files have."""
 
 import sys
-from io import BytesIO
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,9 +10,9 @@ from semantic_db.conversions.fact_arrays import Coded, Operators, fact_arrays
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.extras import require
-from semantic_db.files.formats import Reading, ReadOptions
+from semantic_db.files.formats import ReadOptions
 from semantic_db.files.tables import FACT_HEADER
-from semantic_db.files.tables.importing import TableImport
+from semantic_db.files.tables.importing import Source, TableImport
 from semantic_db.files.tables.layout import SAMPLE, header_layout
 from semantic_db.files.tables.records import flattened, learn_records
 from semantic_db.kernels.arrays import Floats, first_mentions
@@ -83,19 +81,18 @@ def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
         raise EvaluationError("a frame needs two columns or more")
     header = [column.name for column in columns]
     options = ReadOptions(edges=None if edges is None else checked_operator(edges))
-    # A frame is read as a Parquet file is: it has a header, and a fault is placed by its row.
-    reading = Reading(machine, "the frame", Path(), BytesIO(), ".parquet", bool, options)
+    source = Source(machine, "the frame", options, has_lines=False, edges_option="edges=")
     if any(column.is_nested() for column in columns):
         rows = zip(*(map(_plain, column.series.to_list()) for column in columns), strict=True)
         records = [flattened(zip(header, row, strict=True)) for row in rows]
         keys = list({key: None for record in records for key in record})
-        learn_records(reading, keys or header, enumerate(records, 1))
+        learn_records(source, keys or header, enumerate(records, 1))
         return
     sample = [type(column)(column.series.head(SAMPLE)).labels().texts() for column in columns]
-    layout = header_layout(header, list(zip(*sample, strict=True)), edges)
+    layout = header_layout(header, list(zip(*sample, strict=True)), edges, source.edges_option)
     weights = None if layout.weight is None else columns[layout.weight].numbers()
     texts = [place for place in layout.columns if weights is None or place != layout.weight]
-    table = TableImport(reading, layout)
+    table = TableImport(source, layout)
     table.add(
         {place: columns[place].labels() for place in texts},
         np.arange(len(frame)) + 1,

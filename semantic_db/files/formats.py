@@ -29,6 +29,11 @@ _MODULES = {
 }
 _BINARY = (".swb", ".parquet", ".db", ".sqlite", ".png")
 _LOSSLESS = ("sw", "snapshot")
+_LATER_VERSIONS = (".sw3", ".sw4")
+
+# The formats that are made for knowledge, unlike tables, RDF and pictures.
+_KNOWLEDGE = tuple(each for each, module in _MODULES.items() if module in (*_LOSSLESS, "sqlite"))
+SAVED_KNOWLEDGE = tuple(each for each in _KNOWLEDGE if each not in _LATER_VERSIONS)
 
 
 class ReadOptions(NamedTuple):
@@ -69,8 +74,7 @@ class Format(NamedTuple):
     @classmethod
     def of(cls, path: Path, options: ReadOptions | None = None) -> "Format":
         """An extension that is not listed means `.sw`, or with `edges` a table."""
-        is_compressed = path.suffix.lower() == ".gz"
-        extension = (Path(path.stem) if is_compressed else path).suffix.lower()
+        extension, is_compressed = _ending(path)
         if is_compressed and extension in _BINARY:
             raise FileError(f"{path.name}: only text formats may end in .gz")
         if extension not in _MODULES:
@@ -89,7 +93,7 @@ class Format(NamedTuple):
     @property
     def is_later_version(self) -> bool:
         """Whether it is in the language of versions 3 and 4."""
-        return self.extension in (".sw3", ".sw4")
+        return self.extension in _LATER_VERSIONS
 
     def reader(self) -> Callable[[Reading], None]:
         return self._function("read")
@@ -128,3 +132,14 @@ class Format(NamedTuple):
         if found is None:
             raise FileError(f"cannot {verb} {self.extension} files")
         return found
+
+
+def is_knowledge_file(path: Path) -> bool:
+    """Whether its name says so."""
+    extension, is_compressed = _ending(path)
+    return extension in _KNOWLEDGE and not (is_compressed and extension in _BINARY)
+
+
+def _ending(path: Path) -> tuple[str, bool]:
+    is_compressed = path.suffix.lower() == ".gz"
+    return (Path(path.stem) if is_compressed else path).suffix.lower(), is_compressed

@@ -15,9 +15,9 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from semantic_db import limits, progress
 from semantic_db.errors import FileError
+from semantic_db.files.formats import is_knowledge_file
 from semantic_db.version import __version__
 
-_KNOWLEDGE_SUFFIXES = (".sw", ".swc", ".swb", ".db", ".sqlite")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_STARTS = (b"<!doctype html", b"<html")
 _URL_MARKS = "%/:=&?~#+!$,;'@()*[]"
@@ -49,7 +49,7 @@ def download(url: str, file: IO[bytes]) -> None:
 
 def linked_files(url: str) -> list[str]:
     """The full address of each knowledge file that a page links to."""
-    if file_name(url).suffix.lower() in _KNOWLEDGE_SUFFIXES:
+    if is_knowledge_file(file_name(url)):
         raise FileError(f"{url} names a knowledge file, not a page; web-load loads it")
     page = BytesIO()
     fetched = _Download(url, page, limits.MAX_PAGE_BYTES)
@@ -60,7 +60,7 @@ def linked_files(url: str) -> list[str]:
     # html.parser asserts on some malformed declarations.
     except (LookupError, ValueError, AssertionError) as failure:
         raise FileError(f"cannot read {url} as a web page: {failure}") from None
-    return [x for x in links.found if file_name(x).suffix.lower() in _KNOWLEDGE_SUFFIXES]
+    return [x for x in links.found if is_knowledge_file(file_name(x))]
 
 
 def _is_web_address(url: str) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 
 from semantic_db import progress
 from semantic_db.errors import EvaluationError, FileError
+from semantic_db.files.formats import is_knowledge_file
 from semantic_db.files.manager import FileManager, explained
 from semantic_db.files.text import codec_name
 from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong
@@ -21,9 +22,6 @@ from semantic_db.values.numbers import read_number
 from semantic_db.values.words import WINDOW, tokens
 
 Window = int | Literal["sentence"]
-
-# A file with one of these extensions holds counts, not prose.
-COUNT_SUFFIXES = (".sw", ".swc", ".swb", ".db", ".sqlite")
 
 _PIECE_BYTES = 1 << 19
 _ENCODING_ADVICE = "save it as UTF-8 text, or name its encoding with --encoding"
@@ -75,7 +73,7 @@ def _checked(window: object) -> Window:
 
 
 def holds_counts(path: Path) -> bool:
-    return path.suffix.lower() in COUNT_SUFFIXES and not path.is_dir()
+    return is_knowledge_file(path) and not path.is_dir()
 
 
 def _count(files: FileManager, name: str, window: Window, encoding: str) -> WordCounts:

@@ -22,7 +22,7 @@ from semantic_db.files.tables.csv_text import (
     first_rows,
     title_count,
 )
-from semantic_db.files.tables.importing import TableImport, fault, quoted
+from semantic_db.files.tables.importing import Source, TableImport, fault, quoted
 from semantic_db.files.tables.layout import (
     Layout,
     edge_layout,
@@ -127,7 +127,7 @@ class _Reader:
             if has_commas:
                 layout.notes.append("a comma in a number was read as a decimal point")
         first_line = self.place.line if self.place == rows[titles].start else 0
-        table = TableImport(self.reading, layout, has_commas, first_line)
+        table = TableImport(Source.of(self.reading), layout, has_commas, first_line)
         self._read_body(table, layout)
         table.learn()
 

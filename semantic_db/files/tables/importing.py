@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 from urllib.parse import unquote
 
 import numpy as np
 
 from semantic_db.errors import FileError
+from semantic_db.evaluator.machine import Machine
 from semantic_db.files.facts import Facts
-from semantic_db.files.formats import Reading
-from semantic_db.files.tables.layout import Layout, Row, with_point
+from semantic_db.files.formats import Reading, ReadOptions
+from semantic_db.files.tables.layout import EDGES_OPTION, Layout, Row, with_point
 from semantic_db.kernels.arrays import Bools, Floats, Ints
 from semantic_db.kernels.columns import joined, mapped
 from semantic_db.kernels.decimals import read_decimals
@@ -21,9 +23,28 @@ _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _SHOWN = 60
 
 
+class Source(NamedTuple):
+    """Where a table comes from: a file, or a frame in Python."""
+
+    machine: Machine
+    name: str
+    options: ReadOptions
+    # Whether a fault is placed by its line, and not by its row.
+    has_lines: bool
+    # How this user asks for an edge list.
+    edges_option: str = EDGES_OPTION
+
+    @classmethod
+    def of(cls, reading: Reading) -> "Source":
+        return cls(reading.machine, reading.name, reading.options, reading.extension != ".parquet")
+
+    def fault(self, line: int, cause: str) -> FileError:
+        place = f":{line}" if self.has_lines else f": row {line}"
+        return FileError(f"{self.name}{place}: {cause}")
+
+
 def fault(reading: Reading, line: int, cause: str) -> FileError:
-    place = f": row {line}" if reading.extension == ".parquet" else f":{line}"
-    return FileError(f"{reading.name}{place}: {cause}")
+    return Source.of(reading).fault(line, cause)
 
 
 def quoted(cell: str) -> str:
@@ -32,9 +53,9 @@ def quoted(cell: str) -> str:
 
 class TableImport:
     def __init__(
-        self, reading: Reading, layout: Layout, decimal_commas: bool = False, first_line: int = 0
+        self, source: Source, layout: Layout, decimal_commas: bool = False, first_line: int = 0
     ) -> None:
-        self._reading = reading
+        self._source = source
         self._layout = layout
         self._decimal_commas = decimal_commas
         self._facts = Facts()
@@ -74,13 +95,13 @@ class TableImport:
             rows, places = np.nonzero(targets.lengths.reshape(len(names), -1).T)
             targets = targets[places * len(subjects) + rows]
             subjects, operators = subjects[rows], Spans.of(names)[places]
-        if self._reading.options.unquote:
+        if self._source.options.unquote:
             subjects, targets = mapped(subjects, _decoded), mapped(targets, _decoded)
         self._facts.add_columns(subjects, operators, targets, weights)
 
     def learn(self) -> None:
         layout, ops = self._layout, self._facts.operators
-        self._facts.learn(self._reading.machine)
+        self._facts.learn(self._source.machine)
         notes = layout.notes + [
             f"the column '{layout.renamed[op]}' is the operator {op}"
             for op in ops
@@ -89,11 +110,11 @@ class TableImport:
         if odd := next((op for op in ops if not is_operator_name(op)), None):
             notes.append(f"'{odd}' cannot be typed as an operator; use apply(|op: {odd}>, |x>)")
         for note in notes if ops else ["there are no facts in it"]:
-            self._reading.machine.output.note(f"{self._reading.name}: {note}")
+            self._source.machine.output.note(f"{self._source.name}: {note}")
 
     def _refuse(self, is_faulty: Bools, lines: Ints, cause: str) -> None:
         if is_faulty.any():
-            raise fault(self._reading, int(lines[is_faulty.argmax()]), cause)
+            raise self._source.fault(int(lines[is_faulty.argmax()]), cause)
 
     def _weights(self, cells: Spans, lines: Ints) -> Floats:
         weights = read_decimals(cells)
@@ -120,7 +141,7 @@ class TableImport:
             return weight
         else:
             cause = "is too large"
-        raise fault(self._reading, line, f"the coefficient {quoted(cell)} {cause}")
+        raise self._source.fault(line, f"the coefficient {quoted(cell)} {cause}")
 
 
 def _decoded(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from semantic_db.files.facts import facts_of
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.tables import FACT_HEADER, write_rows
-from semantic_db.files.tables.importing import fault
+from semantic_db.files.tables.importing import Source, fault
 from semantic_db.files.tables.records import Record, flattened, learn_records
 from semantic_db.files.text import decode
 
@@ -31,7 +31,7 @@ def read(reading: Reading) -> None:
         first_keys.update(islice(record, 1))
     if keys:
         subject = first_keys.most_common(1)[0][0]
-        learn_records(reading, list({subject: None} | keys), _records(reading, text))
+        learn_records(Source.of(reading), list({subject: None} | keys), _records(reading, text))
     else:
         reading.machine.output.note(f"{reading.name}: there are no facts in it")
 

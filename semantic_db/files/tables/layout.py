@@ -12,6 +12,7 @@ Row = Sequence[str]
 
 # How many rows are looked at.
 SAMPLE = 1000
+EDGES_OPTION = "--edges OP"
 
 _SOURCES = r"(link)?(source|src|from|subject|origin|head|start)(node)?(id|name)?|node(id)?[1a]"
 _TARGETS = r"(link)?(target|dst|dest|destination|to|object|tail|end)(node)?(id|name)?|node(id)?[2b]"
@@ -69,7 +70,9 @@ def edge_layout(op: str, rows: Sequence[Row]) -> Layout:
     return Layout(first, {first + 1: op}, first + 2, first + 3, weight=first + 2)
 
 
-def header_layout(header: Row, rows: Sequence[Row], edges: str | None) -> Layout:
+def header_layout(
+    header: Row, rows: Sequence[Row], edges: str | None, edges_option: str = EDGES_OPTION
+) -> Layout:
     if edges is not None:
         return _named_edges(header, rows, edges)
     if layout := _fact_layout(header):
@@ -90,7 +93,7 @@ def header_layout(header: Row, rows: Sequence[Row], edges: str | None) -> Layout
         renamed={name: heading for heading, name in names.items() if name != heading},
     )
     if None not in (_find(header, _SOURCES), _find(header, _TARGETS), _find(header, _WEIGHTS)):
-        layout.notes.append("each column is an operator; for weighted edges, use --edges OP")
+        layout.notes.append(f"each column is an operator; for weighted edges, use {edges_option}")
     elif _find(header, "operator") is not None and _find(header, "subject|object") is not None:
         layout.notes.append("each column is an operator; facts need subject, operator and object")
     return layout

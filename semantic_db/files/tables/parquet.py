@@ -14,7 +14,7 @@ from semantic_db.files.extras import require
 from semantic_db.files.facts import facts_of
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.tables import FACT_HEADER, write_rows
-from semantic_db.files.tables.importing import TableImport
+from semantic_db.files.tables.importing import Source, TableImport
 from semantic_db.files.tables.layout import SAMPLE, header_layout
 from semantic_db.files.tables.records import Record, flattened, learn_records, text_of
 from semantic_db.kernels.arrays import Floats, Ints
@@ -44,7 +44,7 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     names = _column_names(file.schema_arrow)
     if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
         keys = {key: None for _, record in _records(file, names) for key in record}
-        learn_records(reading, list(keys) or names, _records(file, names))
+        learn_records(Source.of(reading), list(keys) or names, _records(file, names))
         return
     if len(set(names)) < len(names):
         raise FileError(f"{reading.name}: two columns have the same name")
@@ -61,7 +61,7 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     # These columns repeat themselves, so each distinct text is read once.
     repeating = [names[place] for place in (layout.subject, layout.operator) if place is not None]
     file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
-    table, done = TableImport(reading, layout), 0
+    table, done = TableImport(Source.of(reading), layout), 0
     with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
         for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
             weights = None if layout.weight is None else _numbers(batch.column(layout.weight))

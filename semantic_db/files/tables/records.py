@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
-from semantic_db.files.formats import Reading
 from semantic_db.files.tables import plain_number
-from semantic_db.files.tables.importing import TableImport, fault
+from semantic_db.files.tables.importing import Source, TableImport
 from semantic_db.files.tables.layout import SAMPLE, Layout, header_layout, is_heading
 from semantic_db.kernels.arrays import BLOCK
 
@@ -46,26 +45,26 @@ def text_of(value: Any) -> str:
 
 
 def learn_records(
-    reading: Reading, keys: Sequence[str], records: Iterable[tuple[int, Record]]
+    source: Source, keys: Sequence[str], records: Iterable[tuple[int, Record]]
 ) -> None:
     """Learn records, each with its line. `keys` are all that they have, in order."""
     remaining = iter(records)
     block = list(islice(remaining, SAMPLE))
     sample = [["".join(record.get(key, [])[:1]) for key in keys] for _, record in block]
     if len(keys) < 2:
-        raise fault(reading, block[0][0] if block else 1, "a table needs two columns or more")
-    layout = header_layout(keys, sample, reading.options.edges)
+        raise source.fault(block[0][0] if block else 1, "a table needs two columns or more")
+    layout = header_layout(keys, sample, source.options.edges, source.edges_option)
     if layout.width > len(keys):
-        raise fault(reading, block[0][0] if block else 1, "this row has no target")
+        raise source.fault(block[0][0] if block else 1, "this row has no target")
     if layout.is_wide and not is_heading(subject := keys[layout.subject]):
         layout.notes.append(f"the subjects are the values of the first key, '{subject}'")
-    table = TableImport(reading, layout)
+    table = TableImport(source, layout)
     while block:
         lines, rows = [], []
         for line, record in block:
             cells = [record.get(key, [""]) for key in keys]
             if any(len(cells[p]) > 1 for p in layout.columns if p not in layout.objects):
-                raise fault(reading, line, "only objects can be given as a list")
+                raise source.fault(line, "only objects can be given as a list")
             for row in _rows(cells, layout):
                 lines.append(line)
                 rows.append(row)
