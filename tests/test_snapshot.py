@@ -8,7 +8,7 @@ from processes import outcome, sdb
 from properties.twins import ARRAYS, DICTS, Twin
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.store import names
+from semantic_db.store import names, thresholds
 
 # Written by the first release with snapshots. It must never be made again.
 VERSION_1 = Path(__file__).parent / "snapshots" / "version-1.swb"
@@ -61,7 +61,9 @@ def test_a_fresh_context_uses_the_file_in_place(folder):
 
 
 def test_many_names_are_found_through_the_saved_index(folder):
-    rules = "".join(f"f |page number {n}> => |{n % 7}>\n" for n in range(names.PACKED_NAMES + 1))
+    rules = "".join(
+        f"f |page number {n}> => |{n % 7}>\n" for n in range(thresholds.PACKED_NAMES + 1)
+    )
     (folder / "a.sw").write_text(rules)
     loaded("a.sw").saved(folder / "a.swb")
     assert b'"names":{' in (folder / "a.swb").read_bytes()

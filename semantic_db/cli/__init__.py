@@ -11,7 +11,6 @@ from typing import TextIO
 from semantic_db import progress
 from semantic_db.errors import SemanticDBError
 from semantic_db.output import Output
-from semantic_db.text.escapes import harmless
 
 # Each is a module of this package with `main(arguments) -> status`.
 SUBCOMMANDS = {

@@ -1,5 +1,6 @@
 """Patterns made from rules: added together, read as links, and weighted."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from semantic_db import progress
 from semantic_db.evaluator.machine import Machine
 from semantic_db.finding.method import Method
 from semantic_db.kernels.arrays import Ints, first_mentions, run_starts, sort_pairs, stable_sort
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.measures import MEASURES, positive, row_sums, weighted
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.space import Space
@@ -28,30 +30,24 @@ class _Named(NamedTuple):
     rows: Rows
 
 
-class Patterns:
-    """Row i is the pattern of the label numbered `owners[i]`."""
+class Patterns(ABC):
+    """Row i of the space is the weighted pattern of the label numbered `owners[i]`."""
 
-    def __init__(self, machine: Machine, method: Method) -> None:
-        self.labels = machine.context.known.packed().labels
-        self.owners, self._rows = _gathered(machine, method)
-        self._row_of = np.full(len(self.labels), -1, np.int32)
-        self._row_of[self.owners] = np.arange(len(self.owners), dtype=np.int32)
-        hidden = None
-        if method.min_total:
-            kept = positive(self._rows)
-            hidden = row_sums(kept, kept.weights()) < method.min_total
-        offered = self.owners if hidden is None else self.owners[~hidden]
-        self._names = PackedKets(self.labels, offered)
-        self.space = Space(weighted(self._rows, method.weight), MEASURES[method.measure], hidden)
+    def __init__(self, labels: LabelTable, owners: Ints, space: Space) -> None:
+        self.labels, self.owners, self.space = labels, owners, space
+        self._row_of = np.full(len(labels), -1, np.int32)
+        self._row_of[owners] = np.arange(len(owners), dtype=np.int32)
+        self._names = PackedKets(labels, owners if space.hidden is None else owners[~space.hidden])
+
+    @abstractmethod
+    def pattern_at(self, row: int) -> Kets:
+        """The pattern before it was weighted."""
 
     def names(self) -> Kets:
         return self._names
 
     def pattern(self, label: str) -> Kets:
-        if (row := self._find(label)) < 0:
-            return {}
-        own = self._rows[row : row + 1]
-        return PackedKets(self.labels, own.ids, own.coefficients)
+        return {} if (row := self._find(label)) < 0 else self.pattern_at(row)
 
     def nearest(self, label: str, top: int | None) -> Kets:
         if (row := self._find(label)) < 0:
@@ -73,6 +69,22 @@ class Patterns:
         return int(self._row_of[number]) if 0 <= number < len(self._row_of) else -1
 
 
+class _OperatorPatterns(Patterns):
+    def __init__(self, machine: Machine, method: Method) -> None:
+        labels = machine.context.known.packed().labels
+        owners, self._rows = _gathered(machine, method)
+        hidden = None
+        if method.min_total:
+            kept = positive(self._rows)
+            hidden = row_sums(kept, kept.weights()) < method.min_total
+        space = Space(weighted(self._rows, method.weight), MEASURES[method.measure], hidden)
+        super().__init__(labels, owners, space)
+
+    def pattern_at(self, row: int) -> Kets:
+        own = self._rows[row : row + 1]
+        return PackedKets(self.labels, own.ids, own.coefficients)
+
+
 def patterns_for(machine: Machine, method: Method) -> Patterns:
     """The patterns as the rules now stand, built only if they have changed."""
     context = machine.context
@@ -84,7 +96,7 @@ def patterns_for(machine: Machine, method: Method) -> Patterns:
 
     def build() -> Patterns:
         with progress.task(f"reading the patterns of {method.source}"):
-            return Patterns(machine, method)
+            return _OperatorPatterns(machine, method)
 
     return context.derived(method, (changes, reads_others and context.clock), build)
 

@@ -3,19 +3,19 @@
 from collections import defaultdict
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.store.rules import StoredRule
-from semantic_db.store.search import rank_holders
+from semantic_db.store.search import Evaluate, rank_holders
 from semantic_db.values.kets import Kets, Value, flatten
 from semantic_db.values.similarity import sequence_similarity, shares
 
 
+def evaluator(machine: Machine, op: str) -> Evaluate:
+    """How a search runs a stored rule: for its holder, at coefficient 1."""
+    return lambda holder, rule: machine.answer(op, holder, 1.0)
+
+
 def search(machine: Machine, op: str, pattern: Value, top: int | None = None) -> Kets:
     """The holders of `op`, ranked by the `simm` of their rules with the pattern."""
-
-    def evaluate(holder: str, rule: StoredRule) -> Value:
-        return machine.answer(op, holder, 1.0)
-
-    return rank_holders(machine.context, op, pattern, evaluate, top)
+    return rank_holders(machine.context, op, pattern, evaluator(machine, op), top)
 
 
 class RulePatterns:

@@ -20,7 +20,15 @@ from semantic_db.kernels.arrays import (
     sums_by,
 )
 from semantic_db.kernels.index import best_first, scan
-from semantic_db.kernels.measures import HUGE, MEASURES, Measure, positive, row_sums
+from semantic_db.kernels.measures import (
+    HUGE,
+    MEASURES,
+    Measure,
+    positive,
+    ppmi,
+    rarities_of,
+    row_sums,
+)
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.space import Space
 from semantic_db.store.context import Context
@@ -29,12 +37,10 @@ from semantic_db.store.packed.packing import pack
 from semantic_db.store.packed.table import Table
 from semantic_db.values.kets import Kets, overflow
 from semantic_db.values.labels import is_pattern
-from semantic_db.values.similarity import SCORE_GRID
 from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT
 
 MIN_OCCURRENCES = 5
 
-_SMOOTHING = 0.75
 _BLOCK_KETS = 1 << 18
 
 
@@ -67,21 +73,15 @@ class WordPatterns(Patterns):
     def __init__(self, context: Context) -> None:
         left, right, occurrences = (_table(context, op) for op in (LEFT, RIGHT, OCCURRENCES))
         directory = context.known.packed()
-        self.labels = directory.labels
         self._sides = [table for table in (left, right) if table]
         if not self._sides:
             raise EvaluationError(f"no word has a {LEFT} or {RIGHT} rule of its own")
         self._places = np.unique(np.concatenate([side.holders for side in self._sides]))
-        self.owners = directory.ids[self._places]
-        self._row_of = np.full(len(self.labels), -1, np.int32)
-        self._row_of[self.owners] = np.arange(len(self.owners), dtype=np.int32)
         hidden = _too_rare(occurrences, self._places)
-        self._names = PackedKets(self.labels, self.owners[~hidden])
-        self.space = _ScannedSpace(self._weighted(), _CosineOfUnitRows(), hidden)
+        space = _ScannedSpace(self._weighted(len(directory.labels)), _CosineOfUnitRows(), hidden)
+        super().__init__(directory.labels, directory.ids[self._places], space)
 
-    def pattern(self, label: str) -> Kets:
-        if (row := self._find(label)) < 0:
-            return {}
+    def pattern_at(self, row: int) -> Kets:
         own = self._merged(slice(row, row + 1))
         commonest = np.argsort(-own.weights(), kind="stable")
         return PackedKets(self.labels, own.ids[commonest], own.weights()[commonest])
@@ -93,8 +93,8 @@ class WordPatterns(Patterns):
         groups = np.arange(0, len(both) + 1, len(self._sides))
         return positive(both.take(by_word)).joined(groups).merged()
 
-    def _weighted(self) -> Rows:
-        totals, lengths = np.zeros(len(self.labels)), np.zeros(len(self._places), np.int64)
+    def _weighted(self, label_count: int) -> Rows:
+        totals, lengths = np.zeros(label_count), np.zeros(len(self._places), np.int64)
         for side in self._sides:
             lengths[self._places.searchsorted(side.holders)] += side.rows.lengths()
             for block in balanced_blocks(side.rows.offsets, 8 * _BLOCK_KETS):
@@ -102,11 +102,11 @@ class WordPatterns(Patterns):
                 totals += sums_by(rows.ids, rows.weights(), len(totals))
         if totals.max() > HUGE:
             raise overflow()
-        smoothed = totals**_SMOOTHING
-        with np.errstate(divide="ignore", invalid="ignore"):
-            rarities = np.log(smoothed.sum()) - np.log(smoothed)
+        rarities, cosine = rarities_of(totals), MEASURES["cosine"]
         blocks = balanced_blocks(offsets_of(lengths), _BLOCK_KETS)
-        parts = in_parallel(lambda block: _unit_ppmi(self._merged(block), rarities), blocks)
+        parts = in_parallel(
+            lambda block: cosine.normalised(ppmi(self._merged(block), rarities)), blocks
+        )
         # The room that stays unused is never touched, and so costs nothing.
         ids, values, end = np.empty(lengths.sum(), np.int32), np.empty(lengths.sum()), 0
         for block, part in zip(blocks, parts, strict=True):
@@ -114,13 +114,6 @@ class WordPatterns(Patterns):
             ids[start:end], values[start:end] = part.ids, part.weights()
             lengths[block] = part.lengths()
         return Rows(offsets_of(lengths), ids[:end], values[:end])
-
-
-def _unit_ppmi(rows: Rows, rarities: Floats) -> Rows:
-    counts = rows.weights()
-    values = np.log(counts / row_sums(rows, counts).repeat(rows.lengths())) + rarities[rows.ids]
-    kept = Rows(rows.offsets, rows.ids, values).keeping(values >= 1 / SCORE_GRID)
-    return MEASURES["cosine"].normalised(kept)
 
 
 def _table(context: Context, op: str) -> Table | None:

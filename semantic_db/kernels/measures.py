@@ -111,7 +111,9 @@ def weighted(rows: Rows, weight: str) -> Rows:
     rows = positive(rows)
     if not len(rows.ids):
         return rows
-    return positive(Rows(rows.offsets, rows.ids, _idf(rows) if weight == "idf" else _ppmi(rows)))
+    if weight == "idf":
+        return positive(Rows(rows.offsets, rows.ids, _idf(rows)))
+    return ppmi(rows, rarities_of(sums_by(rows.ids, rows.weights())))
 
 
 def _idf(rows: Rows) -> Floats:
@@ -121,16 +123,23 @@ def _idf(rows: Rows) -> Floats:
     return values
 
 
-def _ppmi(rows: Rows) -> Floats:
+def rarities_of(totals: Floats) -> Floats:
+    """Each label's own part of PPMI, from its total count in all the patterns."""
+    smoothed = totals**_PPMI_SMOOTHING
+    with np.errstate(divide="ignore", invalid="ignore"):
+        rarities: Floats = np.log(smoothed.sum()) - np.log(smoothed)
+    return rarities
+
+
+def ppmi(rows: Rows, rarities: Floats) -> Rows:
+    """Rows of positive counts under PPMI. They may be only some of the patterns."""
     counts = rows.weights()
-    smoothed = sums_by(rows.ids, counts) ** _PPMI_SMOOTHING
-    values: Floats = np.log(counts)
+    values = np.log(counts)
     with np.errstate(divide="ignore"):
         values -= np.log(row_sums(rows, counts)).repeat(rows.lengths())
-        values += (np.log(smoothed.sum()) - np.log(smoothed))[rows.ids]
+    values += rarities[rows.ids]
     # Rounding error must not keep a ket whose true weight is 0.
-    values[values < 1 / SCORE_GRID] = 0
-    return values
+    return Rows(rows.offsets, rows.ids, values).keeping(values >= 1 / SCORE_GRID)
 
 
 def _inverse(sizes: Floats) -> Floats:

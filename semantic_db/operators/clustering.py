@@ -3,7 +3,7 @@
 from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
 from semantic_db.evaluator.parameters import Natural, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.operators.search import evaluator
+from semantic_db.finding.rules import evaluator
 from semantic_db.store.clusters import Clustering
 from semantic_db.values.clusters import Blend
 from semantic_db.values.kets import Kets, flatten

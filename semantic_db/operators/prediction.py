@@ -6,8 +6,8 @@ from math import inf
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op, Text
 from semantic_db.evaluator.registry import operator
+from semantic_db.finding.rules import evaluator
 from semantic_db.limits import check_size
-from semantic_db.operators.search import evaluator
 from semantic_db.store.sequences import gapped_matches, possible_causes
 from semantic_db.values.explanation import Labels, Pieces, expansions, first_labels
 from semantic_db.values.kets import Kets, Value, add_up

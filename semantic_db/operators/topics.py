@@ -5,7 +5,7 @@ from math import fsum
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.operators.search import evaluator
+from semantic_db.finding.rules import evaluator
 from semantic_db.store.search import rank_topics
 from semantic_db.values.frequencies import FrequencyList
 from semantic_db.values.kets import Kets, Value, add_up, first_label, flatten

@@ -4,7 +4,7 @@ from heapq import nsmallest
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from semantic_db.store import names
+from semantic_db.store import thresholds
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.values.kets import LazyKets
@@ -43,7 +43,7 @@ def _mentions(context: Context) -> "tuple[set[str], list[PackedMentions]]":
                 lazy.append(kets)
             else:
                 plain.update(kets)
-    is_many = len(plain) >= names.PACKED_NAMES
+    is_many = len(plain) >= thresholds.PACKED_NAMES
     if not (is_many or lazy or context.known.directory):
         return plain, []
     from semantic_db.store.packed.mentions import PackedMentions, in_arrays

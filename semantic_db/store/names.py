@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from semantic_db.store import thresholds
 from semantic_db.store.context import Context
 from semantic_db.values.kets import Kets, LazyKets
 from semantic_db.values.similarity import ranking
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
 # Raise this when the arrays of `export_indexes` change their meaning.
 INDEX_LAYOUT = 1
-# From this many candidates arrays beat a plain scan, counting the import of numpy.
-PACKED_NAMES = 3_000
 # A guess must share half its n-grams: any one typo in a name of four letters or more leaves that.
 TAKEN_FLOOR = 0.5
 # The padding alone can give two unrelated names a third.
@@ -99,7 +98,7 @@ def _candidates(context: Context, among: Kets | None) -> "_PlainNames | PackedNa
         return context.derived(
             "known names", version, lambda: _candidates(context, context.known_kets())
         )
-    if len(among) < PACKED_NAMES:
+    if len(among) < thresholds.PACKED_NAMES:
         return _PlainNames(among)
     from semantic_db.store.packed.names import PackedNames
 

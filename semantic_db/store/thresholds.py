@@ -4,6 +4,8 @@
 PACKED_KETS = 50_000
 # `map` works on arrays from this many inputs.
 MAPPED_KETS = 2_000
+# Names are looked up in arrays from this many candidates.
+PACKED_NAMES = 3_000
 # A file of this size is scanned in bulk.
 BULK_BYTES = 1_000_000
 # A packed rule of this length is recalled without turning its labels into text.

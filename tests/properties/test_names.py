@@ -13,7 +13,7 @@ from properties.twins import small_blocks
 from semantic_db import SemanticDB
 from semantic_db.kernels import substrings
 from semantic_db.kernels.signatures import Signatures
-from semantic_db.store import names
+from semantic_db.store import names, thresholds
 from semantic_db.store.context import Context
 from semantic_db.values.similarity import ranking, scaled_similarity, tidy_score
 from semantic_db.values.spelling import padded
@@ -47,7 +47,7 @@ def context_of(labels):
 
 
 def packed_from(size):
-    return patch.object(names, "PACKED_NAMES", size)
+    return patch.object(thresholds, "PACKED_NAMES", size)
 
 
 def answers(context, query, among):
