@@ -1,5 +1,7 @@
 """Searching an operator's rules for those most like a pattern."""
 
+from math import inf, nextafter
+
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op, Text
@@ -7,28 +9,35 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.finding import Finder
 from semantic_db.finding.method import default_direction
 from semantic_db.finding.rules import search
-from semantic_db.store.search import Evaluate, at_least, longest_rule, without
+from semantic_db.store.search import at_least, longest_rule, without
 from semantic_db.values.builder import add_by_position
 from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets
 from semantic_db.values.matching import as_threshold
-from semantic_db.values.similarity import ranking
+from semantic_db.values.similarity import ranking, tidy_score
 
 
-def evaluator(machine: Machine, op: str) -> Evaluate:
-    """How a search runs a stored rule: for its holder, at coefficient 1."""
-    return lambda holder, rule: machine.answer(op, holder, 1.0)
+
+
+
+def above(ranked: Kets, threshold: float) -> Kets:
+    """The start of a ranking, as far as its scores are above a threshold."""
+    return at_least(ranked, nextafter(tidy_score(threshold), inf)) if threshold > 0 else ranked
 
 
 @operator("similar-input", on="seq")
-def similar_input(machine: Machine, pattern: Value, op: Op, *, top: int | None) -> Kets:
+def similar_input(
+    machine: Machine, pattern: Value, op: Op, threshold: float = 0, *, top: int | None
+) -> Kets:
     """Rank the holders of `op` by how like the input their rules are.
+
+    With a threshold, only those that score above it are given.
 
     sa: likes |Ada> => |tea> + |jam>
     sa: likes |Bo> => |tea> + |figs> + |rice>
     sa: similar-input[likes] (|tea> + |jam>)
     |Ada> + 0.333|Bo>
     """
-    return search(machine, op, pattern, top)
+    return above(search(machine, op, pattern, top), threshold)
 
 
 @operator("self-similar", on="sp")

@@ -1,14 +1,14 @@
 """How alike two values are."""
 
 from semantic_db.evaluator.registry import function
-from semantic_db.values.kets import Kets, Value, first_label, flatten, scale
+from semantic_db.values.kets import Kets, Value, first_label, flatten, scale, scale_kets
 from semantic_db.values.matching import (
     is_star,
     template_match,
     unscaled_similarity,
     weighted_similarity,
 )
-from semantic_db.values.similarity import sequence_similarity
+from semantic_db.values.similarity import overlap, sequence_similarity
 
 
 @function("simm", reserved=True, aliases=["ket-simm", "silent-simm", "fast-simm"])
@@ -31,6 +31,30 @@ def unscaled_simm(a: Value, b: Value, *, given: Value) -> Kets:
     0.5|unscaled-simm>
     """
     return {first_label(given) or "unscaled-simm": sequence_similarity(a, b, unscaled_similarity)}
+
+
+def _scored(given: Value, label: str, score: float) -> Kets:
+    return scale_kets(flatten(given) or {label: 1.0}, score)
+
+
+@function("strict-simm")
+def strict_simm(a: Value, b: Value, *, given: Value) -> Kets:
+    """Like `simm`, but 0 unless the lengths are equal. An input is multiplied by the score.
+
+    sa: strict-simm(|do> . |re>, |do>)
+    0|simm>
+    """
+    return _scored(given, "simm", sequence_similarity(a, b) if len(a) == len(b) else 0.0)
+
+
+@function("natural-simm")
+def natural_simm(a: Value, b: Value, *, given: Value) -> Kets:
+    """Like `simm`, but single kets too are compared without scale. It multiplies any input.
+
+    sa: natural-simm(|tea>, 5|tea>)
+    |natural simm>
+    """
+    return _scored(given, "natural simm", sequence_similarity(a, b, overlap))
 
 
 @function("wsimm", aliases=["ket-wsimm", "weighted-simm"])
