@@ -39,6 +39,7 @@ ANSWERS = {
         "3|hens> + 2|geese>",
         "|hens, geese and pigs>",
     ],
+    "programs": ["|111>", "|6: 8 steps> . |7: 16 steps> . |8: 3 steps>", "|>"],
     "recursion": [
         "|15511210043330985984000000>",
         "|354224848179261915075>",

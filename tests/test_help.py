@@ -13,6 +13,8 @@ from transcript import Transcript, parse_steps
 DOCUMENTED = [each for each in COMMANDS if each.summary]
 # These need a terminal or a server, or end the run.
 NOT_RUN = {"q", "i", "icontext", "show", "web-load", "web-files"}
+# After `help`, these are read as a comment or as the arrow of a rule.
+NEEDS_QUOTES = {"--", ":=>", ":.=>", "_=>"}
 EXAMPLES = sorted(path.stem for path in shipped_folder("sw-examples").glob("*.sw"))
 
 
@@ -49,9 +51,11 @@ def test_a_command_has_help_with_an_example_that_runs(command, folder):
 
 @pytest.mark.parametrize("names", TOPICS, ids=lambda names: names[0])
 def test_a_topic_has_help_with_an_example_that_runs(names):
-    Transcript().run(parse_steps(split_docstring(TOPICS[names])[1]))
+    example = split_docstring(TOPICS[names])[1]
+    Transcript().run(parse_steps(example.replace("\n: ", "\n..: ")))
     for name in names:
-        assert TOPICS[names].partition("\n")[0] in answer(f"help {name}")
+        asked = f'"{name}"' if name in NEEDS_QUOTES else name
+        assert TOPICS[names].partition("\n")[0] in answer(f"help {asked}")
 
 
 def test_a_built_in_has_help_however_it_is_asked_for():

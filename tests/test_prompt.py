@@ -42,6 +42,13 @@ def test_a_body_is_edited_and_recalled_as_one_entry():
         assert terminal.enter("g |x>") == ["|b>"]
 
 
+def test_a_program_is_one_entry_and_its_keywords_complete():
+    with Terminal("-q") as terminal:
+        typed = "$\rif( |1> > |2> ):\r|more>\rels\t\r|less>\rend:\r"
+        assert terminal.enter(typed)[-1] == "|less>"
+        assert terminal.enter(UP)[-1] == "|less>"
+
+
 def test_pasted_lines_search_and_suggestions():
     pasted = "f |*> #=>\r\n\t3|_self>\r\n\r\nf |one>\r\nf |two>"
     with Terminal("-q") as terminal:

@@ -55,7 +55,7 @@ sa: (mother + mother^2) |Nell>
 op |ket> => value learns a rule, in place of any that op had for that ket.
 
 The other arrows, each with its own help, are +=> (add), .=> (append),
-#=> (work out when asked) and !=> (work out once).
+#=> (work out when asked), !=> (work out once) and :=> (learn or forget).
 
 sa: age |Ada> => |36>
 sa: age |Ada>
@@ -98,6 +98,61 @@ A rule with stars in brackets takes whole values, as |_self1>, |_self2>, ...
 sa: swap (*,*) #=> |_self2> . |_self1>
 sa: swap(|salt>, |pepper>)
 |pepper> . |salt>""",
+    ("bound-functions", "{", "{}"): """\
+A bound function names a rule for each argument, in curly brackets.
+
+Those rules hold for the length of the call, and then the old ones are back.
+The input to the call's right is in input |seq>.
+
+sa: area {width |m>, depth |m>} #=> width |m> ** depth |m>
+sa: area(|3>, |4>)
+|12>""",
+    ("blocks", "if", "else", "else:", "while", "for", "sfor", "end", "end:", "$"): """\
+A body may hold if, while, for and sfor blocks. Each ends at a line end:
+
+if( C ):              runs if C is |yes>, and may have an else: line
+while( C ):           runs for as long as C is |yes>
+for( op |k> in X ):   runs with op |k> set to each ket of X
+sfor( op |k> in X ):  the same, for each position of a sequence
+
+A line with only $ starts a body that runs at once. A blank line finishes it.
+
+sa: $
+:   size |n> => |1>
+:   while( size |n> < |100> ):
+:     size |n> => size |n> ** |2>
+:   end:
+:   size |n>
+|128>""",
+    ("infix", "++", "--", "**", "//", "%%", "^^", "..", ":_"): """\
+Doubled symbols do arithmetic on the numbers in labels.
+
+++ adds, -- subtracts, ** multiplies, // divides, %% gives the remainder and ^^
+the power. .. gives a range, and :_ joins labels with ": ". All run from left to
+right, so use brackets. -- needs one space on each side, or it starts a comment.
+
+sa: |2> ++ |3> ** |4>
+|20>
+sa: |day> :_ (|1> .. |3>)
+|day: 1> + |day: 2> + |day: 3>""",
+    ("yes-or-no", "==", "!=", "<", "<=", ">", ">=", "&&", "||"): """\
+== and != compare values, and < <= > >= compare numbers, giving |yes> or |no>.
+
+&& (both) and || (either) combine the answers. Arithmetic is done first, then
+comparisons, then these two.
+
+sa: |1> ++ |2> == |3> && |5> < |4>
+|no>""",
+    ("empty-values", ":=>", ":.=>", "_=>"): """\
+:=> and :.=> are like => and .=>, but do not ignore the empty value |>.
+
+Given |>, :=> forgets the rule and :.=> appends an empty position. _=> is
+another spelling of =>, which keeps its meaning in .sw3 and .sw4 files.
+
+sa: guest |room 1> => |Ada>
+sa: guest |room 1> :=> |>
+sa: guest |room 1>
+|>""",
     ("contexts",): """\
 A context is a named set of rules. Rules and queries use only the current one.
 

@@ -10,14 +10,16 @@ from typing import NamedTuple
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from semantic_db.commands.help_topics import TOPICS
 from semantic_db.commands.registry import COMMANDS
 from semantic_db.commands.session import Session
 from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.output import harmless
+from semantic_db.text.escapes import harmless
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.mentions import labels_starting
+from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.syntax.lines import BLANKS, outline
 from semantic_db.syntax.words import NAME
 from semantic_db.values.labels import escape, unescape
@@ -35,6 +37,16 @@ class _Offer(NamedTuple):
     text: str
     shown: str
     remark: str = ""
+
+
+_BLOCK_LINES = (
+    _Offer("if(", "if( C ):", "run a block if C is yes"),
+    _Offer(ELSE, ELSE, "start an if's other branch"),
+    _Offer("while(", "while( C ):", "repeat a block while C is yes"),
+    _Offer("for(", "for( op |k> in X ):", "run a block for each ket"),
+    _Offer("sfor(", "sfor( op |k> in X ):", "run a block for each position"),
+    _Offer(END, END, "close the block"),
+)
 
 
 class ConsoleCompleter(Completer):
@@ -68,10 +80,8 @@ class ConsoleCompleter(Completer):
         if cursor.label is not None:
             yield from self._labels(cursor.label, cursor.op, document.current_line_after_cursor)
             return
-        may_be_command = not (
-            is_in_body(document.lines[: document.cursor_position_row])
-            or "=>" in outline(document.current_line)
-        )
+        in_body = is_in_body(document.lines[: document.cursor_position_row])
+        may_be_command = not (in_body or "=>" in outline(document.current_line))
         if may_be_command and (typed or is_asked):
             yield from (commands := list(_matching(typed, _commands())))
             words, kind, argument = _argument(typed)
@@ -83,7 +93,8 @@ class ConsoleCompleter(Completer):
             if is_past_first_word and kind not in ("EXPR", "TEXT"):
                 return
         if cursor.word or (cursor.word == "" and is_asked):
-            yield from _matching(cursor.word, self._operators(cursor))
+            keywords = _BLOCK_LINES if in_body and typed == cursor.word else ()
+            yield from _matching(cursor.word, [*keywords, *self._operators(cursor)])
 
     def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
         labels = labels_starting(self._session.machine.context, unescape(typed), MOST_LABELS, op)
@@ -117,7 +128,10 @@ class ConsoleCompleter(Completer):
             paths = sorted(shipped_folder("sw-examples").glob("*.sw"))
             return _matching(typed, (_Offer(path.stem, path.stem) for path in paths))
         if words in ("help", "h", "usage"):
-            topics = [*_builtins(), *(() if words == "usage" else _commands())]
+            topics = _builtins()
+            if words != "usage":
+                language = [_Offer(names[0], names[0], "topic") for names in TOPICS]
+                topics = [*topics, *_commands(), *language]
             bare = (topic._replace(text=topic.text.rstrip("[( =")) for topic in topics)
             return _matching(typed.rpartition(",")[2].lstrip(), bare)
         return iter(())
