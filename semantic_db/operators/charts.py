@@ -46,6 +46,21 @@ def sorted_bar_chart(machine: Machine, kets: Kets, width: Count) -> Kets:
     return bar_chart(machine, dict(sorted(kets.items(), key=lambda term: -term[1])), width)
 
 
+@operator("raw-bar-chart", on="sp")
+def raw_bar_chart(machine: Machine, kets: Kets) -> Kets:
+    """Print a bar as long as each coefficient, rounded down.
+
+    sa: raw-bar-chart (2.5|tea> + 4|coffee>)
+    ----------
+    tea    : ||
+    coffee : ||||
+    ----------
+    |raw bar chart>
+    """
+    print_bars(machine.output, {label: max(int(c), 0) for label, c in kets.items()})
+    return {"raw bar chart": 1.0}
+
+
 @operator("plot", on="sp")
 def plot(machine: Machine, kets: Kets) -> Kets:
     """Show a bar chart: as text, or in a notebook as a picture. `save-plot` writes it to a file.

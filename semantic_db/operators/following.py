@@ -9,7 +9,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Natural, Op, number_kind
 from semantic_db.evaluator.registry import operator
 from semantic_db.limits import MAX_GENERATED_KETS, MAX_RULE_DEPTH, check_size
-from semantic_db.values.kets import EMPTY, Kets, Value, add_up, flatten, ket
+from semantic_db.values.kets import Kets, Value, add_up, flatten, ket
 from semantic_db.values.labels import SEPARATOR
 
 Steps = Annotated[
@@ -28,11 +28,13 @@ def powers(machine: Machine, op: str, kets: Kets) -> Iterator[Kets]:
         kets = flatten(machine.apply(op, (kets,)))
 
 
-def with_new_counts(machine: Machine, op: str, terms: Iterable[Kets]) -> Iterator[tuple[Kets, int]]:
+def with_new_counts(
+    machine: Machine, op: str, terms: Iterable[Kets], asked_for: int = 0
+) -> Iterator[tuple[Kets, int]]:
     """Each term with its number of new labels, for a walk that goes on while there are some."""
     seen: set[str] = set()
     # Only rules that make labels up can outlast the known kets.
-    most = len(machine.context.known) + MAX_RULE_DEPTH
+    most = max(len(machine.context.known) + MAX_RULE_DEPTH, asked_for)
     for step, kets in enumerate(terms):
         if step > most:
             raise EvaluationError(
@@ -42,25 +44,6 @@ def with_new_counts(machine: Machine, op: str, terms: Iterable[Kets]) -> Iterato
         seen.update(kets)
         check_size(len(seen), f"following {op}")
         yield kets, len(seen) - before
-
-
-@operator("inherit", on="ket")
-def inherit(machine: Machine, label: str, coefficient: float, op: Op) -> Value:
-    """Give what `op` says of a ket or, failing that, of the nearest ket along its `inherit` rules.
-
-    sa: inherit |Tib> => |cat>
-    sa: inherit |cat> => |mammal>
-    sa: coat |mammal> => |fur>
-    sa: inherit[coat] |Tib>
-    |fur>
-    """
-    ancestors = powers(machine, "inherit", {label: coefficient})
-    for kets, new in with_new_counts(machine, "inherit", ancestors):
-        if not new:
-            break
-        if any(answer := machine.apply(op, (kets,))):
-            return answer
-    return EMPTY
 
 
 @operator("exp", on="ket")
@@ -113,6 +96,46 @@ def exp_max(machine: Machine, label: str, coefficient: float, op: Op, few: Natur
                 break
 
     return add_up(terms())
+
+
+@operator("transitive", on="seq")
+def transitive(machine: Machine, value: Value, op: Op, steps: Steps | None = None) -> Kets:
+    """Add up what `op` reaches, step by step, until a step brings no new label or `steps` are done.
+
+    sa: inside |key> => |box>
+    sa: inside |box> => |attic>
+    sa: transitive[inside] |key>
+    |box> + |attic>
+    """
+
+    def terms() -> Iterator[tuple[str, float]]:
+        reached = powers(machine, op, flatten(machine.apply(op, value)))
+        for kets, new in with_new_counts(machine, op, islice(reached, steps), steps or 0):
+            if not new:
+                break
+            yield from kets.items()
+
+    return {} if steps == 0 else add_up(terms())
+
+
+@operator("stransitive", on="seq")
+def stransitive(machine: Machine, value: Value, op: Op, steps: Steps) -> list[Kets]:
+    """Make a sequence of what `op` reaches at each step, ending early if that is nothing.
+
+    sa: inside |key> => |box>
+    sa: inside |box> => |attic>
+    sa: stransitive[inside, 5] |key>
+    |box> . |attic>
+    """
+    positions: list[Kets] = []
+    size = 0
+    for _ in range(steps):
+        if not any(value := machine.apply(op, value)):
+            break
+        size += sum(len(kets) or 1 for kets in value)
+        check_size(size, f"following {op}")
+        positions += value
+    return positions
 
 
 @operator("path-op", on="ket")

@@ -1,5 +1,6 @@
 """Grids: maps of cells that know their neighbours, and frames of points."""
 
+from collections.abc import Callable, Iterable
 from itertools import product
 
 from semantic_db.errors import EvaluationError
@@ -10,8 +11,9 @@ from semantic_db.limits import check_size
 from semantic_db.operators._layout import right_aligned
 from semantic_db.values.kets import Kets, each_ket, first_label, ket
 from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.numbers import read_number, short_form
+from semantic_db.values.numbers import read_number, short_form, tidy_form
 
+_PREFIX = "grid: "
 # How many rows down and columns across each neighbour is.
 _DIRECTIONS = {
     "N": (-1, 0),
@@ -41,6 +43,19 @@ def learn_map(machine: Machine, height: Count, width: Count, op: Op = "value") -
     return {"learn-map": 1.0}
 
 
+@operator("learn-grid", on="none")
+def learn_grid(machine: Machine, width: Count, height: Count, op: Op = "value") -> Kets:
+    """Do as `learn-map` does, with the width first, and rows and columns counted from 0.
+
+    sa: learn-grid[3,2]
+    |learn-grid>
+    sa: NE |grid: 1: 0>
+    |grid: 0: 1>
+    """
+    learn_cells(machine, height, width, op, first=0)
+    return {"learn-grid": 1.0}
+
+
 def learn_cells(machine: Machine, height: int, width: int, op: str, first: int) -> None:
     """Rows and columns are counted from `first`."""
     check_size(height * width * (1 + len(_DIRECTIONS)), "this grid")
@@ -55,8 +70,16 @@ def learn_cells(machine: Machine, height: int, width: int, op: str, first: int) 
                 machine.learn(direction, label, neighbour)
 
 
-def _cell(row: int, column: int) -> str:
-    return f"grid: {row}: {column}"
+def _cell(row: int, column: int, prefix: str = _PREFIX) -> str:
+    return f"{prefix}{row}: {column}"
+
+
+def _cell_text(
+    machine: Machine, op: str, cell: str, zero: str, form: Callable[[float], str]
+) -> str:
+    label, coefficient = next(each_ket(machine.apply_to(op, cell)), ("", 1.0))
+    text = form(coefficient) if label == " " else label
+    return zero if text == "0" else text
 
 
 @operator("display-map", on="none")
@@ -85,9 +108,7 @@ def display_map(
     def shown(cell: str) -> str:
         if cell == current:
             return "###"
-        label, coefficient = next(each_ket(machine.apply_to(op, cell)), ("", 1.0))
-        text = short_form(coefficient) if label == " " else label
-        return right_aligned(output, zero if text == "0" else text, 3)
+        return right_aligned(output, _cell_text(machine, op, cell, zero, short_form), 3)
 
     lines = [
         f"{row:<4}" + "".join([shown(_cell(row, column)) for column in range(1, width + 1)])
@@ -95,6 +116,50 @@ def display_map(
     ]
     output.print_lines([f"h: {height}", f"w: {width}", *lines])
     return {"display-map": 1.0}
+
+
+@operator("display-grid", on="none")
+def display_grid(
+    machine: Machine,
+    width: Count,
+    height: Count,
+    op: Op = "value",
+    zero: Text = ".",
+    prefix: Text = _PREFIX,
+) -> Kets:
+    """Print what `op`, by default `value`, says of each cell of a `learn-grid` grid.
+
+    A 0 is shown as `zero`, by default a dot. The cell that `location |ant>` names shows
+    `the |ant>`. The cells' labels start with `prefix`, by default `grid: `.
+
+    sa: learn-grid[2,1]
+    |learn-grid>
+    sa: value |grid: 0: 1> => |7>
+    sa: display-grid[2,1]
+    width:  2
+    height: 1
+          0   1
+    0     .   7
+    |display-grid>
+    """
+    check_size(height * width, "this grid")
+    ant = first_label(machine.apply_to("location", "ant"))
+
+    def shown(cell: str) -> str:
+        if cell == ant:
+            return first_label(machine.apply_to("the", "ant"))
+        return _cell_text(machine, op, cell, zero, tidy_form)
+
+    def line(heading: str, cells: Iterable[str]) -> str:
+        return f"{heading:<3}" + "".join([right_aligned(machine.output, x, 4) for x in cells])
+
+    rows = [
+        line(str(row), [shown(_cell(row, column, prefix)) for column in range(width)])
+        for row in range(height)
+    ]
+    numbers = line("", map(str, range(width)))
+    machine.output.print_lines([f"width:  {width}", f"height: {height}", "", numbers, "", *rows])
+    return {"display-grid": 1.0}
 
 
 @operator("random-frame", on="none")

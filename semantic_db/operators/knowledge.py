@@ -1,11 +1,12 @@
 """Asking what is known."""
 
 from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
-from semantic_db.evaluator.parameters import STAR, OpOrStar
+from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.calling import OP_PREFIX
 from semantic_db.store import subsets
-from semantic_db.values.kets import Kets
+from semantic_db.store.trial import trial
+from semantic_db.values.kets import EMPTY, Kets, Value
 
 
 @operator(SUPPORTED_OPS, on="ket", reserved=True, aliases=["ops"], asks_empty=True)
@@ -54,3 +55,21 @@ def starts_with(machine: Machine, kets: Kets) -> Kets:
     |bird: wren>
     """
     return subsets.starting_with(machine.context, list(kets) or [""])
+
+
+@operator("borrow-from-context", on="seq")
+def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> Value:
+    """Give what `op` says in another context. Nothing that it learns on the way is kept.
+
+    sa: |context> => |atlas>
+    sa: capital |Chad> => |N'Djamena>
+    sa: |context> => |diary>
+    sa: borrow-from-context[atlas, capital] |Chad>
+    |N'Djamena>
+    """
+    knowledge = machine.knowledge
+    if name not in knowledge.contexts:
+        return EMPTY
+    with trial(knowledge):
+        knowledge.current = knowledge.contexts[name]
+        return machine.apply(op, value)

@@ -9,8 +9,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.operators.calling import named_operators
 from semantic_db.store import inverse, renaming
 from semantic_db.store.forgetting import forget_all
-from semantic_db.store.rules import StoredRule
-from semantic_db.values.kets import Kets, Value, first_label, flatten, scale
+from semantic_db.values.kets import Kets, Value, first_label, flatten
 
 
 @operator("find-inverse", on="none")
@@ -93,27 +92,6 @@ def _learn_each(machine: Machine, ops: Value, subjects: Value, arrow: str, value
         for label in labels:
             machine.learn(op, label, value, arrow)
     return value
-
-
-@function("clone", reserved=True)
-def clone(machine: Machine, originals: Value, copies: Value) -> Kets:
-    """Give each of the copies every rule of the originals, replacing rules of the same name.
-
-    Plain rules are multiplied by the original's coefficient. Stored rules are copied unevaluated.
-
-    sa: needs |scone> => 2|flour> + |milk>
-    sa: clone(3|scone>, |loaf>)
-    |clone>
-    sa: needs |loaf>
-    6|flour> + 3|milk>
-    """
-    labels = flatten(copies)
-    for original, coefficient in flatten(originals).items():
-        for op, rule in machine.context.rules_of(original):
-            copy = rule if isinstance(rule, StoredRule) else scale(rule, coefficient)
-            for label in labels:
-                machine.learn(op, label, copy)
-    return {"clone": 1.0}
 
 
 @operator("unlearn", on="seq")

@@ -1,5 +1,6 @@
 """Finding the operators that lead from one value to another."""
 
+from collections import deque
 from collections.abc import Hashable
 from enum import IntEnum
 
@@ -11,7 +12,7 @@ from semantic_db.operators.calling import OP_PREFIX
 from semantic_db.store.context import Context
 from semantic_db.store.subsets import holding
 from semantic_db.store.survey import survey
-from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.values.kets import Kets, Value, each_ket, first_label, flatten
 
 _LONGEST_PATH = 10
 
@@ -127,3 +128,29 @@ def find_steps_between(machine: Machine, start: Value, goal: Value) -> list[Kets
         return []
 
     return (steps_from(first, 0) if path else []) or [{"steps not found": 1.0}]
+
+
+@function("find-operators-between")
+def find_operators_between(machine: Machine, start: Value, goal: Value) -> list[Kets]:
+    """Find the operators on a shortest way from one label to another, by plain rules alone.
+
+    sa: road |Voss> => |Bergen> + |Geilo>
+    sa: rail |Geilo> => |Oslo>
+    sa: find-operators-between(|Voss>, |Oslo>)
+    |op: road> . |op: rail>
+    """
+    first, last = first_label(start), first_label(goal)
+    came_by: dict[str, tuple[str, str] | None] = {first: None}
+    waiting = deque([first] if first and last else [])
+    while waiting and last not in came_by:
+        label = waiting.popleft()
+        for op, rule in machine.context.rules_of(label):
+            for target, _ in each_ket(rule) if isinstance(rule, tuple) else ():
+                if target not in came_by:
+                    came_by[target] = op, label
+                    waiting.append(target)
+    path: list[Kets] = []
+    while step := came_by.get(last):
+        op, last = step
+        path.append({OP_PREFIX + op: 1.0})
+    return path[::-1]

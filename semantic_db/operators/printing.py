@@ -1,14 +1,15 @@
 """Writing lines as a statement runs."""
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value
+from semantic_db.evaluator.parameters import Text
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.values.kets import EMPTY, Kets, Value, first_label
 from semantic_db.values.labels import natural_key
 from semantic_db.values.numbers import short_form
 from semantic_db.values.printing import show
 
 
-@operator("print", on="ket", reserved=True, asks_empty=True)
+@operator("print", on="ket", reserved=True, aliases=["gmessage"], asks_empty=True)
 def print_(machine: Machine, label: str, coefficient: float) -> Kets:
     """Print each label on a line of its own.
 
@@ -29,6 +30,29 @@ def shout(machine: Machine, label: str, coefficient: float) -> Kets:
     |LAND AHOY>
     """
     return print_(machine, label.upper(), coefficient)
+
+
+@operator("sprint", on="seq")
+def sprint(machine: Machine, value: Value, before: Text = "", after: Text = "") -> Value:
+    """Print the whole input on one line, between two texts if given, and pass it on.
+
+    sa: sprint["order: "] (2|tea> . |jam>)
+    order: 2|tea> . |jam>
+    2|tea> . |jam>
+    """
+    machine.output.print(before + machine.output.cell(show(value)) + after)
+    return value
+
+
+@function("sprint")
+def sprint_between(machine: Machine, before: Value, after: Value = EMPTY, *, given: Value) -> Value:
+    """Do as `sprint[before, after]` does, with the texts taken from first labels.
+
+    sa: sprint(|we need >, |!>) 2|tea>
+    we need 2|tea>!
+    2|tea>
+    """
+    return sprint(machine, given, first_label(before), first_label(after))
 
 
 @operator("long-display", on="seq", reserved=True)

@@ -25,6 +25,7 @@ class Table(NamedTuple):
     rows: list[list[Cell]]
     # Rows that are not shown, but that the columns are made wide enough for.
     left_out: Sequence[list[Cell]] = ()
+    underlines_headings: bool = True
 
     def lines(self, output: Output) -> Iterator[str]:
         rows = list(map(_texts, self.rows))
@@ -35,7 +36,7 @@ class Table(NamedTuple):
         def line(row: list[str]) -> str:
             return "| " + " | ".join(map(partial(left_aligned, output), row, widths)) + " |"
 
-        yield from (rule, line(self.headings), rule)
+        yield from (rule, line(self.headings), *[rule] * self.underlines_headings)
         yield from map(line, rows)
         yield rule
 
@@ -64,7 +65,7 @@ def table_behind(value: Value) -> Table | None:
     return label.table if isinstance(label, _Receipt) else None
 
 
-@operator("table", on="sp")
+@operator("table", on="sp", aliases=["gtable"])
 def table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> Kets:
     """Print a row for each ket, with a column for each operator.
 
@@ -113,7 +114,7 @@ def strict_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrSt
     +-----+-----+
     |table>
     """
-    headings, rows, _ = build_table(machine, kets, heading, *ops)
+    headings, rows, *_ = build_table(machine, kets, heading, *ops)
     complete = [row for row in rows if all(_texts(row))]
     left_out = [row for row in rows if not all(_texts(row))]
     return print_table(machine, Table(headings, complete, left_out))
@@ -174,9 +175,9 @@ def _columns(
     return [(op, coeff if op == "coeff" else partial(answer, op)) for op in ops]
 
 
-def print_table(machine: Machine, cells: Table) -> Kets:
+def print_table(machine: Machine, cells: Table, name: str = "table") -> Kets:
     machine.output.show(cells)
-    label = _Receipt("table")
+    label = _Receipt(name)
     label.table = cells
     return {label: 1.0}
 
