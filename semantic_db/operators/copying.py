@@ -48,7 +48,7 @@ def copy_(machine: Machine, value: Value, op: Op, dest: Op) -> Kets:
         check_stored_name(dest)
     for label, rule in rules.items():
         machine.learn(dest, label, rule)
-    return {f"Copied {len(labels)} rule{'s' * (len(labels) != 1)}.": 1.0}
+    return {f"Copied {len(labels)} rules.": 1.0}
 
 
 def check_stored_name(op: str) -> None:

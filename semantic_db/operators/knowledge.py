@@ -5,7 +5,6 @@ from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.calling import OP_PREFIX
 from semantic_db.store import subsets
-from semantic_db.store.trial import trial
 from semantic_db.values.kets import EMPTY, Kets, Value
 
 
@@ -59,7 +58,7 @@ def starts_with(machine: Machine, kets: Kets) -> Kets:
 
 @operator("borrow-from-context", on="seq")
 def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> Value:
-    """Give what `op` says in another context. Nothing that it learns on the way is kept.
+    """Give what `op` says in another context. Whatever it learns on the way, it learns there.
 
     sa: |context> => |atlas>
     sa: capital |Chad> => |N'Djamena>
@@ -70,6 +69,9 @@ def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> V
     knowledge = machine.knowledge
     if name not in knowledge.contexts:
         return EMPTY
-    with trial(knowledge):
+    current = knowledge.current
+    try:
         knowledge.current = knowledge.contexts[name]
         return machine.apply(op, value)
+    finally:
+        knowledge.current = current
