@@ -112,6 +112,12 @@ def test_lists_edges_and_an_empty_frame(library):
     assert facts(learned("learn_frame", empty)) == []
 
 
+@frames
+def test_a_frame_of_edges_is_told_the_python_option(library, capsys):
+    learned("learn_frame", library.DataFrame({"source": ["a"], "target": ["b"], "weight": [2]}))
+    assert capsys.readouterr().err.endswith("for weighted edges, use edges=\n")
+
+
 def test_an_undirected_graph_goes_both_ways(capsys):
     graph = nx.Graph([(1, 2, {"weight": 3}), (2, 2)])
     graph.add_node("alone")

@@ -91,6 +91,15 @@ def test_home_and_absolute_paths(folder, monkeypatch):
     assert Transcript().enter("\n".join(lines)) == (["|c>"], "")
 
 
+def test_files_and_ls_count_every_kind_of_knowledge_file(folder):
+    listed = ["a.SW3", "b.sw4", "c.sw.gz", "d.swb"]
+    for name in [*listed, "e.swb.gz", "f.txt.gz", "g.csv", "h.gz"]:
+        (folder / name).touch()
+    printed, _ = Transcript().enter("files")
+    assert [line.split()[0] for line in "\n".join(printed).splitlines()] == listed
+    assert Transcript().enter("ls")[0] == ["* . (4)"]
+
+
 def test_files_lists_names_and_contexts():
     Path("b.swc").write_text("|context> => |context: pond>\n")
     Path("notes.txt").touch()

@@ -129,6 +129,14 @@ def test_a_download_cannot_read_local_files_now_or_later(server, folder):
     assert db.run("load own.sw\nage |Ada>") == {"36": 1}
 
 
+def test_web_files_lists_later_versions_and_gzipped_files(server, capsys):
+    listed = ["a.sw3", "b.sw4", "c.sw.gz"]
+    links = "".join(f'<a href="{name}">x</a>' for name in [*listed, "d.tar.gz"])
+    server.replies["/"] = reply(links.encode())
+    SemanticDB().run(f"web-files {server.url}/")
+    assert capsys.readouterr().out.split() == [f"{server.url}/{name}" for name in listed]
+
+
 def test_web_files_lists_full_addresses_once(server, capsys):
     links = ["a.sw", "a.sw#top", "/b c.SWB?x=1&amp;y=2", "page.html", "file:///c.sw", "http://["]
     server.replies["/old"] = redirect("/data/")

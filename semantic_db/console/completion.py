@@ -16,12 +16,12 @@ from semantic_db.commands.session import Session
 from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.text.escapes import harmless
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.mentions import labels_starting
 from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.syntax.lines import BLANKS, outline
 from semantic_db.syntax.words import NAME
+from semantic_db.text.escapes import harmless
 from semantic_db.values.labels import escape, unescape
 
 MOST_LABELS = 50

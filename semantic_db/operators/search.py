@@ -16,9 +16,6 @@ from semantic_db.values.matching import as_threshold
 from semantic_db.values.similarity import ranking, tidy_score
 
 
-
-
-
 def above(ranked: Kets, threshold: float) -> Kets:
     """The start of a ranking, as far as its scores are above a threshold."""
     return at_least(ranked, nextafter(tidy_score(threshold), inf)) if threshold > 0 else ranked

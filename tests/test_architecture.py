@@ -1,0 +1,89 @@
+"""Imports point one way, and a plain start loads no heavy library."""
+
+import ast
+import re
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+from processes import sdb
+
+ROOT = Path(__file__).parent.parent
+PACKAGE = ROOT / "semantic_db"
+HEAVY = {"numpy", "lark", "prompt_toolkit"}
+
+# Lowest first. Each may import only those before it.
+LAYERS = [
+    *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
+    *("values", "output", "syntax", "kernels", "store", "evaluator", "finding", "pictures"),
+    *("operators", "files", "conversions", "commands", "database", "extending"),
+    *("console", "notebook", "cli", "__init__", "__main__"),
+]
+
+
+def layer_of(path):
+    return path.relative_to(PACKAGE).with_suffix("").parts[0]
+
+
+def layers_imported(source, package):
+    """The line and layer of every import from this project, wherever in the source it stands."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            names = [each.name for each in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            names = [f"{module}.{each.name}" for each in node.names]
+        else:
+            continue
+        for project, layer, *_ in (f"{name}.".split(".") for name in names):
+            if project == PACKAGE.name:
+                yield node.lineno, layer if layer in LAYERS else "__init__"
+
+
+def test_every_package_and_module_has_a_layer():
+    assert sorted({layer_of(path) for path in PACKAGE.rglob("*.py")}) == sorted(LAYERS)
+
+
+def test_imports_point_down():
+    upward = [
+        f"{path.relative_to(ROOT)}:{line} imports {layer}"
+        for path in PACKAGE.rglob("*.py")
+        for line, layer in layers_imported(
+            path.read_text(encoding="utf-8"), ".".join(path.relative_to(ROOT).parent.parts)
+        )
+        if LAYERS.index(layer) > LAYERS.index(layer_of(path))
+    ]
+    assert upward == []
+
+
+@pytest.mark.parametrize(
+    ("source", "layer"),
+    [
+        ("import semantic_db.cli.run", "cli"),
+        ("def f():\n    from semantic_db.files.sw import read", "files"),
+        ("from semantic_db import progress", "progress"),
+        ("from semantic_db import SemanticDB", "__init__"),
+        ("import semantic_db", "__init__"),
+        ("from ..console import keys", "console"),
+    ],
+)
+def test_every_way_to_import_is_seen(source, layer):
+    assert [found for _, found in layers_imported(source, "semantic_db.store")] == [layer]
+
+
+def test_the_page_lists_the_layers_in_order():
+    page = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    first_cells = "".join(re.findall(r"^\| (`.*?) \|", page, re.M))
+    assert re.findall(r"`(\w+)(?:/|\.py)`", first_cells) == LAYERS
+
+
+@pytest.mark.parametrize(
+    ("typed", "loaded"),
+    [("age |Ada> => |36>\nq\n", set()), ("age |*> #=> plus[1] |_self>\nq\n", {"lark"})],
+)
+def test_heavy_libraries_wait_until_they_are_needed(typed, loaded):
+    done = sdb(stdin=typed, command=[sys.executable, "-X", "importtime", "-m", "semantic_db"])
+    assert done.returncode == 0
+    assert HEAVY & set(re.findall(r"\| +(\w+)", done.stderr)) == loaded
