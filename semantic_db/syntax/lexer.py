@@ -36,7 +36,8 @@ class SwLexer(RegexLexer):  # type: ignore[misc]
             (rf"^([ \t]*)(else:|end:|\$){_LINE_END}", bygroups(Whitespace, Keyword)),
             (rf"^([ \t]*)(if|while){_HEADER}", bygroups(Whitespace, Keyword)),
             (
-                rf"^([ \t]*)(s?for){_HEADER}(\()([ \t]*)({NAME})?([ \t]*)(\|[^|>\n]*>)([ \t]*)(in)",
+                rf"^([ \t]*)(s?for){_HEADER}(\()([ \t]*+)({NAME})?([ \t]*)"
+                r"(\|[^|>\n]*>)([ \t]*)(in)",
                 bygroups(
                     *(Whitespace, Keyword, Punctuation, Whitespace, Name.Function),
                     *(Whitespace, String.Symbol, Whitespace, Keyword),
@@ -47,7 +48,7 @@ class SwLexer(RegexLexer):  # type: ignore[misc]
             (r"^--.*", Comment.Single),
             (r"\|(?:__?self[0-9]*|\*)>", Name.Variable.Magic),
             (words(_ARROWS), Operator.Word),
-            (QUOTED.pattern, bygroups(String.Symbol, String.Double, Comment.Single)),
+            (QUOTED.pattern, bygroups(Operator, String.Symbol, String.Double, Comment.Single)),
             (r"\|(?!\|)[^|>\n]*", String.Symbol),
             (r'".*', String.Double),
             (rf"{_DECIMAL}(?:/-?{_DECIMAL})?", Number),

@@ -10,7 +10,7 @@ BLANKS = " \t\r"
 PROGRAM_MARK = "$"
 
 # The three things whose insides are not code. They mirror KET, STRING and COMMENT in the grammar.
-_COMMENT = r"(?<![^ \t])(?!(?<=[^ \t] )-- (?! ).*\|[^|>]*>)--.*"
+_COMMENT = r"(?<![^ \t])(?!(?<=[^ \t] )-- (?! )(?:[^|\n]*+\|)+?[^|>\n]*+>)--.*"
 # The symbol || comes first so that its second bar cannot open a ket.
 QUOTED = re.compile(
     rf'(?P<either>\|\|)|(?P<ket>\|[^|>\n]*>)|(?P<string>"[^"\n]*")|(?P<comment>{_COMMENT})'

@@ -13,12 +13,12 @@ from semantic_db.values.labels import ESCAPE
 LARGEST_COEFFICIENT = 1e280
 
 _KET = re.compile(r"\|([^|>]*)>")
-_COEFFICIENT = r"[ \t]*(-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?)?[ \t]*"
-_HEAD = re.compile(r"[ \t]*([^\W\d_][\w+.:!?-]*+)?[ \t]*")
+_COEFFICIENT = r"[ \t]*+(-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?)?[ \t]*"
+_HEAD = re.compile(r"[ \t]*+([^\W\d_][\w+.:!?-]*+)?[ \t]*")
 _ARROW = re.compile(rf"[ \t]*(=>|\+=>|\.=>){_COEFFICIENT}")
 # A minus that touches another would be a comment.
 _JOINT = re.compile(rf"[ \t]*([+.]|-(?!-)){_COEFFICIENT}")
-_END = re.compile(r"(?:[ \t]+--[^|\r]*)?[ \t\r]*")
+_END = re.compile(r"(?:[ \t]+--[^|\r]*+)?[ \t\r]*")
 
 
 @lru_cache(maxsize=1024)

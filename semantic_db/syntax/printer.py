@@ -1,6 +1,7 @@
 """From a syntax tree back to text that parses to the same tree."""
 
 from semantic_db.syntax import tree
+from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.values.labels import escape
 from semantic_db.values.printing import show_saved
 
@@ -52,7 +53,9 @@ def unparse(node: tree.Node) -> str:
         case tree.For(keyword, binding, items, _, statements):
             return _block(f"{keyword}( {_binding(binding)} in {unparse(items)} ):", statements)
         case tree.Query(expression):
-            return unparse(expression)
+            text = unparse(expression)
+            # These are also the names of operators.
+            return f"+ {text}" if text in (ELSE, END) else text
         case tree.Learn(op, subject, arrow, expression):
             return f"{_head(op, subject)} {arrow} {unparse(expression)}"
         case tree.Store(op, subject, arrow, body):

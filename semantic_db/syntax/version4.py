@@ -6,7 +6,7 @@ from semantic_db.errors import Line, ParseError
 from semantic_db.syntax import tree
 from semantic_db.syntax.blocks import ELSE, END, block_line
 from semantic_db.syntax.grammar import parse_header, parse_line
-from semantic_db.syntax.lines import BLANKS, PROGRAM_MARK, Entry, does_nothing, outline
+from semantic_db.syntax.lines import BLANKS, PROGRAM_MARK, QUOTED, Entry, does_nothing, outline
 from semantic_db.syntax.literal import literal_rule
 from semantic_db.syntax.printer import unparse
 
@@ -34,19 +34,23 @@ def _translate_line(line: Line) -> Line:
     if meant == written:
         return line
     indent = line.text[: len(line.text) - len(line.text.lstrip(BLANKS))]
-    translated = line._replace(text=indent + unparse(meant).partition("\n")[0])
+    # A ket in the comment may be what makes a `--` before it a subtraction.
+    comment = "".join(f"  {each[0]}" for each in QUOTED.finditer(line.text) if each["comment"])
+    translated = line._replace(text=indent + unparse(meant).partition("\n")[0].rstrip() + comment)
     if parse(translated) != meant:
         raise ParseError("this line cannot be rewritten safely; add brackets to it", line, 0)
     return translated
 
 
 def _change(node: tree.Node) -> tree.Node:
+    if isinstance(node, tree.Learn | tree.Store) and not node.op:
+        node = replace(node, subject=_bracket_leading_name(node.subject))
     match node:
         case tree.Learn(op, subject, arrow) if (op, tree.written_label(subject)) != ("", "context"):
             return replace(node, arrow=_ARROWS.get(arrow, arrow))
         case tree.Chain((first, *rest)) if any(term.symbol in (".", ". -") for term in rest):
             first = replace(first, symbol="." if first.symbol == "+" else ". -")
-            return tree.Chain((_SPARE_TERM, first, *rest))
+            return tree.Chain((_SPARE_TERM, _as_read(first), *rest))
         case tree.Bracket(expression):
             return tree.Bracket(tree.map_chains(expression, _without_spare_term))
         case tree.Term(_, operators):
@@ -85,8 +89,25 @@ def _without_spare_term(chain: tree.Chain) -> tree.Chain:
 
 def _as_side(expression: tree.Expression) -> tree.Expression:
     if isinstance(expression, tree.Relation):
-        return tree.Chain((tree.Term("+", (), expression),))
+        return tree.Chain((_as_read(tree.Term("+", (), expression)),))
     return expression
+
+
+def _as_read(term: tree.Term) -> tree.Term:
+    """Brackets with no operand in them read back as an operator, so the tree must say so too."""
+    inside = term.operand
+    if isinstance(inside, tree.Chain | tree.Relation) and not tree.has_operand(inside):
+        return tree.Term(term.symbol, (*term.operators, tree.Bracket(inside)), None)
+    return term
+
+
+def _bracket_leading_name(subject: tree.Expression | tree.Stars) -> tree.Expression | tree.Stars:
+    """A name that was put in front of a nameless rule's subject must not become its operator."""
+    match subject:
+        case tree.Chain((tree.Term("+", (tree.Name("tidy-number") as name, *others)) as first, *_)):
+            bracket = tree.Bracket(tree.Chain((tree.Term("+", (name,), None),)))
+            return tree.Chain((replace(first, operators=(bracket, *others)), *subject.terms[1:]))
+    return subject
 
 
 def _ket(label: str) -> tree.Chain:
