@@ -3,10 +3,10 @@
 import json
 import mmap
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import prod
 from struct import Struct
 from typing import Any, BinaryIO
 from zlib import crc32
@@ -32,6 +32,7 @@ _EXTENT_START = _IDENTITY.size + _CHECKSUM.size
 _MANIFEST_START = _EXTENT_START + _EXTENT.size + _CHECKSUM.size
 _ALIGNMENT = 64
 _CHECKED_BYTES = 1 << 22
+_NUMBER_TYPE = re.compile(r"[<|][iuf][1248]")
 
 
 def write_container(file: BinaryIO, contexts: Any, arrays: list[Array]) -> None:
@@ -64,7 +65,7 @@ def opened(name: str, file: BinaryIO) -> Iterator[tuple[Any, list[Array]]]:
         contents = json.loads(manifest)
         body = data[_MANIFEST_START + len(manifest) :]
         yield contents["contexts"], _checked_arrays(name, contents["arrays"], body)
-    except (LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
         raise _damaged(name, "its parts do not fit together") from None
 
 
@@ -111,10 +112,12 @@ def _header_part(name: str, data: memoryview, form: Struct, start: int) -> tuple
 
 def _checked_arrays(name: str, entries: list[Any], body: memoryview) -> list[Array]:
     arrays, pieces, expected = [], [], []
+    end = 0
     for entry in entries:
-        start, shape = entry["at"], entry["shape"]
-        # `frombuffer` refuses arrays of objects.
-        array = np.frombuffer(body, np.dtype(entry["type"]), prod(shape), start).reshape(shape)
+        start, (length,) = entry["at"], entry["shape"]
+        if start != end + _padding(end) or length < 0 or not _NUMBER_TYPE.fullmatch(entry["type"]):
+            raise ValueError
+        array = np.frombuffer(body, np.dtype(entry["type"]), length, start)
         end = start + array.nbytes
         if any(body[end : end + _padding(end)]):
             raise _damaged(name, "the padding between its arrays is not blank")

@@ -4,25 +4,29 @@ The names, types and meanings here are in users' files, and must be read for eve
 """
 
 from collections.abc import Mapping
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
 from semantic_db.errors import FileError, SemanticDBError
+from semantic_db.files.snapshot import validation
 from semantic_db.files.snapshot.container import Array
 from semantic_db.files.snapshot.image import Image
+from semantic_db.files.snapshot.validation import STAMP_LIMIT, require, whole
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
+from semantic_db.limits import MAX_GENERATED_KETS
 from semantic_db.store import names
-from semantic_db.store.context import RuleEntry
+from semantic_db.store.context import CONTEXT_LABEL, RuleEntry
 from semantic_db.store.packed.directory import Directory
 from semantic_db.store.packed.table import Table
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, numbered
-from semantic_db.syntax.parser import parse
+from semantic_db.syntax.parser import is_operator_name, parse
 from semantic_db.values.kets import Value
 
 Json = dict[str, Any]
@@ -97,7 +101,7 @@ def _described_value(value: Value) -> list[list[tuple[str, float]]]:
 
 
 class _Interpreter:
-    """Parts that do not fit together raise a LookupError, TypeError or ValueError."""
+    """Parts that do not fit together raise a built-in exception, which `opened` explains."""
 
     def __init__(self, name: str, arrays: list[Array]) -> None:
         self.name = name
@@ -106,15 +110,23 @@ class _Interpreter:
     def context(self, record: Json) -> Image:
         own = record["labels"]
         keys = self._derived(own["keys"], LabelTable.KEYS_LAYOUT).get("keys")
-        labels = LabelTable.of(self.arrays[own["text"]], self.arrays[own["offsets"]], keys)
-        directory = Directory.of(labels, own["known"])
+        buffer, offsets = self.arrays[own["text"]], self.arrays[own["offsets"]]
+        validation.check_labels(buffer, offsets, keys)
+        labels = LabelTable.of(buffer, offsets, keys)
+        require(labels.find(CONTEXT_LABEL) == 0)
+        directory = Directory.of(labels, whole(own["known"], 1, len(labels) + 1))
+        if name_indexes := self._derived(record["names"], names.INDEX_LAYOUT):
+            validation.check_name_indexes(name_indexes, len(labels))
         return Image(
-            record["name"],
+            None if record["name"] is None else validation.text(record["name"]),
             directory,
-            {table["op"]: self._table(table, directory) for table in record["tables"]},
-            [self._rule(rule, labels) for rule in record["rules"]],
+            {
+                validation.text(each["op"]): self._table(each, directory)
+                for each in record["tables"]
+            },
+            [self._rule(rule, directory) for rule in record["rules"]],
             list(map(self._function, record["functions"])),
-            self._derived(record["names"], names.INDEX_LAYOUT),
+            name_indexes,
         )
 
     def _table(self, record: Json, directory: Directory) -> Table:
@@ -122,9 +134,12 @@ class _Interpreter:
             self.arrays[record[key]] for key in ("places", "stamps", "offsets", "labels")
         )
         weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
-        table = Table(directory, places, stamps, Rows(offsets, ids, weights))
+        rows = Rows(offsets, ids, weights)
+        validation.check_table(places, stamps, rows, len(directory), len(directory.labels))
+        table = Table(directory, places, stamps, rows)
         if index := self._derived(record["search"], Index.LAYOUT):
             table.searcher.index = Index.from_arrays(index)
+            validation.check_index(table.searcher.index, rows)
         return table
 
     def _derived(self, record: Json | None, layout: object) -> dict[str, Array]:
@@ -133,21 +148,24 @@ class _Interpreter:
             return {}
         return {key: self.arrays[number] for key, number in record["arrays"].items()}
 
-    def _rule(self, record: Json, labels: LabelTable) -> RuleEntry:
+    def _rule(self, record: Json, directory: Directory) -> RuleEntry:
         rule = _stored(self._parsed(record["text"])) if "text" in record else _value(record)
-        place = record["place"]
-        return RuleEntry(place, record["stamp"], record["op"], labels.text(place), rule)
+        place = whole(record["place"], 0, len(directory))
+        stamp = whole(record["stamp"], 0, STAMP_LIMIT)
+        op = validation.text(record["op"])
+        return RuleEntry(place, stamp, op, directory.labels.text(place), rule)
 
     def _function(self, record: Json) -> tuple[str, int, Rule]:
         if "text" not in record:
-            return record["op"], record["stars"], _value(record)
+            require(is_operator_name(record["op"]))
+            return record["op"], whole(record["stars"], 1, MAX_GENERATED_KETS), _value(record)
         statement = self._parsed(record["text"])
         if not isinstance(statement.subject, tree.Stars):
             raise TypeError
         return statement.op, statement.subject.count, _stored(statement)
 
     def _parsed(self, text: str) -> tree.Store:
-        head, *body = numbered(self.name, text)
+        head, *body = numbered(self.name, validation.text(text))
         try:
             statement = parse(Entry(head, tuple(body)))
         except SemanticDBError as fault:
@@ -165,4 +183,9 @@ def _stored(statement: tree.Store) -> StoredRule:
 
 
 def _value(record: Json) -> Value:
-    return tuple({label: float(weight) for label, weight in kets} for kets in record["value"])
+    value = tuple({label: float(weight) for label, weight in kets} for kets in record["value"])
+    require(value)
+    for kets in value:
+        validation.text("".join(kets))
+        require(all(map(isfinite, kets.values())))
+    return value
