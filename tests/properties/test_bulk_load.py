@@ -27,6 +27,12 @@ OTHER_LINES = [
     *["f |e> #=>", "f |e> #=>\n  |a> |b>\n  f |c> => |d>", "f |a #=>\n  f |c> => |e>"],
     *["find-inverse[f]", "map[f,g] rel-kets[f]", "print similar[f] |a>", "nope[1] |a>"],
     *["reset", "dump |a>", "save out.sw", "x = |a>", "f |a> =>", "|a> |b>", "f |a> => |b", ">"],
+    *["f |a> :=> |>", "g |b> :.=> |>", "f |new> :=> |>", "f |a> => |>", "g |c> .=> |>", "$"],
+    *["|yes> || |no>", "f |a> => |yes>|||no>", "f |b> => |9> -- |4>", "|context> :=> |two>"],
+    *["$\n  f |a> => |b>\n  print f |a>", "$ -- now\n\tg |z> +=> |b>", "end:", "if( |yes> ):"],
+    "$\n  for( g |k> in |a> + |b> ):\n    f |c> +=> g |k>\n  end:",
+    "$\n  if( f |a> == |b> ):\n  f |a> => |c>\n  else:\n  f |a> => |b>\n  end:",
+    *["h {f |a>} #=>\n  f |a> => |c>\n  f |a>", "print h(|b>)", "f |a> => |a> . |b> + 0|>"],
 ]
 
 
@@ -52,7 +58,7 @@ def load_by_grammar(twin, path):
 
 @pytest.mark.parametrize("batch", range(6))
 def test_a_bulk_load_equals_the_grammar(batch, tmp_path):
-    path = tmp_path / "rules.sw"
+    path = tmp_path / ("rules.sw4" if batch % 3 == 2 else "rules.sw")
     packed = 0
     for seed in range(20 * batch, 20 * batch + 20):
         rng = Random(seed)
