@@ -24,6 +24,8 @@ class Terminal:
         self.screen = pyte.Screen(*reversed(size))
         self.screen.write_process_input = self.press
         settings = {"TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": str(int(not bar)), "NO_COLOR": ""}
+        # These would override the size, and a test runner may have set them.
+        settings |= {"LINES": "", "COLUMNS": ""}
         self._stream = pyte.ByteStream(self.screen)
         self._first_prompt = prompt
         self._child = pexpect.spawn(

@@ -17,7 +17,17 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 # Lowest first. Each may import only those before it.
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
-    *("values", "output", "syntax", "kernels", "store", "evaluator", "finding", "pictures"),
+    *(
+        "values",
+        "output",
+        "layout",
+        "syntax",
+        "kernels",
+        "store",
+        "evaluator",
+        "finding",
+        "pictures",
+    ),
     *("operators", "files", "conversions", "commands", "database", "extending"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]

@@ -14,7 +14,7 @@ DOCUMENTED = [each for each in COMMANDS if each.summary]
 # These need a terminal or a server, or end the run.
 NOT_RUN = {"q", "i", "icontext", "show", "web-load", "web-files"}
 # After `help`, these are read as a comment or as the arrow of a rule.
-NEEDS_QUOTES = {"--", ":=>", ":.=>", "_=>"}
+NEEDS_QUOTES = {"--"}
 EXAMPLES = sorted(path.stem for path in shipped_folder("sw-examples").glob("*.sw"))
 
 

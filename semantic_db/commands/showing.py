@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import rules_in
-from semantic_db.operators._layout import right_aligned
+from semantic_db.layout import right_aligned
 from semantic_db.output import Output
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count
 from semantic_db.evaluator.registry import operator
+from semantic_db.layout import padded
 from semantic_db.limits import check_size
-from semantic_db.operators._layout import padded
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets
 

@@ -7,8 +7,8 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Natural, Op, Text
 from semantic_db.evaluator.registry import operator
+from semantic_db.layout import right_aligned
 from semantic_db.limits import check_size
-from semantic_db.operators._layout import right_aligned
 from semantic_db.values.kets import Kets, each_ket, first_label, ket
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.numbers import read_number, short_form, tidy_form

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op
 from semantic_db.evaluator.registry import operator
+from semantic_db.layout import padded, side_by_side
 from semantic_db.limits import check_size
-from semantic_db.operators._layout import padded, side_by_side
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets, flatten, ket, sequence
 from semantic_db.values.labels import natural_key

@@ -6,8 +6,8 @@ from itertools import product
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op
 from semantic_db.evaluator.registry import operator
+from semantic_db.layout import left_aligned
 from semantic_db.limits import check_size
-from semantic_db.operators._layout import left_aligned
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets, Value, flatten, sequence
 from semantic_db.values.numbers import tidy_form

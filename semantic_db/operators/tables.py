@@ -7,7 +7,7 @@ from typing import NamedTuple
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
-from semantic_db.operators._layout import left_aligned
+from semantic_db.layout import left_aligned
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets, Value, add_up, first_label
 from semantic_db.values.labels import without_first_category
