@@ -110,7 +110,7 @@ def scan(buffer: Bytes, start: int, advance: Callable[[int], None]) -> Scan:
 
 def _scan_chunk(whole: Bytes, chunk: slice) -> tuple[_Lines, list[str], Spans, Floats | None]:
     text, buffer = whole[chunk], whole[chunk.start : chunk.stop + SLACK]
-    _check_utf8(text)
+    check_utf8(text)
     # A token is a ket or a line end. Each has a gap before it.
     opens, closes = _find_tokens(text)
     gap_starts = np.concatenate(([0], closes[:-1] + 1))
@@ -151,11 +151,11 @@ def _scan_chunk(whole: Bytes, chunk: slice) -> tuple[_Lines, list[str], Spans, F
     return lines, operators, labels, None if coefficients is None else coefficients[kept]
 
 
-def _check_utf8(text: Bytes) -> None:
+def check_utf8(text: Bytes) -> None:
     """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so skip the ASCII."""
     places = (text.view(np.int8) < 0).nonzero()[0]
     # The ASCII byte after each run stays, to keep the runs apart.
-    pairs = np.stack((text.take(places), text.take(places + 1)), axis=1)
+    pairs = np.stack((text.take(places), text.take(places + 1, mode="clip")), axis=1)
     is_kept = np.ones(pairs.shape, np.bool_)
     is_kept[:, 1] = pairs[:, 1] < 0x80
     pairs[is_kept].tobytes().decode()

@@ -11,6 +11,7 @@ import numpy as np
 from semantic_db.files.snapshot.container import Array
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.scanner import check_utf8
 
 # Far above any real stamp, and leaves room to add the clock.
 STAMP_LIMIT = 1 << 48
@@ -37,10 +38,9 @@ def check_labels(buffer: Array, offsets: Array, keys: Array | None) -> None:
     require(buffer.dtype == np.uint8, offsets.dtype == np.int64)
     require(_are_offsets(offsets), offsets[-1] <= len(buffer))
     used = buffer[: offsets[-1]]
-    if used.max() >= 0x80:
-        str(used.data, "utf-8")
-        starts = offsets[: offsets.searchsorted(len(used))]
-        require((used.take(starts) & 0xC0 != 0x80).all())
+    check_utf8(used)
+    starts = offsets[: offsets.searchsorted(len(used))]
+    require((used.take(starts) & 0xC0 != 0x80).all())
     if keys is not None:
         require(keys.dtype == np.uint64, len(keys) == len(offsets) - 1, _rises(keys))
         require(keys.astype(np.uint32).max() < len(keys))
