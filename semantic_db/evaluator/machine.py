@@ -142,6 +142,9 @@ class Machine:
         rules: Rules | None = self.knowledge.current.operators.get(op)
         rule = None if rules is None else rules.find(label)
         if isinstance(rule, tuple):
+            # `:.=> |>` can leave one empty position, which as a value is the empty one.
+            if not rule[0] and len(rule) == 1:
+                return EMPTY
             return rule if coefficient == 1.0 else scale(rule, coefficient)
         if rule is None:
             if self.on_miss:

@@ -201,10 +201,13 @@ def _read_gaps(gaps: Spans) -> tuple[Bytes, Floats | None, Ints, list[str]]:
     coefficients[weighted] = numbers
     unread[weighted[np.isnan(numbers)]] = True
 
+    # Every line has an arrow and an empty gap, so those two are known by sight as well.
     rest = unread.nonzero()[0]
-    distinct = LabelTable()
-    which = distinct.intern(gaps[rest])
-    meanings = [_read_gap(gap) for gap in distinct.spans().texts()]
+    is_arrow = (words[rest] == int.from_bytes(b" => ", "little")) & (gaps.lengths[rest] == 4)
+    is_unusual = ~is_arrow & (gaps.lengths[rest] > 0)
+    distinct, which = LabelTable(), is_arrow.astype(np.intp)
+    which[is_unusual] = distinct.intern(gaps[rest[is_unusual]]) + 2
+    meanings = [_read_gap(gap) for gap in ("", " => ", *distinct.spans().texts())]
     operators = list(dict.fromkeys(op for _, _, op in meanings if op is not None))
     numbering = {op: number for number, op in enumerate(operators)}
     names = np.zeros(len(gaps), np.int32)

@@ -29,6 +29,9 @@ SAVED = Style(show_saved, reads_back=True)
 def rule_line(op: str, label: str, rule: Rule, style: Style) -> str:
     if not style.reads_back:
         return f"{op} |{label}> {_right_side(rule, style)}"
+    if isinstance(rule, tuple) and len(rule) == 1 and not rule[0]:
+        # The start of a sequence, which no expression can spell: it would be the empty value.
+        return "\n".join(f"{op} |{escape(label)}> {arrow} |>" for arrow in (":=>", ":.=>"))
     if isinstance(rule, StoredRule) or is_operator_name(op):
         return f"{op} |{escape(label)}> {_right_side(rule, style)}"
     return f"learn(|op: {escape(op)}>, |{escape(label)}>, {style.show(rule)})"

@@ -5,15 +5,16 @@ from functools import lru_cache
 from math import isfinite
 
 from semantic_db.errors import Line
+from semantic_db.syntax.lines import without_comment
 from semantic_db.syntax.tree import Learn, Literal
 from semantic_db.values.kets import Value, ket
-from semantic_db.values.labels import ESCAPE
+from semantic_db.values.labels import unescape
 
 # Past this size a sum might overflow, and the grammar's path knows how to say so.
 LARGEST_COEFFICIENT = 1e280
 
 _KET = re.compile(r"\|([^|>]*)>")
-_COEFFICIENT = r"[ \t]*+(-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?)?[ \t]*"
+_COEFFICIENT = r"[ \t]*+(-?[0-9]+(?:\.[0-9]*)?(?:[eE][+-]?[0-9]+)?(?:/[1-9][0-9]{0,15})?)?[ \t]*"
 _HEAD = re.compile(r"[ \t]*+([^\W\d_][\w+.:!?-]*+)?[ \t]*")
 _ARROW = re.compile(rf"[ \t]*(=>|\+=>|\.=>){_COEFFICIENT}")
 # A minus that touches another would be a comment.
@@ -48,7 +49,8 @@ def is_line_end(text: str) -> bool:
 def _with_coefficient(match: re.Match[str] | None) -> tuple[str, float] | None:
     if match is None:
         return None
-    coefficient = float(match[2] or 1)
+    dividend, _, divisor = (match[2] or "1").partition("/")
+    coefficient = float(dividend) / float(divisor or 1)
     usable = isfinite(coefficient) and abs(coefficient) < LARGEST_COEFFICIENT
     return (match[1], coefficient) if usable else None
 
@@ -56,8 +58,10 @@ def _with_coefficient(match: re.Match[str] | None) -> tuple[str, float] | None:
 def literal_rule(line: Line) -> Learn | None:
     """The rule on this line, or None if it takes the grammar to read it."""
     text = line.text
-    if "=>" not in text or "_self" in text or ("<" in text and ESCAPE.search(text)):
+    if "=>" not in text or "|_self" in text or "|__self" in text:
         return None
+    if "--" in text and "\r" not in text:
+        text = without_comment(text)
     # The text around the kets lands at the even places, and their labels at the odd ones.
     pieces = _KET.split(text)
     if len(pieces) < 5 or not is_line_end(pieces[-1]):
@@ -65,6 +69,8 @@ def literal_rule(line: Line) -> Learn | None:
     op, arrow = read_head(pieces[0]), read_arrow(pieces[2])
     if op is None or arrow is None:
         return None
+    if "<" in text:
+        pieces[1::2] = map(unescape, pieces[1::2])
     value = _add_up(arrow[1], pieces[3::2], pieces[4:-1:2])
     if value is None:
         return None

@@ -64,14 +64,16 @@ def test_a_long_name_in_a_script_with_vowel_signs_is_read_once():
     assert "".join(piece for _, piece in SwLexer().get_tokens(f"for( {name} ):")).count(name) == 1
 
 
-@pytest.mark.xfail(reason="one empty position is packed as a row, and its text reads back as |>")
 @pytest.mark.parametrize("name", ["a.sw", "a.swb"])
 def test_a_rule_of_one_empty_position_survives_in_a_large_operator(name, tmp_path):
     original, copy = Twin(ARRAYS), Twin(ARRAYS)
     original.attempt(original.db.run, "f |a> :.=> |>\nf |b> => |c>\nmap[f,g] rel-kets[f]")
     original.saved(tmp_path / name)
     assert copy.load(tmp_path / name) is None
-    assert [copy.machine.context.rule(op, "a") for op in "fg"] == [({},), ({},)]
+    assert [copy.machine.context.rule(op, "a") for op in "fg"] == [({},), None]
+    assert copy.run("show-many f |a>") == "|number: 0>"
+    copy.run("f |a> .=> |x>")
+    assert copy.run("show-many f |a>") == "|number: 2>"
 
 
 def test_every_array_of_a_snapshot_is_checked_for_its_length():

@@ -57,7 +57,7 @@ def teach(twin, seed):
         else:
             rule = samples.rule(rng, odd, NAMES if kind < 0.45 else samples.OPS)
             # A rule of one empty position does not survive a save; fuzz/test_fuzz.py shows it.
-            twin.run(rule.replace(":.=>", ".=>"))
+            twin.run(rule)
     return twin
 
 

@@ -33,8 +33,8 @@ class Batch(NamedTuple):
 
 
 def is_packable(label: str, rule: Rule) -> bool:
-    """Stored rules, sequences and the empty label's rule always stay among the edits."""
-    return isinstance(rule, tuple) and len(rule) == 1 and label != ""
+    """Stored rules, sequences, a lone empty position and the empty label stay among the edits."""
+    return isinstance(rule, tuple) and len(rule) == 1 and bool(rule[0]) and label != ""
 
 
 def rows_of(labels: LabelTable, superpositions: Sequence[Kets]) -> Rows:
