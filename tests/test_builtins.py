@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from semantic_db import operators
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
 from transcript import Transcript, parse_steps
@@ -23,3 +24,17 @@ def test_reference_page_is_current():
     assert page.read_text(encoding="utf-8") == fresh, (
         "run: python -m semantic_db.operators > docs/built-ins.md"
     )
+
+
+def test_every_name_leads_to_the_module_that_declares_it():
+    supplied = [
+        each for each in REGISTRY.builtins if each.work.__module__.startswith(operators.__name__)
+    ]
+    assert len(supplied) > 300
+    lost = [
+        name
+        for each in supplied
+        for name in each.names
+        if each.topic not in operators.modules_naming(name)
+    ]
+    assert lost == []

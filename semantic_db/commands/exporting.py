@@ -3,9 +3,7 @@
 from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
-from semantic_db.files.results import result_of, write_result
 from semantic_db.files.tables import EXTENSIONS
-from semantic_db.operators.tables import table_behind
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 
@@ -18,6 +16,9 @@ def export(session: Session, file: Argument) -> None:
     sa: table[name, age] |Ada>
     sa: export ages.csv
     """
+    from semantic_db.files.results import result_of, write_result
+    from semantic_db.operators.tables import table_behind
+
     value = session.last_value
     if not any(value):
         raise EvaluationError("there is nothing to export: the last query, if any, gave |>")

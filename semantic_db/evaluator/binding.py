@@ -23,6 +23,10 @@ def with_parameters(
     keywords = {"top": top} if "top" in builtin.keywords else {}
     if not parameters and not keywords:
         return work
+    if builtin.scope == "label" and len(parameters) == 1:
+        # `map` calls this once for each distinct label, so the plainest call is worth having.
+        (parameter,) = parameters
+        return lambda label: work(label, parameter)
     return lambda *given: work(*given, *parameters, **keywords)
 
 

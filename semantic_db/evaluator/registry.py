@@ -127,12 +127,25 @@ def _kind_of(hint: Any) -> Kind:
 
 class Registry:
     def __init__(self) -> None:
-        self.builtins: list[Builtin] = []
+        # Has the built-ins of one name declared, or with None all of them.
+        self.declare: Callable[[str | None], None] = lambda name: None
+        self._asked: set[str | None] = set()
+        self._builtins: list[Builtin] = []
         self._exact: dict[tuple[str, Form, int], Builtin] = {}
         self._open_ended: dict[tuple[str, Form], Builtin] = {}
 
+    @property
+    def builtins(self) -> list[Builtin]:
+        self._ask(None)
+        return self._builtins
+
+    def _ask(self, name: str | None) -> None:
+        if name not in self._asked:
+            self.declare(name)
+            self._asked.add(name)
+
     def add(self, builtin: Builtin) -> None:
-        self.builtins.append(builtin)
+        self._builtins.append(builtin)
         for name in builtin.names:
             for arity in builtin.arities:
                 self._exact[name, builtin.form(arity), arity] = builtin
@@ -140,13 +153,14 @@ class Registry:
                 self._open_ended[name, builtin.form(1)] = builtin
 
     def remove(self, builtin: Builtin) -> None:
-        self.builtins.remove(builtin)
+        self._builtins.remove(builtin)
         self._exact = {key: each for key, each in self._exact.items() if each is not builtin}
         self._open_ended = {
             key: each for key, each in self._open_ended.items() if each is not builtin
         }
 
     def find(self, name: str, form: Form, arity: int = 0) -> Builtin | None:
+        self._ask(name)
         if builtin := self._exact.get((name, form, arity)):
             return builtin
         builtin = self._open_ended.get((name, form))
@@ -157,7 +171,8 @@ class Registry:
         return builtin is not None and name in builtin.reserved_names
 
     def named(self, name: str) -> list[Builtin]:
-        return [builtin for builtin in self.builtins if name in builtin.names]
+        self._ask(name)
+        return [builtin for builtin in self._builtins if name in builtin.names]
 
     def names(self) -> Iterator[str]:
         return iter(dict.fromkeys(name for builtin in self.builtins for name in builtin.names))

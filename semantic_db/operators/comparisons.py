@@ -23,7 +23,9 @@ def _is_close(number: Number, target: Number) -> bool:
         return False
 
 
-def _declare(name: str, holds: Callable[[Number, Number], bool], phrase: str) -> None:
+def _declare(
+    name: str, question: str, holds: Callable[[Number, Number], bool], phrase: str
+) -> None:
     def keep(label: str, coefficient: float, bound: Number) -> Kets | None:
         number = _number_in(label)
         return {label: coefficient} if number is not None and holds(number, bound) else None
@@ -39,18 +41,18 @@ def _declare(name: str, holds: Callable[[Number, Number], bool], phrase: str) ->
     """
     test.__doc__ = f"""Say whether the number in each label is {phrase} the bound.
 
-    sa: is-{name}[18] (|age: 17> . |age: 18> . |age: 19>)
+    sa: {question}[18] (|age: 17> . |age: 18> . |age: 19>)
     {" . ".join("|yes>" if holds(age, 18) else "|no>" for age in (17, 18, 19))}
     """
     operator(name, on="ket")(keep)
-    operator(f"is-{name}", on="ket")(test)
+    operator(question, on="ket")(test)
 
 
-_declare("greater-than", gt, "above")
-_declare("greater-equal-than", ge, "at or above")
-_declare("less-than", lt, "below")
-_declare("less-equal-than", le, "at or below")
-_declare("equal", _is_close, "within 0.0001 of")
+_declare("greater-than", "is-greater-than", gt, "above")
+_declare("greater-equal-than", "is-greater-equal-than", ge, "at or above")
+_declare("less-than", "is-less-than", lt, "below")
+_declare("less-equal-than", "is-less-equal-than", le, "at or below")
+_declare("equal", "is-equal", _is_close, "within 0.0001 of")
 
 
 @operator("in-range", on="ket")

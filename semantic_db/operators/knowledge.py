@@ -1,6 +1,6 @@
 """Asking what is known."""
 
-from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.calling import OP_PREFIX
@@ -8,7 +8,7 @@ from semantic_db.store import subsets
 from semantic_db.values.kets import EMPTY, Kets, Value
 
 
-@operator(SUPPORTED_OPS, on="ket", reserved=True, aliases=["ops"], asks_empty=True)
+@operator("supported-ops", on="ket", reserved=True, aliases=["ops"], asks_empty=True)
 def supported_ops(machine: Machine, label: str, coefficient: float) -> Kets:
     """List the operators that a ket has rules of its own for, in the order they were learned.
 

@@ -2,39 +2,56 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields, replace
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, dataclass_transform
 
 from semantic_db.errors import Line
 from semantic_db.values.kets import Value
 
+AnyNode = TypeVar("AnyNode", bound="Node")
 # An operator's name and a label.
 Binding = tuple[str, str]
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def _node(kind: type[AnyNode]) -> type[AnyNode]:
+    # Generating a comparison and a repr for every kind would be felt at each start.
+    return dataclass(frozen=True, eq=False, repr=False)(kind)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Node:
-    pass
+    def _meaning(self) -> tuple[Any, ...]:
+        return type(self), *[getattr(self, each.name) for each in fields(self) if each.compare]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self._meaning() == other._meaning()
+
+    def __hash__(self) -> int:
+        return hash(self._meaning())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._meaning()[1:]!r}"
 
 
-@dataclass(frozen=True)
+@_node
 class Ket(Node):
     label: str
 
 
-@dataclass(frozen=True)
+@_node
 class SelfKet(Node):
     """`|_self>` or one of its relatives. Where it stands for nothing it is an ordinary ket."""
 
     label: str
 
 
-@dataclass(frozen=True)
+@_node
 class Scalar(Node):
     factor: float
     text: str = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Name(Node):
     """A plain operator. The nameless one has the empty name."""
 
@@ -42,7 +59,7 @@ class Name(Node):
     column: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Parameter(Node):
     """`text` is what was written, less a string's quotes. `number` is set for numbers only."""
 
@@ -51,34 +68,34 @@ class Parameter(Node):
     quoted: bool = False
 
 
-@dataclass(frozen=True)
+@_node
 class Compound(Node):
     name: str
     parameters: tuple[Parameter, ...]
     column: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Call(Node):
     name: str
     arguments: tuple["Expression", ...]
     column: int = field(default=0, compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Bracket(Node):
     """A bracketed operator, such as `(f + 2 g)`."""
 
     expression: "Expression"
 
 
-@dataclass(frozen=True)
+@_node
 class Power(Node):
     base: "Operator"
     count: int
 
 
-@dataclass(frozen=True)
+@_node
 class Term(Node):
     """Operators, as written from left to right, and the symbol that folds their result in."""
 
@@ -87,12 +104,12 @@ class Term(Node):
     operand: "Ket | SelfKet | Expression | None"
 
 
-@dataclass(frozen=True)
+@_node
 class Chain(Node):
     terms: tuple[Term, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Relation(Node):
     """Comparisons, or else `&&` and `||`. There is one symbol between each two sides."""
 
@@ -100,14 +117,14 @@ class Relation(Node):
     symbols: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@_node
 class Literal(Node):
     """A chain of plain kets, already added up."""
 
     value: Value
 
 
-@dataclass(frozen=True)
+@_node
 class Stars(Node):
     """The subject of a function rule. A bound function names a rule for each argument."""
 
@@ -115,13 +132,13 @@ class Stars(Node):
     bindings: tuple[Binding, ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class Query(Node):
     expression: "Expression"
     line: Line = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Learn(Node):
     op: str
     subject: "Expression | Stars"
@@ -130,7 +147,7 @@ class Learn(Node):
     line: Line = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Body(Node):
     """`text` is kept for `dump`: its lines are joined by line feeds, less their common indent."""
 
@@ -138,7 +155,7 @@ class Body(Node):
     text: str = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Store(Node):
     op: str
     subject: "Expression | Stars"
@@ -147,7 +164,7 @@ class Store(Node):
     line: Line = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class Program(Node):
     """A `$` with a body below it, which runs at once."""
 
@@ -155,7 +172,7 @@ class Program(Node):
     line: Line = field(compare=False)
 
 
-@dataclass(frozen=True)
+@_node
 class If(Node):
     condition: "Expression"
     line: Line = field(compare=False)
@@ -163,14 +180,14 @@ class If(Node):
     otherwise: tuple["Statement", ...] | None = None
 
 
-@dataclass(frozen=True)
+@_node
 class While(Node):
     condition: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
 
 
-@dataclass(frozen=True)
+@_node
 class For(Node):
     """`keyword` is `for`, over kets, or `sfor`, over positions."""
 
@@ -187,8 +204,6 @@ Block = If | While | For
 # The statements whose value is printed.
 Question = Query | Program
 Statement = Question | Learn | Store | Block
-
-AnyNode = TypeVar("AnyNode", bound=Node)
 
 
 def walk(node: Node) -> Iterator[Node]:
