@@ -202,3 +202,15 @@ def test_a_save_says_what_it_left_out(capsys):
     omitted = "1 stored rule, 1 sequence, 1 function rule, the context 'other'"
     assert omitted in capsys.readouterr().err
     assert loaded(None) == {("a", "x"): {"y": 1}}
+
+
+def test_parquet_row_groups_are_learned_in_order(folder):
+    import pyarrow
+    from pyarrow import parquet
+
+    sources, targets = [f"s{n % 7}" for n in range(500)], [f"t{n}" for n in range(500)]
+    table = pyarrow.table({"source": sources, "target": targets})
+    parquet.write_table(table, "groups.parquet", row_group_size=9)
+    db = SemanticDB()
+    db.load("groups.parquet", edges="f")
+    assert list(db.recall("f", "s3")) == targets[3::7]

@@ -29,7 +29,13 @@ def joined(parts: Sequence[Spans]) -> Spans:
         return Spans(parts[0].buffer, np.concatenate([part.starts for part in parts]), lengths)
     shifts = dict(zip(buffers, np.cumsum([0, *map(len, buffers.values())]), strict=False))
     starts = np.concatenate([part.starts + shifts[id(part.buffer)] for part in parts])
-    return Spans(np.concatenate(list(buffers.values())), starts, lengths)
+    whole = np.empty(sum(map(len, buffers.values())), np.uint8)
+
+    def copy(key: int) -> None:
+        whole[shifts[key] :][: len(buffers[key])] = buffers[key]
+
+    for_each(copy, buffers)
+    return Spans(whole, starts, lengths)
 
 
 def changes(texts: Spans) -> Ints:
