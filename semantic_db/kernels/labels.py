@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import accumulate
 
 import numpy as np
 
@@ -126,12 +127,16 @@ class LabelTable:
         ids = is_added.cumsum(dtype=np.int32)
         ids += len(self) - 1
         run_ids[is_new] = gather(ids, firsts)
-        runs = is_first.cumsum(dtype=np.int32)
+        parts = blocks(len(spans))
+        runs_before = accumulate(
+            (int(np.count_nonzero(is_first[part])) for part in parts), initial=0
+        )
 
-        def spread(block: slice) -> None:
-            ids[order[block].astype(np.intp)] = run_ids.take(runs[block] - 1)
+        def spread(job: tuple[slice, int]) -> None:
+            part, before = job
+            ids[order[part].astype(np.intp)] = run_ids.take(is_first[part].cumsum() + (before - 1))
 
-        for_each(spread, blocks(len(spans)))
+        for_each(spread, zip(parts, runs_before, strict=False))
         tags |= run_ids.view(np.uint32)
         return ids, is_added, tags[is_new]
 

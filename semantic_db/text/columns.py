@@ -1,9 +1,12 @@
 """How many columns text takes at a terminal."""
 
+# Every printable character before the combining accents is one column wide.
+_FIRST_ACCENT = "\u0300"
+
 
 def columns_of(text: str) -> int:
     """The text must hold no control characters."""
-    if text.isascii():
+    if text.isascii() or (max(text) < _FIRST_ACCENT and text.isprintable()):
         return len(text)
     from wcwidth import wcswidth
 

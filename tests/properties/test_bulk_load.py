@@ -92,3 +92,14 @@ def test_a_bulk_load_equals_the_grammar_at_the_edges(data, tmp_path):
     plain, bulk = Twin(DICTS), Twin.packed(0)
     assert bulk.load(path) == load_by_grammar(plain, path)
     assert bulk.state() == plain.state()
+
+
+@pytest.mark.parametrize("late", ["0.1", "16777217", "1e300", "1e-300", "16777216|b> + 1"])
+def test_a_late_weight_keeps_its_precision(late, tmp_path):
+    path = tmp_path / "rules.sw"
+    halves = "".join(f"f |{row}> => 0.5|a> + 3|b>\n" for row in range(40))
+    path.write_text(f"{halves}f |late> => {late}|b>\n{halves.replace('f |', 'g |')}")
+    plain, bulk = Twin(DICTS), Twin.packed(0)
+    assert bulk.load(path) == load_by_grammar(plain, path)
+    assert bulk.has_arrays()
+    assert bulk.state() == plain.state()
