@@ -1,4 +1,9 @@
+from copy import copy
+
 import pytest
+
+import semantic_db.operators  # noqa: F401
+from semantic_db.evaluator.registry import REGISTRY
 
 pytest.register_assert_rewrite("transcript")
 
@@ -18,3 +23,12 @@ def folder(tmp_path, monkeypatch):
     """An empty working folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def private_registry(monkeypatch):
+    """What the test registers is forgotten after it."""
+    # A module declares its built-ins once, so they must reach the registry that stays.
+    REGISTRY.declare(None)
+    for name, held in vars(REGISTRY).items():
+        monkeypatch.setattr(REGISTRY, name, copy(held))

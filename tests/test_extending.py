@@ -7,11 +7,7 @@ from semantic_db import EvaluationError, KetSequence, SemanticDB, Superposition,
 from semantic_db.evaluator.registry import REGISTRY
 from transcript import Transcript
 
-
-@pytest.fixture(autouse=True)
-def private_registry(monkeypatch):
-    for name, held in vars(REGISTRY).items():
-        monkeypatch.setattr(REGISTRY, name, held.copy())
+pytestmark = pytest.mark.usefixtures("private_registry")
 
 
 def answer(text):

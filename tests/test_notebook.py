@@ -16,7 +16,6 @@ from traitlets.config import Config
 
 from processes import sdb
 from semantic_db import KetSequence, SemanticDB, Superposition
-from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.values.kets import LazyKets
 from semantic_db.values.public import from_value
 
@@ -25,9 +24,7 @@ AWKWARD = ["a > b", "a|b", "two\nlines", "x> + |y", "_self", "<0A;", "<script>&a
 
 
 @pytest.fixture
-def shell(folder, monkeypatch):
-    for name, held in vars(REGISTRY).items():
-        monkeypatch.setattr(REGISTRY, name, held.copy())
+def shell(folder, monkeypatch, private_registry):
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     monkeypatch.setenv("IPYTHONDIR", str(folder))
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
