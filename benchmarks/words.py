@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import SDB, Command, median_costs, time_process
 from benchmarks.report import Row, format_bytes
-from benchmarks.workload import HERE, Settings
+from benchmarks.workload import HERE, Settings, generated
 
 # 10 million words beside the usual 30,000 pages, so that --pages scales this too.
 WORDS_PER_PAGE = 10_000_000 / 30_000
@@ -15,12 +15,7 @@ BOOK = Path("text", "sherlock-holmes.txt")
 
 
 def text_file(folder: Path, words: int) -> Path:
-    path = folder / f"text-{words}.txt"
-    if not path.exists():
-        unfinished = path.with_suffix(".unfinished")
-        time_process([sys.executable, HERE / "make_text.py", str(words), unfinished])
-        unfinished.replace(path)
-    return path
+    return generated(folder / f"text-{words}.txt", "make_text.py", words)
 
 
 def commands(text: Path, word: str) -> dict[str, Command]:

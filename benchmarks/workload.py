@@ -61,12 +61,15 @@ class Job:
 
 
 def link_file(folder: Path, pages: int) -> Path:
-    """Return the link file of this size, generating it if the folder has none."""
-    path = folder / f"links-{pages}.sw"
+    return generated(folder / f"links-{pages}.sw", "make_links.py", pages)
+
+
+def generated(path: Path, script: str, size: int) -> Path:
+    """Return the path, having the script write a file of this size if there is none."""
     if not path.exists():
         # An interrupted run must not leave half a file for the next one to reuse.
         unfinished = path.with_suffix(".unfinished")
-        time_process([sys.executable, HERE / "make_links.py", str(pages), unfinished])
+        time_process([sys.executable, HERE / script, str(size), unfinished])
         unfinished.replace(path)
     return path
 
