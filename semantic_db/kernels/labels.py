@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import accumulate
 
 import numpy as np
 
@@ -127,16 +126,12 @@ class LabelTable:
         ids = is_added.cumsum(dtype=np.int32)
         ids += len(self) - 1
         run_ids[is_new] = gather(ids, firsts)
-        parts = blocks(len(spans))
-        runs_before = accumulate(
-            (int(np.count_nonzero(is_first[part])) for part in parts), initial=0
-        )
+        runs = is_first.cumsum(dtype=np.int32)
 
-        def spread(job: tuple[slice, int]) -> None:
-            part, before = job
-            ids[order[part].astype(np.intp)] = run_ids.take(is_first[part].cumsum() + (before - 1))
+        def spread(block: slice) -> None:
+            ids[order[block].astype(np.intp)] = run_ids.take(runs[block] - 1)
 
-        for_each(spread, zip(parts, runs_before, strict=False))
+        for_each(spread, blocks(len(spans)))
         tags |= run_ids.view(np.uint32)
         return ids, is_added, tags[is_new]
 

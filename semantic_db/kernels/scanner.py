@@ -12,7 +12,6 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from semantic_db.kernels.arrays import Bools, Bytes, Floats, Ints, in_parallel
 from semantic_db.kernels.decimals import read_decimals
@@ -63,8 +62,7 @@ class Scan(NamedTuple):
     ket_counts: Ints
     operators: list[str]
     labels: Spans
-    # In single precision where that is exact, which takes half the room.
-    coefficients: NDArray[np.floating] | None
+    coefficients: Floats | None
 
 
 def scan(buffer: Bytes, start: int, advance: Callable[[int], None]) -> Scan:
@@ -79,17 +77,13 @@ def scan(buffer: Bytes, start: int, advance: Callable[[int], None]) -> Scan:
     # The kets go straight into their final arrays, which are most of the memory that a load takes.
     most = sum(in_parallel(lambda chunk: int(np.count_nonzero(buffer[chunk] == _BAR)), chunks))
     starts: Ints = np.empty(most, "i4" if len(buffer) < 1 << 31 else "i8")
-    lengths = np.empty_like(starts)
-    coefficients: NDArray[np.floating] = np.empty(most, np.float32)
+    lengths, coefficients = np.empty_like(starts), np.empty(most)
     parts: list[_Lines] = []
     numbers: dict[str, int] = {}
     line_count = ket_count = weighted_count = 0
     for lines, operators, labels, weights in in_parallel(partial(_scan_chunk, buffer), chunks):
         own = slice(ket_count, ket_count := ket_count + len(labels))
         starts[own], lengths[own] = labels.starts, labels.lengths
-        if weights is not None and coefficients.dtype == np.float32 and not _fit_singles(weights):
-            narrow, coefficients = coefficients, np.empty(most)
-            coefficients[:weighted_count] = narrow[:weighted_count]
         if weights is not None or weighted_count:
             coefficients[weighted_count : own.start] = 1.0
             coefficients[own] = 1.0 if weights is None else weights
@@ -165,11 +159,6 @@ def check_utf8(text: Bytes) -> None:
     is_kept = np.ones(pairs.shape, np.bool_)
     is_kept[:, 1] = pairs[:, 1] < 0x80
     pairs[is_kept].tobytes().decode()
-
-
-def _fit_singles(weights: Floats) -> bool:
-    with np.errstate(over="ignore", under="ignore"):
-        return np.array_equal(weights.astype(np.float32), weights)
 
 
 def _find_tokens(text: Bytes) -> tuple[Ints, Ints]:

@@ -181,12 +181,11 @@ class BulkReader:
         if rules[-1] - rules[0] + 1 > len(rules):
             kets = ranges(self.offsets[rules], counts)
         ids = self.machine.context.known.packed().labels.intern(self.scan.labels[kets])
-        subjects = offsets_of(counts)[:-1]
+        coefficients = self.scan.coefficients
+        lines = Rows(offsets_of(counts), ids, None if coefficients is None else coefficients[kets])
         is_value = np.ones(len(ids), np.bool_)
-        is_value[subjects] = False
-        scanned = self.scan.coefficients
-        weights = None if scanned is None else scanned[kets][is_value].astype(float, copy=False)
-        return ids[subjects], Rows(offsets_of(counts - 1), ids[is_value], weights).merged()
+        is_value[lines.offsets[:-1]] = False
+        return ids[lines.offsets[:-1]], lines.keeping(is_value).merged()
 
     def _learn_singly(
         self, rules: Ints, deferred: list[_Deferred], first_stamp: int | None
