@@ -15,12 +15,12 @@ from semantic_db.files.facts import facts_of
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.tables import FACT_HEADER, write_rows
 from semantic_db.files.tables.importing import Source, TableImport
-from semantic_db.files.tables.layout import SAMPLE, Layout, header_layout
+from semantic_db.files.tables.layout import SAMPLE, header_layout
 from semantic_db.files.tables.records import Record, flattened, learn_records, text_of
-from semantic_db.kernels.arrays import Floats, Ints, in_parallel
+from semantic_db.kernels.arrays import Floats, Ints
 from semantic_db.kernels.spans import SLACK, Spans
 
-_ROWS_AT_ONCE = 1 << 17
+_ROWS_AT_ONCE = 1 << 20
 
 
 def read(reading: Reading) -> None:
@@ -40,9 +40,7 @@ def write(writing: Writing) -> None:
 
 
 def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
-    # One wrapper, whose lock lets several threads read the file.
-    source = arrow.PythonFile(reading.file, mode="r")
-    file = parquet.ParquetFile(source)
+    file = parquet.ParquetFile(reading.file)
     names = _column_names(file.schema_arrow)
     if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
         keys = {key: None for _, record in _records(file, names) for key in record}
@@ -62,27 +60,17 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
         raise FileError(f"{reading.name} has no column of targets")
     # These columns repeat themselves, so each distinct text is read once.
     repeating = [names[place] for place in (layout.subject, layout.operator) if place is not None]
-
-    def read_group(group: int) -> list[tuple[dict[int, Spans], Floats | None]]:
-        own = parquet.ParquetFile(source, metadata=file.metadata, read_dictionary=repeating)
-        batches = own.iter_batches(_ROWS_AT_ONCE, [group], names, use_threads=False)
-        return [_columns(batch, layout) for batch in batches]
-
+    file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
     table, done = TableImport(Source.of(reading), layout), 0
     with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
-        groups = in_parallel(read_group, range(file.num_row_groups))
-        for columns, weights in chain.from_iterable(groups):
-            count = len(columns[layout.subject])
-            table.add(columns, np.arange(count) + done + 1, weights)
-            done += count
-            task.advance(count)
+        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
+            weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
+            texts = [p for p in layout.columns if weights is None or p != layout.weight]
+            columns = {place: _spans(batch.column(place)) for place in texts}
+            table.add(columns, np.arange(len(batch)) + done + 1, weights)
+            done += len(batch)
+            task.advance(len(batch))
     table.learn()
-
-
-def _columns(batch: Any, layout: Layout) -> tuple[dict[int, Spans], Floats | None]:
-    weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
-    texts = [place for place in layout.columns if weights is None or place != layout.weight]
-    return {place: _spans(batch.column(place)) for place in texts}, weights
 
 
 def _column_names(schema: Any) -> list[str]:
