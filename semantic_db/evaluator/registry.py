@@ -17,8 +17,11 @@ from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
 from semantic_db.evaluator.scopes import Scope
 from semantic_db.syntax.tree import Parameter
 from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.values.kets import Value
 
 Work = TypeVar("Work", bound=Callable[..., Any])
+# An argument that is evaluated when it is called.
+Lazy = Callable[..., Value]
 
 _HAS_REST = 0x04
 _INPUTS = {"ket": 2, "none": 0}
@@ -41,6 +44,10 @@ class Builtin:
     # Given its parameters, how many leading kets of its input it can possibly use.
     needs_first: Callable[..., int | None] | None = None
     by_size: bool = False
+    asks_bare: bool = False
+    is_lazy: bool = False
+    binds_self: bool = False
+    yields_to_operator: bool = False
 
     @property
     def is_pure(self) -> bool:
@@ -206,6 +213,7 @@ def operator(
     asks_empty: bool = False,
     needs_first: Callable[..., int | None] | None = None,
     by_size: bool = False,
+    asks_bare: bool = False,
 ) -> Callable[[Work], Work]:
     """Declare an operator. `on` says what it receives, and so how often it is called.
 
@@ -223,23 +231,49 @@ def operator(
     On large input, a label, coefficient or ket operator that takes no `machine` is run once for
     each distinct input, so it must depend on that alone. One that is `by_size` depends only on how
     many kets a superposition has, and is run once for each size.
+
+    One that `asks_bare` receives the empty label where it is written with no operand, or with a
+    literal `|>`. So it can tell those from an operand that comes out empty.
     """
 
     def declare(work: Work) -> Work:
         own = names if reserved else ()
-        REGISTRY.add(Builtin((*names, *aliases), own, work, on, asks_empty, needs_first, by_size))
+        REGISTRY.add(
+            Builtin((*names, *aliases), own, work, on, asks_empty, needs_first, by_size, asks_bare)
+        )
         return work
 
     return declare
 
 
 def function(
-    *names: str, reserved: bool = False, aliases: Sequence[str] = ()
+    *names: str,
+    reserved: bool = False,
+    aliases: Sequence[str] = (),
+    lazy: bool = False,
+    binds_self: bool = False,
+    yields_to_operator: bool = False,
 ) -> Callable[[Work], Work]:
-    """Declare a function of whole values. A keyword-only `given` receives its input."""
+    """Declare a function of whole values. A keyword-only `given` receives its input.
+
+    A `lazy` function receives each argument as a `Lazy`, and calls those that it needs. One that
+    `binds_self` is lazy too, and passes the value that `|_self>` is to stand for.
+
+    A name that is not `reserved` gives way to a function rule with as many stars. With
+    `yields_to_operator`, a call with one argument gives way to rules for kets as well.
+    """
 
     def declare(work: Work) -> Work:
-        REGISTRY.add(Builtin((*names, *aliases), names if reserved else (), work, None))
+        builtin = Builtin(
+            (*names, *aliases),
+            names if reserved else (),
+            work,
+            scope=None,
+            is_lazy=lazy or binds_self,
+            binds_self=binds_self,
+            yields_to_operator=yields_to_operator,
+        )
+        REGISTRY.add(builtin)
         return work
 
     return declare

@@ -5,10 +5,10 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
+from semantic_db.evaluator.binding import called_builtin
 from semantic_db.evaluator.expressions import Code, Frame, OperatorCode
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.reasons import brief, clipped, function_reason, ket_reason
-from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
@@ -121,12 +121,7 @@ class TracingMachine(Machine):
     def _reason(self, node: tree.Operator) -> str:
         """What can be said of an operator before any rule has answered it."""
         if isinstance(node, tree.Call):
-            arity = len(node.arguments)
-            is_built_in = REGISTRY.is_reserved(node.name, Form.CALL, arity) or (
-                REGISTRY.find(node.name, Form.CALL, arity)
-                and self.context.function(node.name, arity) is None
-            )
-            return _BUILT_IN if is_built_in else ""
+            return _BUILT_IN if called_builtin(self.context, node.name, len(node.arguments)) else ""
         return _BUILT_IN if isinstance(node, tree.Compound) else ""
 
     def _is_open(self, op: str, given: Value | None) -> bool:
