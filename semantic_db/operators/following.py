@@ -46,6 +46,49 @@ def with_new_counts(
         yield kets, len(seen) - before
 
 
+def _every_path(
+    machine: Machine, op: str, steps: Iterator[Kets], keep_repeat: bool, asked_for: int = 0
+) -> Iterator[Kets]:
+    """All the steps of a walk or, if it can reach a cycle, those that bring a new label.
+
+    With `keep_repeat`, the first step that brings none is given in either case.
+    """
+    seen: set[str] = set()
+    for kets, new in with_new_counts(machine, op, steps, asked_for):
+        if new:
+            seen.update(kets)
+            yield kets
+            continue
+        # Any cycle that the walk can reach, it can still reach from here.
+        has_end = _is_acyclic(machine, op, kets, seen)
+        if has_end or keep_repeat:
+            yield kets
+        if has_end:
+            # No path is longer than this, though an operator that is no fixed graph could go on.
+            yield from islice(steps, len(seen))
+        return
+
+
+def _is_acyclic(machine: Machine, op: str, starts: Kets, within: set[str]) -> bool:
+    """Whether every path from these kets comes to an end without leaving `within`."""
+    finished: set[str] = set()
+    # The path so far, with what is left to visit from each label on it.
+    path = {"": iter(starts)}
+    while path:
+        label = next(next(reversed(path.values())), None)
+        if label is None:
+            finished.add(path.popitem()[0])
+        elif label in path or label not in within:
+            return False
+        elif label not in finished:
+            path[label] = iter(flatten(machine.apply_to(op, label)))
+    return True
+
+
+def _sum(steps: Iterable[Kets]) -> Kets:
+    return add_up(term for kets in steps for term in kets.items())
+
+
 @operator("exp", on="ket")
 def exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) -> Kets:
     """Add up a ket and everything that `op` reaches from it in up to so many steps.
@@ -55,8 +98,7 @@ def exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) 
     sa: exp[child, 2] |Ada>
     |Ada> + |Bo> + |Cy>
     """
-    terms = islice(powers(machine, op, {label: coefficient}), steps + 1)
-    return add_up(term for kets in terms for term in kets.items())
+    return _sum(islice(powers(machine, op, {label: coefficient}), steps + 1))
 
 
 @operator("full-exp", on="ket")
@@ -80,42 +122,42 @@ def full_exp(machine: Machine, label: str, coefficient: float, op: Op, steps: St
 
 @operator("exp-max", on="ket")
 def exp_max(machine: Machine, label: str, coefficient: float, op: Op, few: Natural = 0) -> Kets:
-    """Do as `exp` does, up to the first step that brings no new labels, or only `few`.
+    """Do as `exp` does, to the end of every path.
+
+    If a cycle can be reached, it ends with the first step that brings no new label. With `few`
+    above 0 it always ends with the first that brings no more than that.
 
     sa: child |Ada> => |Bo>
     sa: child |Bo> => |Cy>
     sa: exp-max[child] |Ada>
     |Ada> + |Bo> + |Cy>
     """
+    walk = powers(machine, op, {label: coefficient})
 
-    def terms() -> Iterator[tuple[str, float]]:
-        walk = with_new_counts(machine, op, powers(machine, op, {label: coefficient}))
-        for step, (kets, new) in enumerate(walk):
-            yield from kets.items()
+    def while_many_are_new() -> Iterator[Kets]:
+        for step, (kets, new) in enumerate(with_new_counts(machine, op, walk)):
+            yield kets
             if step and new <= few:
                 break
 
-    return add_up(terms())
+    return _sum(while_many_are_new() if few else _every_path(machine, op, walk, keep_repeat=True))
 
 
 @operator("transitive", on="seq")
 def transitive(machine: Machine, value: Value, op: Op, steps: Steps | None = None) -> Kets:
-    """Add up what `op` reaches, step by step, until a step brings no new label or `steps` are done.
+    """Add up what `op` reaches, by every path of any length, or of at most `steps`.
+
+    If a cycle can be reached, it stops before the first step that brings no new label.
 
     sa: inside |key> => |box>
     sa: inside |box> => |attic>
     sa: transitive[inside] |key>
     |box> + |attic>
     """
-
-    def terms() -> Iterator[tuple[str, float]]:
-        reached = powers(machine, op, flatten(machine.apply(op, value)))
-        for kets, new in with_new_counts(machine, op, islice(reached, steps), steps or 0):
-            if not new:
-                break
-            yield from kets.items()
-
-    return {} if steps == 0 else add_up(terms())
+    if steps == 0:
+        return {}
+    walk = islice(powers(machine, op, flatten(machine.apply(op, value))), steps)
+    return _sum(_every_path(machine, op, walk, keep_repeat=False, asked_for=steps or 0))
 
 
 @operator("stransitive", on="seq")
