@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 from semantic_db.evaluator.expressions import Code, ExpressionCompiler, Frame
 from semantic_db.syntax import tree
-from semantic_db.values.kets import EMPTY, Value, each_ket, holds, ket, sequence
+from semantic_db.values.kets import EMPTY, Value, each_ket, ket, sequence
+from semantic_db.values.truth import holds
 
 CompileLines = Callable[[Sequence[tree.Statement]], Code]
 

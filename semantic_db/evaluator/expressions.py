@@ -1,14 +1,15 @@
 """Compiles expressions to closures."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from semantic_db.errors import Line, SemanticDBError
-from semantic_db.evaluator.binding import bind, with_machine
-from semantic_db.evaluator.registry import REGISTRY, Form
+from semantic_db.evaluator.binding import as_declared, bind, called_builtin
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Lazy
 from semantic_db.evaluator.scopes import Step, as_value
-from semantic_db.evaluator.symbols import BRACKET_FOLDS, FOLDS, between
+from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
 from semantic_db.syntax import tree
 from semantic_db.values.builder import Builder
 from semantic_db.values.infix import INFIX
@@ -22,6 +23,10 @@ Frame = tuple[Value, ...]
 Selves = Mapping[str, int]
 Code = Callable[[Frame], Value]
 OperatorCode = Callable[[Value, Frame], Value]
+
+_NO_OPERAND = (None, tree.Ket(""))
+# What a built-in that `asks_bare` receives in place of no operand.
+_BARE: Value = ({"": 1.0},)
 
 
 class ExpressionCompiler:
@@ -40,9 +45,18 @@ class ExpressionCompiler:
         else:
             parts = [self._term(term) for term in node.terms]
         symbols = _symbols(node)
-        is_pair = len(parts) == 2 and symbols[0] == "+" and symbols[1] in INFIX
-        code = self._pair(symbols[1], *parts) if is_pair else self._folded(symbols, parts)
+        if symbols[-1] in CONNECTIVES:
+            code = self._connected(symbols[1:], parts)
+        elif len(parts) == 2 and symbols[0] == "+" and symbols[1] in INFIX:
+            code = self._pair(symbols[1], *parts)
+        else:
+            code = self._folded(symbols, parts)
         return self.machine.watched_expression(node, code)
+
+    def _connected(self, symbols: list[str], sides: list[Code]) -> Code:
+        connect = connected(symbols, sides)
+        located = self._located_code(lambda value, frame: connect(frame), None)
+        return lambda frame: located(EMPTY, frame)
 
     def _pair(self, symbol: str, left: Code, right: Code) -> Code:
         apply, line = between(symbol), self.line
@@ -74,7 +88,7 @@ class ExpressionCompiler:
 
     def _term(self, term: tree.Term) -> Code:
         operand = self._operand(term.operand)
-        match self._steps(term.operators):
+        match self._steps(term.operators, is_bare=term.operand in _NO_OPERAND):
             case []:
                 return operand
             case [only]:
@@ -92,31 +106,37 @@ class ExpressionCompiler:
             return _constant(ket(node.label))
         return _constant(EMPTY) if node is None else self.expression(node)
 
-    def _steps(self, nodes: Sequence[tree.Operator]) -> list[OperatorCode]:
-        """The operators in the order they are applied, which is from right to left."""
+    def _steps(self, nodes: Sequence[tree.Operator], is_bare: bool) -> list[OperatorCode]:
+        """The operators in the order they are applied, which is from right to left.
+
+        `is_bare` says that no operand follows them, or only a literal `|>`.
+        """
         steps = []
         top = None
-        for node in nodes:
-            steps.append(self.machine.watched(node, self._operator(node, top)))
+        for place, node in enumerate(nodes, 1):
+            code = self._operator(node, top, is_bare and place == len(nodes))
+            steps.append(self.machine.watched(node, code))
             if not isinstance(node, tree.Scalar):
                 top = _leading_kets_needed(node)
         return steps[::-1]
 
-    def _operator(self, node: tree.Operator, top: int | None = None) -> OperatorCode:
+    def _operator(self, node: tree.Operator, top: int | None, is_bare: bool) -> OperatorCode:
         """`top` says that only so many leading kets of each position will be used."""
         match node:
             case tree.Scalar(factor):
                 return lambda value, frame: scale(value, factor)
             case tree.Name():
-                return self._name(node)
-            case tree.Compound():
-                return self._compound(node, top)
+                code = self._name(node)
+                return _asked_bare(code, node.name, Form.PLAIN, 0) if is_bare else code
+            case tree.Compound(name, given):
+                code = self._compound(node, top)
+                return _asked_bare(code, name, Form.PARAMETERS, len(given)) if is_bare else code
             case tree.Call():
                 return self._call(node)
             case tree.Bracket(expression):
-                return self._bracket(expression)
+                return self._bracket(expression, is_bare)
             case tree.Power():
-                return self._power(node)
+                return self._power(node, is_bare)
 
     def _name(self, node: tree.Name) -> OperatorCode:
         machine, line, name = self.machine, self.line, node.name
@@ -159,8 +179,10 @@ class ExpressionCompiler:
 
     def _call(self, node: tree.Call) -> OperatorCode:
         machine, line, name = self.machine, self.line, node.name
+        builtin = REGISTRY.find(name, Form.CALL, len(node.arguments))
+        if builtin and builtin.is_lazy:
+            return self._located_code(self._lazy_call(node, builtin), node.column)
         arguments = [self.expression(argument) for argument in node.arguments]
-        builtin = REGISTRY.find(name, Form.CALL, len(arguments))
 
         if not builtin or name not in builtin.reserved_names or builtin.keywords:
             return self._located_code(
@@ -168,7 +190,7 @@ class ExpressionCompiler:
                 node.column,
             )
         # No rule can hide this built-in, so it is called directly.
-        work = with_machine(builtin, machine)
+        work = as_declared(builtin, machine)
         if len(arguments) != 3:
             return self._located_code(
                 lambda value, frame: as_value(work(*[each(frame) for each in arguments])),
@@ -186,12 +208,39 @@ class ExpressionCompiler:
 
         return call_with_three
 
-    def _bracket(self, node: tree.Expression) -> OperatorCode:
+    def _lazy_call(self, node: tree.Call, builtin: Builtin) -> OperatorCode:
+        machine, name = self.machine, node.name
+        compiler = self._with_own_self() if builtin.binds_self else self
+        arguments = [compiler.expression(argument) for argument in node.arguments]
+        outer_self = self._operand(tree.SelfKet("_self"))
+        work, is_reserved = as_declared(builtin, machine), name in builtin.reserved_names
+
+        def call(value: Value, frame: Frame) -> Value:
+            if is_reserved or called_builtin(machine.context, name, len(arguments)):
+                keywords = {"given": value} if "given" in builtin.keywords else {}
+                return as_value(work(*[_deferred(each, frame) for each in arguments], **keywords))
+            # A rule has the name. It takes values, in which |_self> is what it is outside the call.
+            if builtin.binds_self:
+                frame = (*frame, outer_self(frame))
+            return machine.call(name, [each(frame) for each in arguments], value)
+
+        return call
+
+    def _with_own_self(self) -> "ExpressionCompiler":
+        """For code whose frame has one more value on its end, which `|_self>` stands for."""
+        shifted = {name: slot - 1 if slot < 0 else slot for name, slot in self.selves.items()}
+        inner = copy(self)
+        inner.selves = {**shifted, "_self": -1}
+        return inner
+
+    def _bracket(self, node: tree.Expression, is_bare: bool) -> OperatorCode:
         assert not isinstance(node, tree.Literal)
         if isinstance(node, tree.Relation):
-            parts = [self._bracket(side) for side in node.sides]
+            parts = [self._bracket(side, is_bare) for side in node.sides]
+            if node.symbols[0] in CONNECTIVES:
+                return connected(node.symbols, parts)
         else:
-            parts = [_in_turn(self._steps(term.operators)) for term in node.terms]
+            parts = [_in_turn(self._steps(term.operators, is_bare)) for term in node.terms]
         terms = list(zip([BRACKET_FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
 
         def fold_terms(value: Value, frame: Frame) -> Value:
@@ -202,12 +251,13 @@ class ExpressionCompiler:
 
         return fold_terms
 
-    def _power(self, node: tree.Power) -> OperatorCode:
-        step = self.machine.watched(node.base, self._operator(node.base))
+    def _power(self, node: tree.Power, is_bare: bool) -> OperatorCode:
+        (step,) = self._steps([node.base], is_bare=False)
+        (first,) = self._steps([node.base], is_bare) if is_bare else (step,)
 
         def repeat(value: Value, frame: Frame) -> Value:
-            for _ in range(node.count):
-                value = step(value, frame)
+            for done in range(node.count):
+                value = (step if done else first)(value, frame)
             return value
 
         return repeat
@@ -215,7 +265,7 @@ class ExpressionCompiler:
     def _located(self, step: Step, column: int) -> OperatorCode:
         return self._located_code(lambda value, frame: step(value), column)
 
-    def _located_code(self, code: OperatorCode, column: int) -> OperatorCode:
+    def _located_code(self, code: OperatorCode, column: int | None) -> OperatorCode:
         line = self.line
 
         def located(value: Value, frame: Frame) -> Value:
@@ -226,6 +276,15 @@ class ExpressionCompiler:
                 raise
 
         return located
+
+
+def _deferred(code: Code, frame: Frame) -> Lazy:
+    return lambda *subject: code(frame + subject)
+
+
+def _asked_bare(code: OperatorCode, name: str, form: Form, arity: int) -> OperatorCode:
+    builtin = REGISTRY.find(name, form, arity)
+    return (lambda value, frame: code(_BARE, frame)) if builtin and builtin.asks_bare else code
 
 
 def _in_turn(steps: list[OperatorCode]) -> OperatorCode:

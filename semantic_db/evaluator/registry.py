@@ -233,7 +233,8 @@ def operator(
     many kets a superposition has, and is run once for each size.
 
     One that `asks_bare` receives the empty label where it is written with no operand, or with a
-    literal `|>`. So it can tell those from an operand that comes out empty.
+    literal `|>`. So it can tell those from an operand that comes out empty. If it is plain it
+    must be reserved.
     """
 
     def declare(work: Work) -> Work:

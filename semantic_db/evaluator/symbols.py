@@ -1,13 +1,18 @@
 """How each symbol folds the term after it into the result so far."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import ParamSpec
 
 from semantic_db.values.builder import Builder
 from semantic_db.values.infix import INFIX, Infix, are_equal
-from semantic_db.values.kets import EMPTY, Value
+from semantic_db.values.kets import EMPTY, Kets, Value, first_label
+from semantic_db.values.truth import is_yes
 
 Fold = Callable[[Builder, Value], None]
+Given = ParamSpec("Given")
 
+# For `&&` and `||`, the truth of a side that decides the answer alone.
+CONNECTIVES = {"&&": False, "||": True}
 _GLUES = {"_": "", "__": " ", ":_": ": "}
 
 
@@ -64,3 +69,46 @@ def between(symbol: str) -> Callable[[Value, Value], Value]:
         return result.finish()
 
     return apply
+
+
+def connected(
+    symbols: Sequence[str], sides: Sequence[Callable[Given, Value]]
+) -> Callable[Given, Value]:
+    """Sides with one of CONNECTIVES between each two. A side is evaluated only if it matters."""
+    first, *others = sides
+    links = [(CONNECTIVES[symbol], side) for symbol, side in zip(symbols, others, strict=True)]
+
+    def connect(*given: Given.args, **keywords: Given.kwargs) -> Value:
+        result = first(*given, **keywords)
+        for deciding, side in links:
+            result = _decided(result, deciding) or _join(result, side(*given, **keywords), deciding)
+        return result
+
+    return connect
+
+
+def _decided(left: Value, deciding: bool) -> Value | None:
+    if len(left) == 1 and len(left[0]) == 1:
+        ((label, coefficient),) = left[0].items()
+        if is_yes(label, coefficient) == deciding:
+            return ({"yes" if deciding else "no": coefficient if coefficient > 0 else 1.0},)
+    return None
+
+
+def _join(left: Value, right: Value, deciding: bool) -> Value:
+    """The two kets that touch give way to the answer, as with any infix symbol."""
+    truths = []
+
+    def weighed(kets: Kets, label: str) -> Kets:
+        truths.append(is_yes(label, kets[label]))
+        # A ket of 0 or less counts as a plain |no>, and so does not weigh the answer.
+        return kets if kets[label] > 0 else {**kets, label: 1.0}
+
+    if left and left[-1] and right and right[0]:
+        left = (*left[:-1], weighed(left[-1], list(left[-1])[-1]))
+        right = (weighed(right[0], first_label(right)), *right[1:])
+    answer = "yes" if (any(truths) if deciding else all(truths)) else "no"
+    result = Builder()
+    result.add(left)
+    result.combine_at_seam(right, lambda x, y: [answer])
+    return result.finish()

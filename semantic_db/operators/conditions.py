@@ -1,50 +1,48 @@
-"""Choosing by yes and no."""
+"""Choosing by yes and no, and asserting an answer."""
 
 from collections.abc import Callable
 
+from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import function
+from semantic_db.evaluator.registry import Lazy, function, operator
 from semantic_db.evaluator.scopes import lift
 from semantic_db.operators.calling import call_each
-from semantic_db.values.kets import (
-    Kets,
-    Value,
-    first_ket,
-    first_label,
-    flatten,
-    holds,
-    scale,
-    yes_or_no,
-)
+from semantic_db.values.infix import are_equal
+from semantic_db.values.kets import Kets, Value, first_ket, flatten, scale, yes_or_no
+from semantic_db.values.markup import start_of
+from semantic_db.values.printing import saved_coefficient
+from semantic_db.values.truth import TRUE_LABELS, holds, is_false, is_true, is_yes
 
 
-def is_true(label: str) -> bool:
-    return label.lower() in ("yes", "true")
+@function("if", reserved=True, lazy=True)
+def if_(condition: Lazy, then: Lazy, otherwise: Lazy, neither: Lazy | None = None) -> Value:
+    """Choose by whether the condition is `yes` or `true`. Only the chosen branch is evaluated.
 
-
-@function("if", reserved=True)
-def if_(condition: Value, then: Value, otherwise: Value, neither: Value | None = None) -> Value:
-    """Choose by whether the condition is `yes` or `true`. Every argument is evaluated.
-
-    A fourth argument is the answer when the condition is not `no` or `false` either.
+    In any condition, a yes or true with a coefficient of 0 or less counts as `no`. A fourth
+    argument is the answer when the condition is not `no` or `false` either.
 
     sa: if(|yes>, |tea>, |coffee>)
     |tea>
     """
-    label = first_label(condition)
-    if is_true(label):
-        return then
-    return otherwise if neither is None or label.lower() in ("no", "false") else neither
+    verdict = first_ket(condition())
+    if is_true(*verdict):
+        return then()
+    return otherwise() if neither is None or is_false(*verdict) else neither()
 
 
-@function("value-if")
-def value_if(condition: Value, then: Value, otherwise: Value) -> Value:
+def _is_true_in_lower_case(condition: Value) -> bool:
+    label, coefficient = first_ket(condition)
+    return label in TRUE_LABELS and is_true(label, coefficient)
+
+
+@function("value-if", lazy=True)
+def value_if(condition: Lazy, then: Lazy, otherwise: Lazy) -> Value:
     """Like `if`, but the condition must be exactly `yes` or `true`, in lower case.
 
     sa: value-if(|3> < |5>, |tea>, |coffee>)
     |tea>
     """
-    return then if first_label(condition) in ("yes", "true") else otherwise
+    return then() if _is_true_in_lower_case(condition()) else otherwise()
 
 
 @function("op-if")
@@ -56,7 +54,8 @@ def op_if(
     sa: op-if(|no>, |op: to-upper>, |op: ssplit>) |tea>
     |t> . |e> . |a>
     """
-    return call_each(machine, flatten(value_if(condition, then, otherwise)), given)
+    ops = then if _is_true_in_lower_case(condition) else otherwise
+    return call_each(machine, flatten(ops), given)
 
 
 @function("wif", reserved=True)
@@ -67,7 +66,7 @@ def wif(condition: Value, then: Value, otherwise: Value) -> Kets:
     0.75|tea> + 0.25|coffee>
     """
     label, weight = first_ket(condition)
-    first, second = (weight, 1 - weight) if is_true(label) else (1 - weight, weight)
+    first, second = (weight, 1 - weight) if label.lower() in TRUE_LABELS else (1 - weight, weight)
     return flatten(scale((flatten(then),), first) + scale((flatten(otherwise),), second))
 
 
@@ -78,7 +77,7 @@ def and_(a: Value, b: Value) -> Kets:
     sa: and(|yes>, |True>)
     |yes>
     """
-    return yes_or_no(is_true(first_label(a)) and is_true(first_label(b)))
+    return yes_or_no(is_true(*first_ket(a)) and is_true(*first_ket(b)))
 
 
 @function("or", reserved=True)
@@ -88,7 +87,7 @@ def or_(a: Value, b: Value) -> Kets:
     sa: or(|no>, 0.7|yes>)
     0.7|yes>
     """
-    weights = [weight for label, weight in map(first_ket, (a, b)) if is_true(label)]
+    weights = [weight for label, weight in map(first_ket, (a, b)) if is_true(label, weight)]
     return {"yes": max(weights)} if weights else yes_or_no(False)
 
 
@@ -103,8 +102,8 @@ def xor(a: Value, b: Value) -> Kets:
 
 
 def _answer_each(value: Value, test: Callable[[bool], bool]) -> Value:
-    """For each ket, the result of a test of whether its label is `yes`."""
-    return lift(lambda label, _: yes_or_no(test(label == "yes")), "ket", asks_empty=False)(value)
+    """For each ket, the result of a test of whether it is a yes."""
+    return lift(lambda *term: yes_or_no(test(is_yes(*term))), "ket", asks_empty=False)(value)
 
 
 @function("and")
@@ -114,7 +113,7 @@ def and_each(condition: Value, *, given: Value) -> Value:
     sa: and(|yes>) (|yes> . |no>)
     |yes> . |no>
     """
-    return _answer_each(given, lambda is_yes: is_yes and holds(condition))
+    return _answer_each(given, lambda each: each and holds(condition))
 
 
 @function("or")
@@ -124,7 +123,7 @@ def or_each(condition: Value, *, given: Value) -> Value:
     sa: or(|yes>) (|yes> . |no>)
     |yes> . |yes>
     """
-    return _answer_each(given, lambda is_yes: is_yes or holds(condition))
+    return _answer_each(given, lambda each: each or holds(condition))
 
 
 @function("xor")
@@ -134,4 +133,54 @@ def xor_each(condition: Value, *, given: Value) -> Value:
     sa: xor(|yes>) (|yes> . |no>)
     |no> . |yes>
     """
-    return _answer_each(given, lambda is_yes: is_yes != holds(condition))
+    return _answer_each(given, lambda each: each != holds(condition))
+
+
+@operator("not", on="ket")
+def not_(label: str, coefficient: float) -> Kets:
+    """Give `no` for each ket that is true, and `yes` for each that is false, as for `if`.
+
+    Any other label is an error.
+
+    sa: not (|2> > |3>)
+    |yes>
+    """
+    if not (is_true(label, coefficient) or is_false(label, coefficient)):
+        raise EvaluationError(f"not takes yes, no, true or false, but was given |{label}>")
+    return yes_or_no(is_false(label, coefficient))
+
+
+@function("assert", yields_to_operator=True)
+def assert_true(condition: Value) -> None:
+    """Stop with an error unless the condition is true, as for `if`.
+
+    sa: assert(|2> < |3>)
+    |>
+    """
+    if not is_true(*first_ket(condition)):
+        raise EvaluationError(f"assertion failed: the condition is {start_of(condition)}")
+
+
+@function("assert")
+def assert_equal(got: Value, expected: Value) -> None:
+    """Stop with an error that shows both values, unless they are equal as for `==`.
+
+    sa: assert(split |tea jam>, |jam> + |tea>)
+    |>
+    """
+    if not are_equal(got, expected):
+        shown, wanted = start_of(got), start_of(expected)
+        detail = _first_difference(got, expected) if shown == wanted else ""
+        raise EvaluationError(f"assertion failed: got {shown}, expected {wanted}{detail}")
+
+
+def _first_difference(got: Value, expected: Value) -> str:
+    """For values that print alike, since they are rounded or cut short."""
+    for ours, theirs in zip(got, expected, strict=False):
+        for label in (*ours, *theirs):
+            if label not in ours or label not in theirs:
+                return f"; |{label}> is {'extra' if label in ours else 'missing'}"
+            if not are_equal(({label: ours[label]},), ({label: theirs[label]},)):
+                have, want = saved_coefficient(ours[label]), saved_coefficient(theirs[label])
+                return f"; |{label}> has {have}, not {want}"
+    return ""

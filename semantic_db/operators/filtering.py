@@ -7,11 +7,20 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.answers import answers_of
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Op
-from semantic_db.evaluator.registry import function, operator
+from semantic_db.evaluator.registry import Lazy, function, operator
 from semantic_db.operators.calling import named_operators
-from semantic_db.operators.conditions import is_true
 from semantic_db.store.subsets import above_zero, holding, without
-from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.values.kets import Kets, Value, first_ket, flatten, ket
+from semantic_db.values.rounding import just_above, just_below
+from semantic_db.values.truth import is_true
+
+
+def _is_half_true(label: str, coefficient: float) -> bool:
+    return is_true(label, coefficient) and coefficient >= just_below(0.5)
+
+
+def _is_over_half_true(label: str, coefficient: float) -> bool:
+    return is_true(label, coefficient) and coefficient > just_above(0.5)
 
 
 def _passing_any(
@@ -29,7 +38,8 @@ def _passing_any(
 def such_that(machine: Machine, value: Value, test: Op, *more: Op) -> list[Kets]:
     """Keep the kets for which every test says `yes` or `true`, with coefficient 0.5 or more.
 
-    A test is given the ket's coefficient. Kets of 0 or less and empty positions are dropped.
+    A test is given the ket's coefficient, and one below 1 lowers the bound in proportion. Kets of
+    0 or less and empty positions are dropped.
 
     sa: such-that[is-prime] (|8> + |11> + |15> + |17>)
     |11> + |17>
@@ -37,7 +47,7 @@ def such_that(machine: Machine, value: Value, test: Op, *more: Op) -> list[Kets]
 
     def passing(kets: Kets) -> Kets:
         for op in (test, *more):
-            kets = answers_of(machine, [op], kets).where_first(lambda x, c: c >= 0.5 and is_true(x))
+            kets = answers_of(machine, [op], kets).where_first(_is_half_true)
         return kets
 
     return [kept for kets in value if (kept := passing(above_zero(machine.context, kets)))]
@@ -47,6 +57,8 @@ def such_that(machine: Machine, value: Value, test: Op, *more: Op) -> list[Kets]
 def such_that_or(machine: Machine, value: Value, test: Op, *more: Op) -> list[Kets]:
     """Keep the kets for which some test says `yes` or `true`, with coefficient above 0.5.
 
+    As in `such-that`, a ket's coefficient below 1 lowers the bound in proportion.
+
     sa: is-ripe |fig> => |yes>
     sa: is-cheap |yam> => |yes>
     sa: such-that-or[is-ripe, is-cheap] (|yam> + |lime> + |fig>)
@@ -54,11 +66,29 @@ def such_that_or(machine: Machine, value: Value, test: Op, *more: Op) -> list[Ke
     """
 
     def passing(op: str, kets: Kets) -> Kets:
-        return answers_of(machine, [op], kets).where_first(lambda x, c: c > 0.5 and is_true(x))
+        return answers_of(machine, [op], kets).where_first(_is_over_half_true)
 
     candidates = (above_zero(machine.context, kets) for kets in value)
     kept = (_passing_any(machine, kets, (test, *more), passing) for kets in candidates)
     return [kets for kets in kept if kets]
+
+
+@function("where", binds_self=True, yields_to_operator=True)
+def where(condition: Lazy, *, given: Value) -> list[Kets]:
+    """Keep the kets of the input for which a condition is true, as for `if`.
+
+    In the condition `|_self>` is each ket in turn, at coefficient 1; in a body, `|__self>` is
+    still the rule's own ket. The kets keep their coefficients and positions.
+
+    sa: age |Ada> => |36>
+    sa: age |Bo> => |9>
+    sa: where(age |_self> > |17>) (2|Ada> + |Bo>)
+    2|Ada>
+    """
+    return [
+        {label: c for label, c in kets.items() if is_true(*first_ket(condition(ket(label))))}
+        for kets in given
+    ]
 
 
 def _filter(machine: Machine, ops: Value, wanted: Value) -> Callable[[Kets], Kets]:

@@ -20,11 +20,12 @@ def supported_ops(machine: Machine, label: str, coefficient: float) -> Kets:
     return {OP_PREFIX + op: 1.0 for op in machine.context.operators_of(label)}
 
 
-@operator("rel-kets", on="sp", aliases=["relevant-kets"])
+@operator("rel-kets", on="sp", aliases=["relevant-kets"], asks_bare=True)
 def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Kets:
     """List the kets that have a rule for every one of the operators. `*` means any rule.
 
-    Given an input, it keeps those of the input's kets, with coefficients of at most 1.
+    Given an input, it keeps those of the input's kets, with coefficients of at most 1. An input
+    that comes out empty gives `|>`; only a written `|>` is the same as none.
 
     sa: age |Ada> => |36>
     sa: age |Bo> => |9>
@@ -33,7 +34,7 @@ def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Ket
     """
     context = machine.context
     ops = [each for each in (op, *more) if each != STAR]
-    if not kets:
+    if "" in kets:
         return context.holders(*ops) if ops else context.known_kets()
 
     def is_holder(label: str) -> bool:
@@ -44,16 +45,18 @@ def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Ket
     return {label: min(c, 1.0) for label, c in kets.items() if c > 0 and is_holder(label)}
 
 
-@operator("starts-with", on="sp", reserved=True)
+@operator("starts-with", on="sp", reserved=True, asks_bare=True)
 def starts_with(machine: Machine, kets: Kets) -> Kets:
     """List the kets with a rule whose label starts with this one. With no input, list them all.
+
+    An input that comes out empty gives `|>`; only a written `|>` is the same as none.
 
     sa: legs |bird: wren> => |2>
     sa: legs |bug: ant> => |6>
     sa: starts-with |bird: >
     |bird: wren>
     """
-    return subsets.starting_with(machine.context, list(kets) or [""])
+    return subsets.starting_with(machine.context, list(kets)) if kets else {}
 
 
 @operator("borrow-from-context", on="seq")

@@ -8,8 +8,9 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.phrases import list_to_words, words_to_list
-from semantic_db.values.kets import Kets, each_ket, first_label, sequence
+from semantic_db.values.kets import Kets, each_ket, first_ket, first_label, sequence
 from semantic_db.values.labels import split_value
+from semantic_db.values.truth import is_yes
 
 # It captures an operator's name, or nothing for the subject.
 _BLANK = r"#([^#\s]*)#"
@@ -95,4 +96,5 @@ def _match(template: str, sentence: str) -> _Fact | None:
 
 
 def _is_valid(machine: Machine, fact: _Fact) -> bool:
-    return first_label(machine.apply_to(f"is-valid-{fact.op}", fact.value)) in ("", "yes")
+    verdict = machine.apply_to(f"is-valid-{fact.op}", fact.value)
+    return not any(verdict) or is_yes(*first_ket(verdict))

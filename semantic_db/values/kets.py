@@ -10,6 +10,7 @@ from itertools import islice
 from math import isfinite
 
 from semantic_db.errors import EvaluationError
+from semantic_db.values.rounding import net
 
 Kets = Mapping[str, float]
 Value = tuple[Kets, ...]
@@ -57,7 +58,12 @@ def add_up(terms: Iterable[tuple[str, float]]) -> dict[str, float]:
     """The sum of these kets: equal labels merge at the first, and the empty label is dropped."""
     total: dict[str, float] = {}
     for label, coefficient in terms:
-        total[label] = total[label] + coefficient if label in total else coefficient
+        if label not in total:
+            total[label] = coefficient
+        elif (old := total[label]) >= 0.0 <= coefficient:
+            total[label] = old + coefficient
+        else:
+            total[label] = net(old, coefficient)
     total.pop("", None)
     return finite(total)
 
@@ -84,11 +90,6 @@ def first_label(value: Value) -> str:
         for label in kets:
             return label
     return ""
-
-
-def holds(condition: Value) -> bool:
-    """Whether a block takes it as true: the first ket of its first position is exactly `yes`."""
-    return bool(condition) and next(iter(condition[0]), None) == "yes"
 
 
 def scale_kets(kets: Kets, factor: float) -> Kets:

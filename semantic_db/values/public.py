@@ -10,6 +10,7 @@ from semantic_db.values.builder import Builder
 from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets, sequence
 from semantic_db.values.printing import show
 from semantic_db.values.similarity import sequence_similarity
+from semantic_db.values.truth import is_false
 
 KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
 
@@ -31,6 +32,7 @@ class Superposition(Mapping[str, float]):
     """A read-only mapping from label to coefficient, with `+`, `-` and scaling.
 
     Make one from a label, a mapping, or any mix of labels and (label, coefficient) pairs.
+    It is false if it is empty, or is one ket that a condition takes as `|no>`.
     """
 
     __slots__ = ("_kets",)
@@ -55,6 +57,9 @@ class Superposition(Mapping[str, float]):
 
     def __len__(self) -> int:
         return len(self._kets)
+
+    def __bool__(self) -> bool:
+        return not is_false(*next(iter(self.items()))) if len(self) == 1 else len(self) > 1
 
     def items(self) -> ItemsView[str, float]:
         return self._kets.items()
@@ -116,6 +121,9 @@ class KetSequence(Sequence[Superposition]):
 
     def __len__(self) -> int:
         return len(self._elements)
+
+    def __bool__(self) -> bool:
+        return bool(self[0]) if len(self) == 1 else len(self) > 1
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self._elements == tuple(other)
