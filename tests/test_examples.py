@@ -9,6 +9,7 @@ from transcript import Transcript
 EXAMPLES = Path(__file__).parents[1] / "sw-examples"
 # The last lines that each prints, leaving out the borders and rows of tables and matrices.
 ANSWERS = {
+    "checks": ["|>"] * 7,
     "family": ["|Maud> + |Cyril>", "|Hugh>", "|table>"],
     "functions": [
         "|plum tart>",
