@@ -25,6 +25,7 @@ def is_false(label: str, coefficient: float) -> bool:
 def holds(condition: Value) -> bool:
     """Whether a block takes it as true: the first ket of its first position is a yes."""
     if condition:
-        for label, coefficient in condition[0].items():
-            return is_yes(label, coefficient)
+        for label in condition[0]:
+            # `is_yes` written out, since every round of a loop comes here.
+            return label == "yes" and condition[0][label] > 0
     return False
