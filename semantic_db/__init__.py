@@ -7,6 +7,7 @@ from semantic_db.errors import (
     FileError,
     ParseError,
     SemanticDBError,
+    SemanticDBWarning,
 )
 from semantic_db.extending import function, operator
 from semantic_db.finding import Match
@@ -22,6 +23,7 @@ __all__ = [
     "ParseError",
     "SemanticDB",
     "SemanticDBError",
+    "SemanticDBWarning",
     "Superposition",
     "__version__",
     "function",

@@ -13,9 +13,9 @@ from semantic_db.errors import EvaluationError
 from semantic_db.files.formats import ReadOptions
 from semantic_db.files.results import result_from_python, write_result
 from semantic_db.finding import Finder, Match, Matches
-from semantic_db.output import Output
+from semantic_db.output import LibraryOutput, Output
 from semantic_db.syntax.lines import file_entries, numbered
-from semantic_db.values.kets import EMPTY
+from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.public import (
     KetSequence,
     KetsLike,
@@ -35,11 +35,14 @@ FileName = str | os.PathLike[str]
 class SemanticDB:
     """A set of contexts and their rules. Two of these share nothing.
 
-    Every failure is a `SemanticDBError`. `seed` fixes what the random built-ins draw.
+    Every failure is a `SemanticDBError`. `seed` fixes what the random built-ins draw. A likely
+    mistake, such as an unknown operator, is a `SemanticDBWarning`, or with `strict` an error.
     """
 
-    def __init__(self, *, seed: int | None = None, output: Output | None = None) -> None:
-        self.session = Session(output or Output(), seed)
+    def __init__(
+        self, *, seed: int | None = None, strict: bool = False, output: Output | None = None
+    ) -> None:
+        self.session = Session(output or LibraryOutput(), seed, strict)
 
     def __repr__(self) -> str:
         rules = self.session.machine.context.rule_count()
@@ -71,16 +74,19 @@ class SemanticDB:
         return from_value(last)
 
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
-        """Do `op |label> => value`. The label is taken as it is, with no escapes."""
-        rule = checked_label(op), checked_label(label), to_value(value)
+        """Do `op |label> => value`, so an empty value forgets. The label is taken as it is."""
+        rule = checked_label(op), checked_label(label), to_value(value), ":=>"
         self.session.change(f"{op} |{label}> => ...", lambda: self.session.machine.learn(*rule))
 
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
-        asked = checked_label(op), to_value(kets)
-        return from_value(
-            self.session.change(f"{op} ...", lambda: self.session.machine.apply(*asked))
-        )
+        machine, name, value = self.session.machine, checked_label(op), to_value(kets)
+
+        def apply() -> Value:
+            machine.doubts.note_use(name)
+            return machine.apply(name, value)
+
+        return from_value(self.session.change(f"{op} ...", apply))
 
     def similar(
         self,

@@ -31,12 +31,21 @@ class SemanticDBError(Exception):
             indent = len(line.text) - len(line.text.lstrip(" \t"))
             self.column = indent if column is None else column
 
+    @property
+    def headline(self) -> str:
+        """The place and the message, without the line's text."""
+        if self.line is None:
+            return self.message
+        return f"{self.line.source}:{self.line.number}:{(self.column or 0) + 1}: {self.message}"
+
     def __str__(self) -> str:
         if self.line is None:
             return self.message
-        column = self.column or 0
-        place = f"{self.line.source}:{self.line.number}:{column + 1}"
-        return f"{place}: {self.message}\n{_excerpt(self.line.text, column)}"
+        return f"{self.headline}\n{_excerpt(self.line.text, self.column or 0)}"
+
+
+class SemanticDBWarning(UserWarning):
+    """Something that ran, but may not mean what was intended."""
 
 
 class ParseError(SemanticDBError):

@@ -1,10 +1,12 @@
 """Where results and messages go, and how a question is put to the user."""
 
 import sys
+import warnings
 from collections.abc import Iterable
 from typing import Protocol, TextIO
 
 from semantic_db import progress
+from semantic_db.errors import SemanticDBWarning
 from semantic_db.text.columns import columns_of
 from semantic_db.text.escapes import harmless, on_one_line
 from semantic_db.values.kets import Value
@@ -72,6 +74,17 @@ class Output:
     def confirm(self, question: str) -> bool:
         """Whether to go ahead. Away from a terminal the answer is always yes."""
         return not self.interactive or self.ask(f"{question} (y/n) ").lower().startswith("y")
+
+
+class LibraryOutput(Output):
+    """For a Python program, which gets its warnings through the `warnings` module."""
+
+    def warning(self, text: str) -> None:
+        # The warning belongs to the nearest caller outside this package.
+        frame, level = sys._getframe(), 1
+        while frame.f_back and frame.f_globals.get("__name__", "").split(".")[0] == __package__:
+            frame, level = frame.f_back, level + 1
+        warnings.warn(harmless(text), SemanticDBWarning, stacklevel=level)
 
 
 def _write(stream: TextIO, text: str) -> None:

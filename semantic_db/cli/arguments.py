@@ -19,6 +19,11 @@ class Parser(argparse.ArgumentParser):
         raise SystemExit(_WRONG_ARGUMENTS)
 
 
+def add_strict_option(parser: Parser) -> None:
+    text = "make likely mistakes, such as an unknown operator, errors and not warnings"
+    parser.add_argument("--strict", action="store_true", help=text)
+
+
 def add_reading_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--encoding", default="utf-8", metavar="E", help="the input's encoding (default: UTF-8)")

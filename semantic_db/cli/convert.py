@@ -4,6 +4,7 @@ from semantic_db.cli.arguments import Parser, add_reading_options, reading_optio
 from semantic_db.database import SemanticDB
 from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.files.formats import Format
+from semantic_db.output import Output
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule
@@ -15,7 +16,7 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
     add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    session = SemanticDB().session
+    session = SemanticDB(output=Output()).session
     machine, files = session.machine, session.files
     knowledge = machine.knowledge = _FileKnowledge()
     # A format that cannot be written is refused before a long load.

@@ -7,6 +7,7 @@ Graphviz; DOT does not.
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.database import SemanticDB
 from semantic_db.files.picture import check_name, save_picture
+from semantic_db.output import Output
 from semantic_db.pictures import Graph, graph_of
 from semantic_db.values.public import checked_label
 
@@ -19,7 +20,7 @@ def main(arguments: list[str]) -> int:
     check_name(options.output, Graph)
     around = None if options.around is None else checked_label(options.around)
     depth = 1 if options.depth is None else options.depth
-    session = SemanticDB().session
+    session = SemanticDB(output=Output()).session
 
     def draw() -> None:
         session.files.load(options.file, options=reading_options(options))

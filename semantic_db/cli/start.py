@@ -6,7 +6,12 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from semantic_db.cli import SUBCOMMANDS
-from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
+from semantic_db.cli.arguments import (
+    Parser,
+    add_reading_options,
+    add_strict_option,
+    reading_options,
+)
 from semantic_db.commands.session import Quit
 from semantic_db.commands.showing import dump_multi
 from semantic_db.commands.tallies import tallying_load
@@ -33,7 +38,7 @@ def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     if wants_console and sys.stdin is not None and sys.stdin.isatty():
         _start_at_terminal(options, open_files)
         return 0
-    console = Console(SemanticDB(output=Output(), seed=options.seed))
+    console = Console(SemanticDB(output=Output(), seed=options.seed, strict=options.strict))
     with suppress(Quit):
         _prepare(console, options, open_files)
         if wants_console:
@@ -46,7 +51,8 @@ def _start_at_terminal(options: argparse.Namespace, open_files: OpenFiles) -> No
     from semantic_db.console.terminal_console import TerminalConsole
     from semantic_db.console.terminal_output import TerminalOutput
 
-    console = TerminalConsole(SemanticDB(output=TerminalOutput(), seed=options.seed))
+    db = SemanticDB(output=TerminalOutput(), seed=options.seed, strict=options.strict)
+    console = TerminalConsole(db)
     console.session.shows_times = not options.quiet
     with console.interrupts.handled():
         try:
@@ -81,6 +87,7 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
+    add_strict_option(parser)
     add_reading_options(parser)
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")

@@ -1,4 +1,4 @@
-"""Saying why a query gave `|>`, when a mistyped name is the likely cause.
+"""Saying why a query gave `|>`, when a mistyped command or label is the likely cause.
 
 The query is read after it has run, so one that has an answer costs nothing, and none runs twice.
 """
@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator
 
 from semantic_db.commands.registry import COMMANDS, is_command, recognise
-from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
-from semantic_db.evaluator.registry import REGISTRY, Form
+from semantic_db.evaluator.doubts import Taught
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.operator_names import OP_PREFIXES, is_unknown, uses_in
 from semantic_db.store.context import Context
 from semantic_db.store.near_labels import is_mentioned, near_label
 from semantic_db.store.rules import StoredRule
@@ -20,7 +21,6 @@ from semantic_db.values.labels import escape
 # A program that pipes in thousands of unknown names must not wait for a search after each.
 _SEARCHES_IN_A_PIPE = 20
 _LABELS_IN_A_QUERY = 3
-_OP_PREFIX = "op: "
 
 
 class Hints:
@@ -28,22 +28,19 @@ class Hints:
         self._machine = machine
         self._searches = 0
 
-    def explain_empty(self, query: tree.Query) -> None:
-        """Print one note, if an unknown name in the query is near a known one."""
+    def explain_empty(self, query: tree.Query, has_warned: bool) -> None:
+        """Print one note, if the query is nearly a command or has a label near a known one."""
         output, context = self._machine.output, self._machine.context
         if self._searches >= _SEARCHES_IN_A_PIPE and not output.interactive:
             return
-        nodes = list(tree.walk(query))
-        asked = list(_asked_labels(context, nodes))
+        # A warning has explained the answer already.
+        asked = [] if has_warned else _asked_labels(context, query)
         unknown_labels = [each for each in asked if not context.operators_of(each[0])]
-        nodes += _bodies(context, nodes, [label for label, _ in asked])
-        unknown_ops = [op for op in _operators(nodes) if not _is_operator(context, op)]
-        self._searches += bool(unknown_ops or unknown_labels)
+        self._searches += bool(has_warned or unknown_labels)
 
         def notes() -> Iterator[str | None]:
             yield _hidden_command(context, query)
-            yield mistyped_command(context, query.line.text) if unknown_ops else None
-            yield from (_mistyped_operator(context, op) for op in dict.fromkeys(unknown_ops))
+            yield mistyped_command(context, query.line.text) if has_warned else None
             for label, ops in unknown_labels[:_LABELS_IN_A_QUERY]:
                 yield _mistyped_label(context, label, ops)
 
@@ -55,7 +52,8 @@ def mistyped_command(context: Context, text: str) -> str | None:
     """What to say of a line that would be a command but for a slip."""
     text = without_comment(text)
     word = re.split(r"[ \t\[]", text)[0]
-    if _is_operator(context, word) or misspelt(word, _learned_names(context)):
+    taught = Taught(context)
+    if not is_unknown(word, taught) or misspelt(word, taught):
         return None
     rest = text[len(word) :]
     forms = [form for each in COMMANDS if each.summary for form in each.forms]
@@ -76,18 +74,6 @@ def _hidden_command(context: Context, query: tree.Query) -> str | None:
     return f"{word} has rules in '{context.name}', so this was a query and not the command"
 
 
-def _mistyped_operator(context: Context, op: str) -> str | None:
-    if REGISTRY.named(op):
-        return f"{op} has no rules; the built-in is written {REGISTRY.written(op)}"
-    # Anyone may call an operator f without a thought of the built-in F.
-    builtins = [name for name in REGISTRY.names() if len(name) > 1]
-    near = misspelt(op, [*_learned_names(context), *builtins])
-    if near is None or near == op:
-        return None
-    written = near if context.uses_name(near) else REGISTRY.written(near) or near
-    return f"there is no operator {op}{did_you_mean(written)}"
-
-
 def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
     named = [context.operators[op] for op in ops]
     # A general rule holds no labels of its own, and may pass its ket to any other operator.
@@ -98,28 +84,6 @@ def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
     return f"nothing is known about |{escape(label)}>{did_you_mean(f'|{escape(near)}>')}"
 
 
-def _is_operator(context: Context, op: str) -> bool:
-    is_built_in = op in ("", "*", SUPPORTED_OPS) or REGISTRY.find(op, Form.PLAIN) is not None
-    return is_built_in or context.uses_name(op)
-
-
-def _learned_names(context: Context) -> list[str]:
-    return [*context.operators, *(name for each in context.functions.values() for name in each)]
-
-
-def _operators(nodes: list[tree.Node]) -> Iterator[str]:
-    """The names that stand for plain operators: written out, as parameters or as `|op: name>`."""
-    for node in nodes:
-        if isinstance(node, tree.Name):
-            yield node.name
-        elif isinstance(node, tree.Compound):
-            if builtin := REGISTRY.find(node.name, Form.PARAMETERS, len(node.parameters)):
-                yield from builtin.operators_among(node.parameters)
-        elif isinstance(node, tree.Call) and node.name == "apply":
-            labels = _labels(node.arguments[0])
-            yield from (each[len(_OP_PREFIX) :] for each in labels if each.startswith(_OP_PREFIX))
-
-
 def _labels(node: tree.Node) -> Iterator[str]:
     for each in tree.walk(node):
         if isinstance(each, tree.Ket):
@@ -128,36 +92,18 @@ def _labels(node: tree.Node) -> Iterator[str]:
             yield from (label for kets in each.value for label in kets)
 
 
-def _asked_labels(context: Context, nodes: list[tree.Node]) -> Iterator[tuple[str, list[str]]]:
+def _asked_labels(context: Context, query: tree.Query) -> Iterator[tuple[str, list[str]]]:
     """Each written label that learned operators are applied to, with the nearest of them."""
-    for term in nodes:
+    for term in tree.walk(query):
         if not isinstance(term, tree.Term):
             continue
         for operator in reversed(term.operators):
-            ops = [op for op in _operators(list(tree.walk(operator))) if op in context.operators]
+            ops = [use.name for use in uses_in(operator) if use.name in context.operators]
             operands = [term.operand] if term.operand else []
             if isinstance(operator, tree.Call):
                 ops += [operator.name] * (operator.name in context.operators)
                 operands += operator.arguments
             if ops:
                 labels = (label for operand in operands for label in _labels(operand))
-                yield from ((label, ops) for label in labels if not label.startswith(_OP_PREFIX))
+                yield from ((label, ops) for label in labels if not label.startswith(OP_PREFIXES))
                 break
-
-
-def _bodies(context: Context, nodes: list[tree.Node], labels: list[str]) -> list[tree.Node]:
-    """The nodes of the stored rules that the query's operators lead to."""
-    found: list[tree.Node] = []
-    seen = set()
-    pending = list(_operators(nodes))
-    while pending:
-        op = pending.pop()
-        if op in seen or op not in context.operators:
-            continue
-        seen.add(op)
-        for label in labels[:_LABELS_IN_A_QUERY] or ["*"]:
-            if isinstance(rule := context.operators[op].find(label), StoredRule):
-                body = list(tree.walk(rule.body))
-                found += body
-                pending += _operators(body)
-    return found

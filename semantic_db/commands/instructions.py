@@ -13,7 +13,7 @@ from semantic_db.syntax.parser import parse
 
 Instruction = tree.Statement | Invocation
 
-_HELP_ON_ARROW = re.compile(r"([ \t]*help[ \t]+)((?:[+.#!_]|:\.?)?=>)[ \t]*")
+_HELP_ON_ARROW = re.compile(r"([ \t]*help[ \t]+)((?:[-+.#!_]|:\.?)?=>)[ \t]*")
 
 
 def read_instruction(context: Context, entry: Entry) -> Instruction:

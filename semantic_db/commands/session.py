@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TypeVar
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
@@ -18,6 +19,7 @@ from semantic_db.store.journal import Journal
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry
 from semantic_db.syntax.parser import parse_expression
+from semantic_db.syntax.precedence import order_surprises
 from semantic_db.values.kets import EMPTY, Value
 
 Result = TypeVar("Result")
@@ -30,9 +32,9 @@ class Quit(Exception):
 
 
 class Session:
-    def __init__(self, output: Output, seed: int | None = None) -> None:
+    def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         self.output = output
-        self.machine = Machine(output, seed)
+        self.machine = Machine(output, seed, strict)
         self.files = FileManager(self.machine, is_refused_in_files)
         self.machine.load_file = self.files.load_ordinary
         staleness.watch(self.machine)
@@ -44,6 +46,7 @@ class Session:
         self.default_ket: Value = EMPTY
         self.last_value: Value = EMPTY
         self.last_statement: tree.Statement | None = None
+        self._warnings_before = 0
 
     def reset(self) -> None:
         self.machine.knowledge.reset()
@@ -68,7 +71,8 @@ class Session:
     def explain_empty(self, instruction: Instruction) -> None:
         """After something typed gave `|>`, name the slip that is the likely cause, if any."""
         if isinstance(query := as_meant(self.machine.context, instruction), tree.Query):
-            self.hints.explain_empty(with_default_ket(query, self.default_ket))
+            has_warned = self.machine.doubts.count > self._warnings_before
+            self.hints.explain_empty(with_default_ket(query, self.default_ket), has_warned)
 
     def change(self, description: str, work: Callable[[], Result]) -> Result:
         """Do some work as one step that `undo` can take back."""
@@ -80,6 +84,9 @@ class Session:
             work, arguments = instruction.command.work, instruction.arguments
             return self.machine.guarded(lambda: work(self, *arguments), instruction.line)
         self.last_statement = instruction
+        for message, line in order_surprises(instruction):
+            self.machine.guarded(partial(self.machine.doubts.warn, message), line)
+        self._warnings_before = self.machine.doubts.count
         if not isinstance(instruction, tree.Question):
             self.machine.run(instruction)
             return None

@@ -34,7 +34,7 @@ class Console:
     def enter(self, entry: Entry) -> None:
         """Run what was typed."""
         lines = [entry.line.text.strip(BLANKS), *(line.text for line in entry.body)]
-        self.session.history.append("\n".join(lines))
+        self.session.history.append("\n".join(lines).rstrip())
         with self.reporting_errors():
             self._execute(self.session.read(_checked(entry)))
 

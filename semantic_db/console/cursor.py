@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from semantic_db.syntax.lines import QUOTED, is_blank, opens_body
+from semantic_db.syntax.lines import QUOTED, console_entries, is_blank, numbered
 from semantic_db.syntax.words import NAME
 
 _TOKEN = re.compile(
@@ -42,8 +42,8 @@ def cursor_after(text: str) -> Cursor:
 
 
 def is_in_body(lines: list[str]) -> bool:
-    """Whether the line after these belongs to a body."""
-    for line in reversed(lines):
-        if is_blank(line) or opens_body(line):
-            return opens_body(line)
-    return False
+    """Whether the line after these belongs to a body. At a terminal, a blank line ends any."""
+    if not lines or is_blank(lines[-1]):
+        return False
+    *_, last = console_entries(numbered("", "\n".join([*lines, "  |>"])))
+    return bool(last.body)

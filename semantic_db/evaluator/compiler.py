@@ -6,22 +6,99 @@ from typing import TYPE_CHECKING
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.blocks import compile_block
 from semantic_db.evaluator.expressions import Code, ExpressionCompiler, Frame, Selves
+from semantic_db.evaluator.operator_names import Use, unknown_among, uses_in
+from semantic_db.store import bindings
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import QUOTED
 from semantic_db.syntax.parser import parse_body
-from semantic_db.values.kets import EMPTY, Value, each_ket, ket
+from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.values.kets import EMPTY, Value, each_ket, first_label, flatten, ket
+from semantic_db.values.labels import escape
 from semantic_db.values.printing import show_exact
 
 if TYPE_CHECKING:
     from semantic_db.evaluator.machine import Machine
 
-__all__ = ["Frame", "compile_body", "compile_statement"]
+__all__ = ["Frame", "compile_body", "compile_top_level"]
 
 # A statement gives None if it has no value.
 StatementCode = Callable[[Frame], Value | None]
 
+# Labels with their coefficients.
+_Subjects = list[tuple[str, float]]
+
 _CONTEXT_SWITCH = ("", "context")
+
+
+def compile_top_level(machine: "Machine", statement: tree.Statement) -> StatementCode:
+    """A statement that is typed or stands in a file."""
+    if isinstance(statement, tree.Program):
+        machine.doubts.begin_program(statement)
+    if not isinstance(statement, tree.Learn | tree.Store):
+        return _statement(machine, statement, {})
+    in_subject, in_value = _unknown_in(machine, statement.subject), []
+    if isinstance(statement, tree.Learn) and statement.arrow in ("=>", ":=>"):
+        # Outside a body, an empty value forgets.
+        op, expression = statement.op, statement.expression
+        statement = tree.Learn(op, statement.subject, ":=>", expression, statement.line)
+        in_value = _unknown_in(machine, expression) if op else []
+    if not in_subject and not in_value:
+        return _statement(machine, statement, {})
+    code = _statement(machine, statement, {}, _Guard(machine, statement, in_subject, in_value))
+
+    def guarded(frame: Frame) -> Value | None:
+        with machine.doubts.holding():
+            return code(frame)
+
+    return guarded
+
+
+def _unknown_in(machine: "Machine", node: tree.Node) -> list[Use]:
+    if isinstance(node, tree.Literal):
+        return []
+    return list(unknown_among(uses_in(node), machine.doubts.taught))
+
+
+class _Guard:
+    """Refuses a top-level rule if an unknown operator makes it learn nothing, or forget."""
+
+    def __init__(
+        self,
+        machine: "Machine",
+        rule: tree.Learn | tree.Store,
+        in_subject: list[Use],
+        in_value: list[Use],
+    ) -> None:
+        self._machine, self._rule = machine, rule
+        self._in_subject, self._in_value = in_subject, in_value
+        self._replaced: list[bindings.SetAside] = []
+
+    def check_subjects(self, subjects: _Subjects) -> _Subjects:
+        doubts = self._machine.doubts
+        if not subjects and (use := doubts.first_unknown(self._in_subject)):
+            raise doubts.refusal(use, empty_subject(self._rule), self._rule.line)
+        return subjects
+
+    def check_value(self, label: str, value: Value) -> None:
+        """Called before each subject learns. A refusal takes back what the earlier ones did."""
+        context, doubts, op = self._machine.context, self._machine.doubts, self._rule.op
+        old = bindings.set_aside(context, op, label)
+        if not value and old.rule and (use := doubts.first_unknown(self._in_value)):
+            for each in reversed(self._replaced):
+                self._machine.learn(op, each.label, each.rule or EMPTY, ":=>")
+            consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
+            raise doubts.refusal(use, consequence, self._rule.line)
+        self._replaced.append(old)
+
+
+def empty_subject(rule: tree.Learn | tree.Store) -> str:
+    """What to say of a rule with no subject. `date of birth |Kai>` is the usual way to get one."""
+    text = "this rule learns nothing, because its subject is empty"
+    term = tree.only_term(rule.subject)
+    if term and all(isinstance(each, tree.Name | tree.Scalar) for each in term.operators):
+        return f"{text} (an operator's name is one word, and starts with a letter)"
+    return text
 
 
 def compile_body(machine: "Machine", body: tree.Body, stars: int) -> Code:
@@ -37,7 +114,7 @@ def _lines(machine: "Machine", statements: Sequence[tree.Statement], selves: Sel
     """Their value is that of the last one which has a value."""
     if len(statements) == 1 and isinstance(first := statements[0], tree.Query):
         return ExpressionCompiler(machine, first.line, selves).expression(first.expression)
-    lines = [compile_statement(machine, statement, selves) for statement in statements]
+    lines = [_statement(machine, statement, selves) for statement in statements]
 
     def run_lines(frame: Frame) -> Value:
         result = EMPTY
@@ -49,8 +126,8 @@ def _lines(machine: "Machine", statements: Sequence[tree.Statement], selves: Sel
     return run_lines
 
 
-def compile_statement(
-    machine: "Machine", statement: tree.Statement, selves: Selves
+def _statement(
+    machine: "Machine", statement: tree.Statement, selves: Selves, guard: _Guard | None = None
 ) -> StatementCode:
     compiler = ExpressionCompiler(machine, statement.line, selves)
     if isinstance(statement, tree.Query):
@@ -62,11 +139,13 @@ def compile_statement(
     if statement.op == "supported-ops":
         return lambda frame: None
     if isinstance(statement, tree.Store):
-        code = _store(compiler, statement)
+        code = _store(compiler, statement, guard)
     elif isinstance(statement.subject, tree.Stars):
         code = _learn_constant_function(compiler, statement, statement.subject.count)
+    elif statement.arrow == "-=>":
+        code = _take_out(compiler, statement, _subjects(compiler, statement.subject, guard))
     else:
-        code = _learn(compiler, statement, statement.subject)
+        code = _learn(compiler, statement, _subjects(compiler, statement.subject, guard), guard)
 
     def located(frame: Frame) -> Value | None:
         try:
@@ -79,35 +158,78 @@ def compile_statement(
 
 
 def _subjects(
-    compiler: ExpressionCompiler, subject: tree.Expression
-) -> Callable[[Frame], list[tuple[str, float]]]:
+    compiler: ExpressionCompiler, subject: tree.Expression, guard: _Guard | None
+) -> Callable[[Frame], _Subjects]:
     if (label := tree.written_label(subject)) is not None:
         written = [(label, 1.0)]
         return lambda frame: written
     evaluate = compiler.expression(subject)
+    if guard:
+        return lambda frame: guard.check_subjects(list(each_ket(evaluate(frame))))
     return lambda frame: list(each_ket(evaluate(frame)))
 
 
+def _right_side(compiler: ExpressionCompiler, rule: tree.Learn) -> Code:
+    """Its frame has the subject ket on the end."""
+    selves = {**compiler.selves, "_self": -1, "_self1": -1}
+    return ExpressionCompiler(compiler.machine, rule.line, selves).expression(rule.expression)
+
+
 def _learn(
-    compiler: ExpressionCompiler, rule: tree.Learn, subject: tree.Expression
+    compiler: ExpressionCompiler,
+    rule: tree.Learn,
+    subjects: Callable[[Frame], _Subjects],
+    guard: _Guard | None,
 ) -> StatementCode:
     machine, op, arrow = compiler.machine, rule.op, rule.arrow
-    subjects = _subjects(compiler, subject)
-    # The subject ket goes on the end of the frame.
-    selves = {**compiler.selves, "_self": -1, "_self1": -1}
-    evaluate = ExpressionCompiler(machine, rule.line, selves).expression(rule.expression)
-
+    evaluate = _right_side(compiler, rule)
     uses_subject = "|_self" in rule.line.text
 
     def learn(frame: Frame) -> Value | None:
         result = None
         for label, coefficient in subjects(frame):
             value = evaluate((*frame, ket(label, coefficient)) if uses_subject else frame)
+            if guard:
+                guard.check_value(label, value)
             machine.learn(op, label, value, arrow)
             result = None if (op, label) == _CONTEXT_SWITCH else value
         return result
 
     return learn
+
+
+def _take_out(
+    compiler: ExpressionCompiler, rule: tree.Learn, subjects: Callable[[Frame], _Subjects]
+) -> StatementCode:
+    machine, op = compiler.machine, rule.op
+    evaluate = _right_side(compiler, rule)
+
+    def take_out(frame: Frame) -> Value | None:
+        doubts = machine.doubts
+        warnings, has_changed = doubts.count, False
+        doubts.note_use(op, rule.line, rule.line.text.find(op))
+        label, value = None, None
+        for label, coefficient in subjects(frame):
+            value = evaluate((*frame, ket(label, coefficient)))
+            has_changed |= machine.take_out(op, label, value)
+        if not (has_changed or machine.is_in_body or doubts.count > warnings):
+            _warn_of_nothing_taken(machine, op, label, value or EMPTY)
+        return value
+
+    return take_out
+
+
+def _warn_of_nothing_taken(machine: "Machine", op: str, label: str | None, value: Value) -> None:
+    doubts, consequence = machine.doubts, "nothing was taken out"
+    if label is None or not any(value):
+        doubts.warn(f"{consequence}: the {'subject' if label is None else 'value'} is empty")
+    elif isinstance(held := machine.context.rule(op, label), tuple):
+        missing = first_label((flatten(value),))
+        near = closest(missing, flatten(held))
+        cause = f"{op} |{escape(label)}> does not hold |{escape(missing)}>".lstrip()
+        doubts.warn(f"{consequence}: {cause}{did_you_mean(near and f'|{escape(near)}>')}")
+    else:
+        doubts.warn_of_missing_rule(consequence, [op], label)
 
 
 def _learn_constant_function(
@@ -125,7 +247,7 @@ def _learn_constant_function(
     return learn
 
 
-def _store(compiler: ExpressionCompiler, rule: tree.Store) -> StatementCode:
+def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None) -> StatementCode:
     machine, subject = compiler.machine, rule.subject
     captured = {name: slot for name, slot in compiler.selves.items() if name.startswith("__")}
 
@@ -137,7 +259,7 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store) -> StatementCode:
         return lambda frame: machine.context.learn_function(
             rule.op, subject.count, stored_rule(frame)
         )
-    subjects = _subjects(compiler, subject)
+    subjects = _subjects(compiler, subject, guard)
 
     def store(frame: Frame) -> None:
         stored = stored_rule(frame)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.binding import as_declared, bind, called_builtin
+from semantic_db.evaluator.operator_names import is_built_in, uses_in, uses_of
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Lazy
 from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
@@ -23,6 +24,8 @@ Frame = tuple[Value, ...]
 Selves = Mapping[str, int]
 Code = Callable[[Frame], Value]
 OperatorCode = Callable[[Value, Frame], Value]
+
+AS_SUBTRACTION = "this -- subtracts (to start a comment, put two spaces before or after the --)"
 
 _NO_OPERAND = (None, tree.Ket(""))
 # What a built-in that `asks_bare` receives in place of no operand.
@@ -43,7 +46,7 @@ class ExpressionCompiler:
         if isinstance(node, tree.Relation):
             parts = [self.expression(side) for side in node.sides]
         else:
-            parts = [self._term(term) for term in node.terms]
+            parts = [self._subtracted(term, self._term(term)) for term in node.terms]
         symbols = _symbols(node)
         if symbols[-1] in CONNECTIVES:
             code = self._connected(symbols[1:], parts)
@@ -85,6 +88,23 @@ class ExpressionCompiler:
                 raise
 
         return fold_terms
+
+    def _subtracted(self, term: tree.Term, code: Callable[..., Value]) -> Callable[..., Value]:
+        """After `--`, words that are no operators were most likely meant as a comment."""
+        uses = uses_in(term) if term.symbol == "--" else []
+        if not (uses := [use for use in uses if not is_built_in(use.name)]):
+            return code
+        knowledge, doubts, line = self.machine.knowledge, self.machine.doubts, self.line
+        names = {use.name for use in uses}
+
+        def unless_unknown(*given: Value | Frame) -> Value:
+            if not names <= knowledge.current.operators.keys() and (
+                use := doubts.first_unknown(uses)
+            ):
+                raise doubts.refusal(use, AS_SUBTRACTION, line)
+            return code(*given)
+
+        return unless_unknown
 
     def _term(self, term: tree.Term) -> Code:
         operand = self._operand(term.operand)
@@ -147,6 +167,11 @@ class ExpressionCompiler:
             return self._located(lambda value: machine.apply(name, value), node.column)
         knowledge, answer = machine.knowledge, machine.answer
 
+        def noted(value: Value) -> Value:
+            if not any(value):
+                machine.doubts.note_use(name, line, node.column)
+            return value
+
         def recall(value: Value, frame: Frame) -> Value:
             try:
                 # One ket and no function rule in the way is by far the commonest case.
@@ -154,8 +179,8 @@ class ExpressionCompiler:
                     functions = knowledge.current.functions
                     if 1 not in functions or name not in functions[1]:
                         (label,) = kets
-                        return answer(name, label, kets[label], value)
-                return machine.recall(name, value)
+                        return answer(name, label, kets[label], value) or noted(EMPTY)
+                return noted(machine.recall(name, value))
             except SemanticDBError as error:
                 error.locate(line, node.column)
                 raise
@@ -175,7 +200,17 @@ class ExpressionCompiler:
         except SemanticDBError:
             # A faulty operator is an error only if the evaluation reaches it.
             return self._located(lambda value: bound()(value), node.column)
-        return self._located(step, node.column)
+        uses = [use for use in uses_of(node) if not is_built_in(use.name)]
+        if not uses:
+            return self._located(step, node.column)
+        note_use, line = self.machine.doubts.note_use, self.line
+
+        def noting_uses(value: Value, frame: Frame) -> Value:
+            for use in uses:
+                note_use(use.name, line, use.column)
+            return step(value)
+
+        return self._located_code(noting_uses, node.column)
 
     def _call(self, node: tree.Call) -> OperatorCode:
         machine, line, name = self.machine, self.line, node.name
@@ -240,7 +275,10 @@ class ExpressionCompiler:
             if node.symbols[0] in CONNECTIVES:
                 return connected(node.symbols, parts)
         else:
-            parts = [_in_turn(self._steps(term.operators, is_bare)) for term in node.terms]
+            parts = [
+                self._subtracted(term, _in_turn(self._steps(term.operators, is_bare)))
+                for term in node.terms
+            ]
         terms = list(zip([BRACKET_FOLDS[symbol] for symbol in _symbols(node)], parts, strict=True))
 
         def fold_terms(value: Value, frame: Frame) -> Value:

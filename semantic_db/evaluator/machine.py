@@ -5,9 +5,11 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
-from semantic_db.evaluator.binding import bind, with_machine
-from semantic_db.evaluator.compiler import Frame, compile_body, compile_statement
+from semantic_db.evaluator.binding import bind, called_builtin, with_machine
+from semantic_db.evaluator.compiler import Frame, compile_body, compile_top_level
+from semantic_db.evaluator.doubts import Doubts, Running
 from semantic_db.evaluator.expressions import Code, OperatorCode
+from semantic_db.evaluator.operator_names import BOUND_INPUT
 from semantic_db.evaluator.plans import recall_by_plan
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
@@ -21,7 +23,7 @@ from semantic_db.store.rules import Rule, Rules, StoredRule
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.syntax.tree import Node, Operator, Statement
 from semantic_db.values.builder import Builder
-from semantic_db.values.kets import EMPTY, Kets, Value, first_label, ket, scale, splice
+from semantic_db.values.kets import EMPTY, Kets, Value, first_label, flatten, ket, scale, splice
 from semantic_db.values.labels import is_pattern
 
 if TYPE_CHECKING:
@@ -31,16 +33,16 @@ Result = TypeVar("Result")
 
 # Always derived from the rules, so never learned.
 SUPPORTED_OPS = "supported-ops"
-# Where a bound function finds its input.
-_INPUT = ("input", "seq")
 _REPLACING_ARROWS = ("=>", "_=>", ":=>")
+_ONLY_SWITCHES = "|context> takes only =>, which switches to another context"
 
 
 class Machine:
-    def __init__(self, output: Output, seed: int | None = None) -> None:
+    def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         allow_deep_calls()
         self.knowledge = Knowledge()
         self.output = output
+        self.doubts = Doubts(self, strict)
         # Told of each operator and label for which no rule was found.
         self.on_miss: Callable[[str, str], None] | None = None
         self.load_file: Callable[[str], None]  # Set by the session, which has the files.
@@ -55,6 +57,11 @@ class Machine:
     def context(self) -> Context:
         return self.knowledge.current
 
+    @property
+    def is_in_body(self) -> bool:
+        running = self.doubts.running
+        return self._depth > running.depth or running.program_learns is not None
+
     @cached_property
     def random(self) -> "Random":
         from random import Random
@@ -63,10 +70,15 @@ class Machine:
 
     def run(self, statement: Statement) -> Value | None:
         """Run one statement, and give its value if it has one."""
-        return self.guarded(lambda: compile_statement(self, statement, {})(()), statement.line)
+        return self.guarded(lambda: compile_top_level(self, statement)(()), statement.line)
 
     def guarded(self, work: Callable[[], Result], line: Line | None = None) -> Result:
-        """Do some work, with every way it can fail turned into an error that has a place."""
+        """Do some work, with every way it can fail turned into an error that has a place.
+
+        Warnings count the work as one statement.
+        """
+        doubts = self.doubts
+        outer, doubts.running = doubts.running, Running(line, self._depth)
         try:
             return work()
         except SemanticDBError as failure:
@@ -77,6 +89,8 @@ class Machine:
             error = EvaluationError("there is not enough memory for this")
         except OverflowError:
             error = EvaluationError("a number is too large to hold")
+        finally:
+            doubts.running = outer
         if line is not None:
             error.locate(line)
         raise error
@@ -102,15 +116,13 @@ class Machine:
     def call(self, name: str, arguments: Sequence[Value], given: Value = EMPTY) -> Value:
         """`name(arguments) given`"""
         arity = len(arguments)
-        builtin = REGISTRY.find(name, Form.CALL, arity)
-        rule = self.context.function(name, arity)
-        if builtin and (rule is None or name in builtin.reserved_names):
+        if builtin := called_builtin(self.context, name, arity):
             keywords = {"given": given} if "given" in builtin.keywords else {}
             return as_value(with_machine(builtin, self)(*arguments, **keywords))
-        if rule is not None:
+        if (rule := self.context.function(name, arity)) is not None:
             return self.run_function(name, rule, (given, *arguments))
         step = self.builtin_step(name)
-        if arity == 1 and (step or name in self.context.operators):
+        if arity == 1 and (step or name in self.context.operators or name in self.context.emptied):
             return (
                 step(arguments[0])
                 if step and REGISTRY.is_reserved(name)
@@ -141,6 +153,9 @@ class Machine:
         """What the rules for `op` say of one ket. `asked` is that ket as a value, if at hand."""
         rules: Rules | None = self.knowledge.current.operators.get(op)
         rule = None if rules is None else rules.find(label)
+        # A plain general rule is a default for kets, and nothing is not a ket.
+        if not label and isinstance(rule, tuple):
+            rule = self.context.rule(op, label)
         if isinstance(rule, tuple):
             # `:.=> |>` can leave one empty position, which as a value is the empty one.
             if not rule[0] and len(rule) == 1:
@@ -162,7 +177,7 @@ class Machine:
             return rule
         if not rule.bindings:
             return self.run_body(name, rule, frame)
-        context, names = self.knowledge.current, (_INPUT, *rule.bindings)
+        context, names = self.knowledge.current, (BOUND_INPUT, *rule.bindings)
         hidden = [bindings.set_aside(context, op, label) for op, label in names]
         try:
             for (op, label), value in zip(names, frame, strict=True):
@@ -216,7 +231,7 @@ class Machine:
         return self._for_each_ket(value, answer)
 
     def learn(self, op: str, label: str, rule: Rule, arrow: str = "=>") -> None:
-        """Do what `op |label> arrow rule` does. A stored rule brings its own arrow."""
+        """Do what `op |label> arrow rule` does in a body. A stored rule brings its own arrow."""
         if not rule and arrow == ":=>":
             self.knowledge.current.forget(op, label)
         elif not rule and arrow == ":.=>":
@@ -225,7 +240,7 @@ class Machine:
             return
         if not op and label == CONTEXT_LABEL:
             if isinstance(rule, StoredRule) or arrow not in _REPLACING_ARROWS:
-                raise EvaluationError("|context> takes only =>, which switches to another context")
+                raise EvaluationError(_ONLY_SWITCHES)
             if name := first_label(rule):
                 self.knowledge.switch(name.removeprefix(CONTEXT_PREFIX))
             return
@@ -243,6 +258,12 @@ class Machine:
             context.add(op, label, rule)
         else:
             context.append(op, label, rule)
+
+    def take_out(self, op: str, label: str, value: Value) -> bool:
+        """Do what `op |label> -=> value` does, and say if that changed anything."""
+        if (op, label) == ("", CONTEXT_LABEL):
+            raise EvaluationError(_ONLY_SWITCHES)
+        return self.context.take_out(op, label, flatten(value))
 
     def warn_if_reserved(self, op: str) -> None:
         if op not in self._warned and REGISTRY.is_reserved(op):

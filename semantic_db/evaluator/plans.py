@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from semantic_db.errors import SemanticDBError
+from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_parameters
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
 from semantic_db.store.mapping import (
@@ -71,12 +71,15 @@ def recall_by_plan(machine: "Machine", op: str, kets: Kets) -> Value | None:
 class _Planner:
     def __init__(self, machine: "Machine") -> None:
         self.machine = machine
+        # The line of the body that is being planned.
+        self._line: Line | None = None
 
     def rule(self, rule: StoredRule) -> Plan | None:
         """The plan for a body of one query, whose terms each start from one ket."""
         statement, *others = rule.body.statements
         if rule.memoizing or others or not isinstance(statement, tree.Query):
             return None
+        self._line = statement.line
         try:
             return self._expression(statement.expression)
         except (_NoPlan, SemanticDBError):
@@ -114,7 +117,8 @@ class _Planner:
         match node:
             case tree.Scalar(factor):
                 return (Scale(factor),)
-            case tree.Name(name):
+            case tree.Name(name, column):
+                self.machine.doubts.note_use(name, self._line, column)
                 return self.name(name, written_out=True)
             case tree.Compound(name, parameters):
                 builtin = REGISTRY.find(name, Form.PARAMETERS, len(parameters))

@@ -1,5 +1,7 @@
 """The words of a trace: values cut short, and why a rule did or did not answer."""
 
+from semantic_db.evaluator.doubts import Taught
+from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
@@ -36,7 +38,10 @@ def ket_reason(knowledge: Knowledge, op: str, label: str) -> str:
             if isinstance(rule, StoredRule):
                 kind = "memoizing" if rule.memoizing else "stored"
                 return f"{kind} rule {op} |{clipped(subject)}> {_body(rule)}"
-            return "exact rule" if subject == label else f"general rule {op} |{clipped(subject)}>"
+            if subject == label:
+                return "exact rule"
+            if label:
+                return f"general rule {op} |{clipped(subject)}>"
     return f"no rule: {_why_none(knowledge, op, label)}"
 
 
@@ -62,7 +67,9 @@ def _why_none(knowledge: Knowledge, op: str, label: str) -> str:
         for other in knowledge.contexts.values():
             if other.uses_name(op):
                 return f"{name} is not known here, but is in the context {other.name}"
-        return f"{name} is not a known operator"
+        if is_unknown(op, Taught(context)):
+            return f"{name} is not a known operator"
+        return f"{name} has no rules at present"
     if not label:
         return "the input is empty"
     if ops := context.operators_of(label):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.operator_names import OP_PREFIXES
 from semantic_db.evaluator.registry import REGISTRY, Form, function, operator
 from semantic_db.values.builder import add_at_seam
 from semantic_db.values.kets import (
@@ -16,14 +17,13 @@ from semantic_db.values.kets import (
     splice,
 )
 
-OP_PREFIX = "op: "
-_PREFIXES = (OP_PREFIX, "ops: ")
+OP_PREFIX = OP_PREFIXES[0]
 
 
 def named_operators(kets: Kets) -> Iterator[tuple[str, float]]:
     """The name and coefficient of each ket that names an operator."""
     for label, coefficient in kets.items():
-        if label.startswith(_PREFIXES):
+        if label.startswith(OP_PREFIXES):
             yield label.partition(" ")[2], coefficient
 
 
@@ -46,11 +46,21 @@ def call_chain(machine: Machine, chain: str, value: Value) -> Value:
 
 def call_on(machine: Machine, chain: str, values: Sequence[Value]) -> Value:
     """The same for any number of values. Several are the arguments of the chain's last name."""
-    *outer, last = [chain] if machine.context.uses_name(chain) else chain.split() or [""]
+    *outer, last = names_in_chain(machine, chain, is_called=len(values) != 1)
     value = machine.apply(last, values[0]) if len(values) == 1 else machine.call(last, values)
     for name in reversed(outer):
         value = machine.apply(name, value)
     return value
+
+
+def names_in_chain(machine: Machine, chain: str, is_called: bool = False) -> list[str]:
+    """The operators of a chain that is about to be used. If `is_called`, the last is a function."""
+    context = machine.context
+    is_one_name = context.uses_name(chain) or (" " in chain and context.has_had_rules(chain))
+    names = [chain] if is_one_name else chain.split() or [""]
+    for name in names[:-1] if is_called else names:
+        machine.doubts.note_use(name)
+    return names
 
 
 @function("apply", reserved=True, aliases=["apply-sp"])
@@ -121,7 +131,10 @@ def compile_(machine: Machine, value: Value) -> Value:
     |1> . |2> . |3>
     """
     name = first_operator(value)
-    if name is None or len(value) < 3 or not _is_callable(machine, name, len(value) - 2):
+    if name is None or len(value) < 3:
+        return EMPTY
+    if not _is_callable(machine, name, len(value) - 2):
+        machine.doubts.note_use(name)
         return EMPTY
     given, *arguments = (sequence([kets]) for kets in value[1:])
     return machine.call(name, arguments, given)

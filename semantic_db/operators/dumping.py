@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR
 from semantic_db.evaluator.registry import function
-from semantic_db.operators.calling import call_chain, named_operators
+from semantic_db.operators.calling import call_chain, named_operators, names_in_chain
 from semantic_db.store.rule_text import ROUNDED, label_lines, rule_line
 from semantic_db.store.rules import Rule
 from semantic_db.values.kets import Kets, Value, each_ket, flatten, ket
@@ -105,6 +105,8 @@ def _chosen(
     """Each label that has any of the rules that `ops` asks for, with those rules."""
     asked = flatten(ops)
     names = [name for name, _ in named_operators(asked)]
+    for name in names:
+        names_in_chain(machine, name)
 
     def rule_for(name: str, label: str) -> Rule | None:
         if " " in name and not machine.context.uses_name(name):

@@ -71,10 +71,12 @@ def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> V
     """
     knowledge = machine.knowledge
     if name not in knowledge.contexts:
+        machine.doubts.warn_of_missing_context(name)
         return EMPTY
     current = knowledge.current
     try:
         knowledge.current = knowledge.contexts[name]
+        machine.doubts.note_use(op)
         return machine.apply(op, value)
     finally:
         knowledge.current = current

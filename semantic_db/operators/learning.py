@@ -3,6 +3,7 @@
 from semantic_db import progress
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.parameters import STAR, Op, OpOrStar
 from semantic_db.evaluator.plans import map_by_plan
 from semantic_db.evaluator.registry import function, operator
@@ -15,6 +16,8 @@ from semantic_db.values.kets import Kets, Value, first_label, flatten
 @operator("find-inverse", on="none")
 def find_inverse(machine: Machine, op: Op, *more: Op) -> Kets:
     """Learn `inverse-op` for each ket that an `op` rule mentions: the holders that mention it.
+
+    Any other ket loses its `inverse-op` rule. General and stored rules stay.
 
     sa: eats |fox> => |hen> + |vole>
     sa: eats |owl> => |vole>
@@ -98,7 +101,8 @@ def _learn_each(machine: Machine, ops: Value, subjects: Value, arrow: str, value
 def unlearn(machine: Machine, value: Value, op: OpOrStar, *more: OpOrStar) -> Kets:
     """Forget each label's own rules for these operators, or with `*` all its rules.
 
-    A general rule goes only if the input names its pattern, as in `unlearn[age] |*>`.
+    A general rule goes only if the input names its pattern, as in `unlearn[age] |*>`. With nothing
+    to forget the answer is `|>`, and outside a body there is a warning.
 
     sa: age |Ada> => |36>
     sa: home |Ada> => |London>
@@ -125,10 +129,21 @@ def unlearn_named(machine: Machine, ops: Value, *, given: Value) -> Kets:
 
 
 def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
-    if not (kets := flatten(value)):
-        return {}
-    forget_all(machine.context, ops, kets)
-    return {"unlearned": 1.0}
+    context, doubts, kets = machine.context, machine.doubts, flatten(value)
+    for op in ops:
+        doubts.note_use(op)
+    changes = context.changes
+    if kets:
+        forget_all(context, ops, kets)
+    if context.changes != changes:
+        return {"unlearned": 1.0}
+    # An unknown operator has had its warning.
+    if not machine.is_in_body and not any(is_unknown(op, doubts.taught) for op in ops):
+        if kets:
+            doubts.warn_of_missing_rule("nothing was forgotten", ops, first_label((kets,)))
+        else:
+            doubts.warn("nothing was forgotten: the input is empty")
+    return {}
 
 
 @function("rename")

@@ -12,6 +12,7 @@ from semantic_db.store.edit_log import EditLog
 from semantic_db.store.known import KnownOrder
 from semantic_db.store.rules import Draft, Rule, Rules, StoredRule
 from semantic_db.values.kets import Kets, Value, ket, overflow
+from semantic_db.values.rounding import net
 
 Built = TypeVar("Built")
 
@@ -37,6 +38,10 @@ class Context:
         # Function rules, by number of stars and then by name.
         self.functions: dict[int, dict[str, Rule]] = {}
         self._function_changed: dict[str, int] = {}
+        # The operators that have at some time lost their last rule, in that order.
+        self.emptied: dict[str, None] = {}
+        # Rises whenever a stored rule or a function rule is learned.
+        self.stored_rules_learned = 0
         self.known = KnownOrder()
         self._derived: dict[Hashable, tuple[Hashable, Any]] = {}
         # Counts changes. Stamps are taken from it.
@@ -93,6 +98,18 @@ class Context:
     def uses_name(self, op: str) -> bool:
         """Whether any rule answers to `op` as a plain operator."""
         return op in self.operators or self.function(op, 1) is not None
+
+    def has_had_rules(self, op: str) -> bool:
+        """Whether it has a rule of any kind, or once did."""
+        is_function = any(op in rules for rules in self.functions.values())
+        return is_function or op in self.operators or op in self.emptied
+
+    def stored_rules(self) -> Iterator[tuple[str, str | int, StoredRule]]:
+        """Each with its operator, and its label or its number of stars."""
+        for op, rules in self.operators.items():
+            yield from ((op, x, rule) for x, rule in rules.edits() if isinstance(rule, StoredRule))
+        for stars, named in self.functions.items():
+            yield from ((op, stars, x) for op, x in named.items() if isinstance(x, StoredRule))
 
     def operators_of(self, label: str) -> list[str]:
         """The operators that the label has its own rule for, in learned order."""
@@ -158,12 +175,14 @@ class Context:
             self.known.admit(label)
         rules.changed = self.clock = self.clock + 1
         rules.put(label, rule, self.clock)
+        if type(rule) is StoredRule:
+            self.stored_rules_learned += 1
         self.operators[op] = rules
 
     def add(self, op: str, label: str, value: Value) -> None:
         """`+=>`: add a value that is not empty at the seam of the label's own rule."""
         draft, last = self._draft(op, label, value[0])
-        sums = {x: last[x] + c if x in last else c for x, c in value[0].items()}
+        sums = {x: net(last[x], c) if x in last else c for x, c in value[0].items()}
         if not all(map(isfinite, sums.values())):
             raise overflow()
         if not draft:
@@ -175,7 +194,22 @@ class Context:
         """`.=>`: put the elements of a value after those of the label's own rule."""
         self._extend(op, label, self._draft(op, label, {})[0], value)
 
+    def take_out(self, op: str, label: str, labels: Collection[str]) -> bool:
+        """`-=>`: remove labels from every position of the label's own rule. Says if any were."""
+        rule = self.rule(op, label) or ()
+        if isinstance(rule, StoredRule):
+            raise EvaluationError(f"cannot take from {op} |{label}>: it is a stored rule")
+        if not any(each in kets for kets in rule for each in labels):
+            return False
+        kept = tuple({x: c for x, c in kets.items() if x not in labels} for kets in rule)
+        if any(kept):
+            self.learn(op, label, kept)
+        else:
+            self.forget(op, label)
+        return True
+
     def learn_function(self, name: str, stars: int, rule: Rule) -> None:
+        self.stored_rules_learned += 1
         self._function_changed[name] = self.clock = self.clock + 1
         self.functions.setdefault(stars, {})[name] = rule
 
@@ -198,6 +232,7 @@ class Context:
         rules.remove(label)
         if not rules:
             del self.operators[op]
+            self.emptied[op] = None
 
     def _draft(self, op: str, label: str, added: Kets) -> tuple[Draft, dict[str, float]]:
         """The rule as a list that may be changed, and its last element."""

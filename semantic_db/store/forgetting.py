@@ -41,3 +41,4 @@ def _replace(context: Context, op: str, remaining: Rules) -> None:
             context.operators[op] = remaining
         else:
             del context.operators[op]
+            context.emptied[op] = None

@@ -28,6 +28,7 @@ class _ContextState:
         self.was_saved = context.is_saved
         self.operators = dict(context.operators)
         self._functions = {stars: dict(rules) for stars, rules in context.functions.items()}
+        self._emptied = len(context.emptied)
         self._known = context.known
         self._restore_known = context.known.bookmark()
 
@@ -50,6 +51,7 @@ class _ContextState:
         context.known = self._known
         context.operators = dict(self.operators)
         context.functions = {stars: dict(rules) for stars, rules in self._functions.items()}
+        context.emptied = dict.fromkeys(list(context.emptied)[: self._emptied])
         context.note_restored(self.was_saved)
 
     def retained_kets(self, knowledge: Knowledge) -> int:

@@ -16,7 +16,7 @@ from pygments.token import (  # type: ignore[import-untyped]
 from semantic_db.syntax.lines import QUOTED
 from semantic_db.syntax.words import NAME
 
-_ARROWS = ("=>", "+=>", ".=>", "#=>", "!=>", "_=>", ":=>", ":.=>")
+_ARROWS = ("=>", "+=>", "-=>", ".=>", "#=>", "!=>", "_=>", ":=>", ":.=>")
 _SYMBOLS = r"\+\+|--|\*\*|//|%%|\^\^|\.\.|&&|\|\||[=!<>]=|:_|__|[-+._<>^=]"
 _DECIMAL = r"(?:[0-9]+(?:\.[0-9]+)?|(?<![>)\].])\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _LINE_END = r"(?=[ \t\r]*$|[ \t]+--)"

@@ -88,14 +88,23 @@ def file_entries(lines: Iterable[Line]) -> Iterator[Entry]:
 
 
 def console_entries(lines: Iterable[Line]) -> Iterator[Entry]:
-    """The entries typed at a console, where a body runs to the next blank line."""
-    lines = iter(lines)
+    """The entries typed or piped at a console.
+
+    A body whose first line is indented ends as it does in a file, and any other at a blank line.
+    """
+    head: Line | None = None
+    body: list[Line] = []
     for line in lines:
-        body = []
+        if head:
+            is_indented = bool(body) and continues_body(body[0].text)
+            if continues_body(line.text) if is_indented else not is_blank(line.text):
+                body.append(line)
+                continue
+            yield Entry(head, tuple(body))
+            head, body = None, []
         if opens_body(line.text):
-            for below in lines:
-                if is_blank(below.text):
-                    break
-                body.append(below)
-        if not does_nothing(line.text):
-            yield Entry(line, tuple(body))
+            head = line
+        elif not does_nothing(line.text):
+            yield Entry(line)
+    if head:
+        yield Entry(head, tuple(body))

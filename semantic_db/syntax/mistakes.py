@@ -13,7 +13,10 @@ _HINTS = [
     (r"\|[^|>]*\|", "this ket is never closed; add '>', or write a '|' in a label as <7C;"),
     (r'"[^"]*$', "this string is never closed; add '\"'"),
     (r"<[^|<>]*\|", "bras such as <x| are not part of the language"),
-    (r"(?:[+.#!_:]|:\.)?=>", "an arrow cannot stand here; a rule is written op |subject> => value"),
+    (
+        r"(?:[-+.#!_:]|:\.)?=>",
+        "an arrow cannot stand here; a rule is written op |subject> => value",
+    ),
     (r"[=!<>]=|\+\+|\*\*|//|%%|\^\^|\.\.|&&|:_", "this symbol needs a value on each side"),
     (r"=|-+>", "this is not an arrow; a rule is written op |subject> => value"),
     (r">", "this '>' closes no ket; write a '>' in a label as <3E;"),

@@ -212,9 +212,26 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        for member in vars(node).values():
-            items = member if type(member) is tuple else (member,)
-            pending += [item for item in items if isinstance(item, Node)]
+        pending += _children(node)
+
+
+def walk_with_lines(root: Node) -> Iterator[tuple[Node, Line]]:
+    """The same for a statement or a body, giving each node with the line that it stands on."""
+    pending = [(root, Line("", 0, ""))]
+    while pending:
+        node, line = pending.pop()
+        line = getattr(node, "line", line)
+        yield node, line
+        pending += [(child, line) for child in _children(node)]
+
+
+def _children(node: Node) -> list[Node]:
+    return [
+        item
+        for member in vars(node).values()
+        for item in (member if type(member) is tuple else (member,))
+        if isinstance(item, Node)
+    ]
 
 
 def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:

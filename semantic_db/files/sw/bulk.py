@@ -7,6 +7,7 @@ stamp that its line would have given it.
 """
 
 import codecs
+from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ from semantic_db.kernels.arrays import (
     run_starts,
     stable_sort,
 )
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.scanner import scan
 from semantic_db.kernels.spans import SLACK
@@ -63,6 +65,7 @@ class BulkReader:
     def run(self) -> None:
         run_start, resume, end = 0, 0, self.line_count
         deferred: list[_Deferred] = []
+        deferred_keys: set[tuple[str, str]] = set()
         for number in self.scan.other_lines.tolist():
             if number < resume:
                 continue
@@ -72,14 +75,15 @@ class BulkReader:
                 end = number
                 break
             statement = None if does_nothing(entry.line.text) else self.runner.parse(entry)
-            if statement is None or _has_no_effect(statement):
+            if statement is None or self._has_no_effect(number, statement, deferred_keys):
                 continue
             if rule := self._deferrable(number, statement):
                 deferred.append(rule)
+                deferred_keys.add((rule.statement.op, rule.label))
                 continue
             self._learn_run(self._rules_between(run_start, number), deferred)
             self.runner.run(statement)
-            run_start, deferred = resume, []
+            run_start, deferred, deferred_keys = resume, [], set()
         self._learn_run(self._rules_between(run_start, end), deferred)
 
     def _line(self, number: int) -> Line:
@@ -104,6 +108,40 @@ class BulkReader:
         first, last = self.scan.rule_lines.searchsorted([start, end]).tolist()
         return np.flatnonzero(~self.in_body[first:last]) + int(first)
 
+    @cached_property
+    def _by_subject(self) -> tuple[LabelTable, Ints, Ints]:
+        """The subjects of the literal rules, a sorted key for each rule, and the rules' order."""
+        labels = LabelTable()
+        subjects = labels.intern(self.scan.labels[self.offsets[:-1]]).astype(np.int64)
+        keys = subjects * len(self.scan.operators) + self.scan.operator_numbers
+        order = keys.argsort(kind="stable")
+        return labels, keys[order], order
+
+    def _literal_lines(self, op: str, label: str) -> Ints:
+        """The lines of the literal rules for this operator and label, in order."""
+        if op not in self.scan.operators:
+            return self.scan.rule_lines[:0]
+        labels, keys, order = self._by_subject
+        key = labels.find(label) * len(self.scan.operators) + self.scan.operators.index(op)
+        first, last = keys.searchsorted([key, key + 1]).tolist()
+        return self.scan.rule_lines[order[first:last]]
+
+    def _has_no_effect(
+        self, number: int, statement: tree.Statement, deferred: set[tuple[str, str]]
+    ) -> bool:
+        match statement:
+            case tree.Learn("supported-ops") | tree.Store("supported-ops"):
+                return True
+            case tree.Learn(op, tree.Literal() as subject, arrow, tree.Literal(())):
+                # Exports hold many such lines, and most have no rule to forget.
+                label = tree.written_label(subject) or ""
+                return arrow != "=>" or not (
+                    self.machine.context.rule(op, label)
+                    or (op, label) in deferred
+                    or (self._literal_lines(op, label)[:1] < number).any()
+                )
+        return False
+
     def _deferrable(self, number: int, statement: tree.Statement) -> _Deferred | None:
         if not isinstance(statement, tree.Learn | tree.Store):
             return None
@@ -115,9 +153,10 @@ class BulkReader:
         return _Deferred(number, label, statement)
 
     def _is_sure_to_learn(self, rule: tree.Learn) -> bool:
-        """Whether the right side is a constant that is not empty."""
+        """Whether it learns a constant that is not empty."""
         constant = tree.Chain | tree.Term | tree.Ket | tree.Scalar | tree.Literal
-        if not all(isinstance(node, constant) for node in tree.walk(rule.expression)):
+        parts = tree.walk(rule.expression)
+        if rule.arrow == "-=>" or not all(isinstance(node, constant) for node in parts):
             return False
         try:
             return bool(self.machine.run(tree.Query(rule.expression, rule.line)))
@@ -195,17 +234,6 @@ class BulkReader:
             if first_stamp is not None:
                 self.machine.context.clock = first_stamp + number - 1
             self.runner.run(parsed.get(number) or self.runner.parse(Entry(self._line(number))))
-
-
-def _has_no_effect(statement: tree.Statement) -> bool:
-    if not isinstance(statement, tree.Learn | tree.Store):
-        return False
-    return statement.op == "supported-ops" or (
-        isinstance(statement, tree.Learn)
-        and not statement.arrow.startswith(":")
-        and statement.expression == tree.Literal(())
-        and isinstance(statement.subject, tree.Literal)
-    )
 
 
 def _read_padded(file: BinaryIO, size: int) -> Bytes:

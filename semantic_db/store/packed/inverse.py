@@ -16,6 +16,7 @@ from semantic_db.kernels.arrays import (
 )
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import Context
+from semantic_db.store.packed.kets import PackedKets
 from semantic_db.store.packed.packing import Batch, learn_batch, next_stamps, pack, rows_of
 from semantic_db.store.rules import StoredRule
 
@@ -29,12 +30,15 @@ class _Links(NamedTuple):
     may_repeat: bool
 
 
-def invert(context: Context, inverses: Mapping[str, str], left_out: Collection[str]) -> None:
-    """Learn the inverse of each operator under the name given for it."""
+def invert(
+    context: Context, inverses: Mapping[str, str], left_out: Collection[str]
+) -> dict[str, PackedKets]:
+    """Learn the inverse of each operator under the name given for it, and give its targets."""
     directory = context.known.packed()
     links = {dest: _links(context, op, left_out) for op, dest in inverses.items()}
     links = {dest: each for dest, each in links.items() if len(each.holders)}
     stamps = _admit_in_dump_order(context, links) if len(links) > 1 else {}
+    found = {}
     for dest in stamps or links:
         holders, _, rows, may_repeat = links[dest]
         targets, sources = sort_pairs(directory.admit(rows.ids), holders.repeat(rows.lengths()))
@@ -43,6 +47,8 @@ def invert(context: Context, inverses: Mapping[str, str], left_out: Collection[s
         own_stamps = stamps[dest] if stamps else next_stamps(context, len(starts))
         batch = Batch(targets[starts], own_stamps, inverse.merged() if may_repeat else inverse)
         learn_batch(context, dest, batch)
+        found[dest] = PackedKets(directory.labels, gather(directory.ids, batch.holders))
+    return found
 
 
 def _links(context: Context, op: str, left_out: Collection[str]) -> _Links:

@@ -1,0 +1,165 @@
+"""Warnings about a statement that runs, but may not mean what it says."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from semantic_db.errors import EvaluationError, Line
+from semantic_db.evaluator.operator_names import (
+    BOUND_INPUT,
+    Use,
+    is_unknown,
+    learned_as,
+    learned_in,
+    unknown_among,
+    unknown_operator,
+)
+from semantic_db.store.context import Context
+from semantic_db.store.near_labels import near_label
+from semantic_db.store.rules import StoredRule
+from semantic_db.syntax.tree import Program
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.values.labels import escape
+
+if TYPE_CHECKING:
+    from semantic_db.evaluator.machine import Machine
+
+# A stored rule, with its operator and its label or number of stars.
+_Learner = tuple[str, str | int, StoredRule]
+
+
+class Taught:
+    """The operators that have had a rule in a context, and those that its stored rules learn."""
+
+    def __init__(self, context: Context, also_learned: Iterable[str] = ()) -> None:
+        self._context = context
+        self._also_learned = set(also_learned)
+
+    def __contains__(self, op: object) -> bool:
+        assert isinstance(op, str)
+        return self._context.has_had_rules(op) or any(map(self._is_learned, learned_as(op)))
+
+    def __iter__(self) -> Iterator[str]:
+        context = self._context
+        yield from context.operators
+        yield from (name for rules in context.functions.values() for name in rules)
+        yield from filter(self._is_learned, [*self._learners(), *sorted(self._also_learned)])
+
+    def _is_learned(self, name: str) -> bool:
+        context = self._context
+        return name in self._also_learned or any(
+            rule is (context.rule(op, key) if isinstance(key, str) else context.function(op, key))
+            for op, key, rule in self._learners().get(name, ())
+        )
+
+    def _learners(self) -> dict[str, list[_Learner]]:
+        """By the operator that they learn. Some may have been replaced or forgotten since."""
+        context = self._context
+
+        def gather() -> dict[str, list[_Learner]]:
+            learners = defaultdict(list)
+            for op, subject, rule in context.stored_rules():
+                for name in sorted(rule_learns(rule)):
+                    learners[name].append((op, subject, rule))
+            return dict(learners)
+
+        return context.derived("learners", context.stored_rules_learned, gather)
+
+
+def rule_learns(rule: StoredRule) -> set[str]:
+    bound = [BOUND_INPUT, *rule.bindings] if rule.bindings else []
+    return learned_in(rule.body) | {op for op, _ in bound}
+
+
+class Running:
+    """What is known of the statement under way."""
+
+    __slots__ = ("depth", "held", "line", "program_learns", "settled")
+
+    def __init__(self, line: Line | None, depth: int) -> None:
+        self.line = line
+        # How many bodies were running when it began.
+        self.depth = depth
+        # None unless it is a `$` program.
+        self.program_learns: set[str] | None = None
+        # What has been looked into, and need not be again.
+        self.settled: set[Hashable] = set()
+        self.held: list[str] | None = None
+
+
+class Doubts:
+    """Gives each warning once for a statement. If `is_strict`, it is an error."""
+
+    def __init__(self, machine: "Machine", is_strict: bool) -> None:
+        self.is_strict = is_strict
+        self.running = Running(None, 0)
+        self.count = 0
+        self._machine = machine
+
+    @property
+    def taught(self) -> Taught:
+        return Taught(self._machine.context, self.running.program_learns or ())
+
+    def begin_program(self, program: Program) -> None:
+        """While it runs, a program counts as a stored rule."""
+        self.running.program_learns = learned_in(program.body)
+
+    def warn(self, message: str, line: Line | None = None, column: int | None = None) -> None:
+        doubt = EvaluationError(on_one_line(message), line, column)
+        if self.is_strict:
+            raise doubt
+        running = self.running
+        if message in running.settled:
+            return
+        running.settled.add(message)
+        self.count += 1
+        if running.line:
+            doubt.locate(running.line)
+        if running.held is None:
+            self._machine.output.warning(doubt.headline)
+        else:
+            running.held.append(doubt.headline)
+
+    def note_use(self, op: str, line: Line | None = None, column: int | None = None) -> None:
+        """Warn if the operator is unknown."""
+        context, settled = self._machine.context, self.running.settled
+        if op in context.operators or (context, op) in settled:
+            return
+        if is_unknown(op, taught := self.taught):
+            self.warn(unknown_operator(op, taught), line, column)
+        settled.add((context, op))
+
+    def first_unknown(self, uses: Iterable[Use]) -> Use | None:
+        return next(unknown_among(uses, self.taught), None)
+
+    def refusal(self, use: Use, consequence: str, line: Line) -> EvaluationError:
+        """The error for an unknown operator where a warning is not enough. It replaces that."""
+        cause = unknown_operator(use.name, self.taught)
+        if held := self.running.held:
+            held[:] = [text for text in held if not text.endswith(cause)]
+        return EvaluationError(f"{consequence}: {cause}", line, use.column)
+
+    @contextmanager
+    def holding(self) -> Iterator[None]:
+        """Keep back the block's warnings until its end, in case a refusal says the same."""
+        running = self.running
+        running.held = []
+        try:
+            yield
+        finally:
+            held, running.held = running.held, None
+            for text in held:
+                self._machine.output.warning(text)
+
+    def warn_of_missing_context(self, name: str) -> None:
+        near = closest(name, self._machine.knowledge.contexts)
+        self.warn(f"there is no context {name}{did_you_mean(near)}")
+
+    def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
+        """The label has no rule of its own for any of these operators."""
+        operators = self._machine.context.operators
+        near = near_label([operators[op] for op in ops if op in operators], label)
+        advice = did_you_mean(near and f"|{escape(near)}>")
+        self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")

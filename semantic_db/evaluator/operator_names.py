@@ -1,0 +1,201 @@
+"""The operators that a tree uses and learns, and what makes one unknown.
+
+An operator is named by writing it out, by a `[parameter]`, or by a ket such as `|op: age>`.
+"""
+
+import re
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from semantic_db.evaluator.parameters import STAR
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
+from semantic_db.store.inverse import INVERSE_PREFIX
+from semantic_db.syntax import tree
+from semantic_db.text.suggestions import closest, did_you_mean, misspelt
+
+OP_PREFIXES = ("op: ", "ops: ")
+# Where a bound function finds its input.
+BOUND_INPUT = ("input", "seq")
+# Among learned names, it stands for those that only running can tell.
+ANY_OPERATOR = "*"
+
+_NUMBER = "#"
+_DIRECTIONS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
+
+# Given a built-in's operator parameters, or a function's arguments.
+_Choice = Callable[..., Sequence[Any]]
+
+
+def _columns(*ops: str) -> list[str]:
+    return [] if ops[:1] == (STAR,) else [op for op in ops if op != "coeff"]
+
+
+def _all_but_last(*ops: str) -> Sequence[str]:
+    return ops[:-1]
+
+
+# An operator uses all its operator parameters, and a function its argument `op` or `ops`, unless
+# it is listed here.
+_USES: dict[tuple[str, Form], _Choice] = {
+    **{
+        (name, Form.PARAMETERS): _columns
+        for name in ("table", "rank-table", "strict-table", "strict-rank-table")
+    },
+    **{
+        (name, Form.PARAMETERS): _all_but_last
+        for name in ("copy", "scompress", "average-categorize", "learn-map", "learn-grid")
+    },
+    ("map", Form.PARAMETERS): lambda op, *dest: [op],
+    # Its operator belongs to the other context.
+    ("borrow-from-context", Form.PARAMETERS): lambda op: [],
+    **{(name, Form.CALL): lambda *_: [] for name in ("learn", "add-learn", "seq-learn", "ggraph")},
+    **{(name, Form.CALL): lambda *arguments: arguments[-1:] for name in ("for", "sfor")},
+    ("op-if", Form.CALL): lambda condition, *branches: branches,
+    ("grid-simm", Form.CALL): lambda *both: both,
+}
+# What each built-in learns. An expression stands for the operators that its kets name.
+_LEARNS: dict[str, _Choice] = {
+    **dict.fromkeys(("learn", "add-learn", "seq-learn"), lambda ops, *_: [ops]),
+    **dict.fromkeys(("map", "copy", "scompress", "average-categorize"), lambda *ops: ops[-1:]),
+    **dict.fromkeys(("learn-map", "learn-grid"), lambda op="value": [op, *_DIRECTIONS]),
+    **dict.fromkeys(("load-file", "process"), lambda *_: [ANY_OPERATOR]),
+    "find-inverse": lambda *ops: [INVERSE_PREFIX + op for op in ops],
+    "find-unique": lambda *ops: [f"unique-{op}" for op in ops],
+    "categorize": lambda op: [f"category-{_NUMBER}"],
+    "smap": lambda *_: ["the"],
+    "q-learn": lambda op: ["Q", "norm-Q"],
+    "TM-learn-sentences": lambda op: [
+        *(f"sentence-{part}" for part in ("raw", "template", "length", "type", "value")),
+        "max",
+    ],
+    "TM-generate": lambda: [
+        *("template-node", "template-type", "template-value", "compressed-text", "length"),
+        *("range-star", "range-non-star", "activation-count", "structure-word-count"),
+        "list-of-size-?-nodes",
+    ],
+    "TM-learn-patches": lambda: ["patch", "compressed-patch", "activation-count"],
+}
+
+
+class Use(NamedTuple):
+    name: str
+    column: int
+    # A ket may name a chain, as `|op: age mother>` does, or a function.
+    is_in_ket: bool = False
+
+
+def is_built_in(op: str) -> bool:
+    """The nameless operator counts, since every context starts with a rule for it."""
+    return not op or REGISTRY.find(op, Form.PLAIN) is not None
+
+
+def is_unknown(op: str, taught: Container[str]) -> bool:
+    """`taught` holds the operators that have had a rule, and those that stored rules learn."""
+    return op not in taught and not is_built_in(op)
+
+
+def unknown_operator(op: str, taught: Iterable[str], where: str = "") -> str:
+    """What to say of an unknown operator."""
+    if written := REGISTRY.written(op):
+        return f"{op} has no rules; the built-in is written {written}"
+    names = [name for name in taught if name not in (op, ANY_OPERATOR) and name[-1:] != _NUMBER]
+    # Anyone may call an operator f without a thought of the built-in F.
+    builtins = [name for name in REGISTRY.names() if len(name) > 1]
+    near = misspelt(op, [*names, *builtins]) or closest(op, names)
+    if near and near not in names:
+        near = REGISTRY.written(near)
+    return f"there is no operator {op}{where}{did_you_mean(near)}"
+
+
+def uses_of(node: tree.Node) -> list[Use]:
+    """The operators that this node applies or reads, leaving out the nodes below it."""
+    if isinstance(node, tree.Name):
+        return [Use(node.name, node.column)]
+    if not isinstance(node, tree.Compound | tree.Call) or not (builtin := builtin_of(node)):
+        return []
+    given = _given(builtin, node)
+    if isinstance(node, tree.Compound):
+        # In table[rank, who, ...] the second parameter is a heading.
+        is_ranked = node.name in ("table", "strict-table") and node.parameters[0].text == "rank"
+        choose = _USES.get((builtin.names[0], Form.PARAMETERS), lambda *ops: ops)
+        return [Use(op, node.column) for op in choose(*given[is_ranked:]) if op != STAR]
+    if choice := _USES.get((builtin.names[0], Form.CALL)):
+        given = choice(*given)
+    else:
+        slots = zip(builtin.slots, given, strict=False)
+        given = [argument for slot, argument in slots if slot in ("op", "ops")]
+    return [Use(op, node.column, True) for each in given for op in _named_by(each) if op != STAR]
+
+
+def uses_in(root: tree.Node) -> list[Use]:
+    """The operators that an expression names, from left to right."""
+    uses = (use for node in tree.walk(root) for use in uses_of(node))
+    return sorted(uses, key=lambda use: use.column)
+
+
+def unknown_among(uses: Iterable[Use], taught: Container[str]) -> Iterator[Use]:
+    for use in uses:
+        if not use.is_in_ket:
+            names = [use.name]
+        else:
+            chain = [] if use.name in taught else use.name.split()
+            names = [name for name in chain if not REGISTRY.named(name)]
+        yield from (Use(name, use.column) for name in names if is_unknown(name, taught))
+
+
+def learned_by(node: tree.Node) -> list[str]:
+    """The operators that this node gives rules to, leaving out the nodes below it."""
+    match node:
+        case tree.Learn(arrow="-=>"):
+            return []
+        case tree.Store(op, tree.Stars(_, bindings)) if bindings:
+            return [op, BOUND_INPUT[0], *(name for name, _ in bindings)]
+        case tree.Learn(op) | tree.Store(op) | tree.For(_, (op, _)):
+            return [op]
+        case tree.Name() | tree.Compound() | tree.Call():
+            builtin = builtin_of(node)
+            if builtin and (choose := _LEARNS.get(builtin.names[0])):
+                return [
+                    op
+                    for each in choose(*_given(builtin, node))
+                    for op in ([each] if isinstance(each, str) else _named_by(each))
+                ]
+    return []
+
+
+def learned_in(root: tree.Node) -> set[str]:
+    return {op for node in tree.walk(root) for op in learned_by(node)}
+
+
+def learned_as(op: str) -> tuple[str, str]:
+    """How `learned_by` may list this operator: by its name, or as one of a numbered series."""
+    return op, re.sub(r"(?<=-)[0-9]+\Z", _NUMBER, op)
+
+
+def builtin_of(node: tree.Name | tree.Compound | tree.Call) -> Builtin | None:
+    if isinstance(node, tree.Compound):
+        return REGISTRY.find(node.name, Form.PARAMETERS, len(node.parameters))
+    if isinstance(node, tree.Name):
+        return REGISTRY.find(node.name, Form.PLAIN)
+    arity = len(node.arguments)
+    called = REGISTRY.find(node.name, Form.CALL, arity)
+    return called or (REGISTRY.find(node.name, Form.PLAIN) if arity == 1 else None)
+
+
+def _given(builtin: Builtin, node: tree.Name | tree.Compound | tree.Call) -> Sequence[Any]:
+    if isinstance(node, tree.Compound):
+        return builtin.operators_among(node.parameters)
+    return node.arguments if isinstance(node, tree.Call) and builtin.scope is None else ()
+
+
+def _named_by(argument: tree.Expression) -> list[str]:
+    """The operators that an argument's kets name, or any if it is computed."""
+    if not isinstance(argument, tree.Chain):
+        return [ANY_OPERATOR]
+    labels = []
+    for term in argument.terms:
+        is_scaled = all(isinstance(each, tree.Scalar) for each in term.operators)
+        if term.symbol not in "+-." or not is_scaled or not isinstance(term.operand, tree.Ket):
+            return [ANY_OPERATOR]
+        labels.append(term.operand.label)
+    return [label.partition(" ")[2] for label in labels if label.startswith(OP_PREFIXES)]
