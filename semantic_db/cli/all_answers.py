@@ -17,6 +17,7 @@ from semantic_db.kernels.all_pairs import Answers
 from semantic_db.kernels.arrays import Floats
 from semantic_db.output import Output
 from semantic_db.text.escapes import without_breaks
+from semantic_db.values.numbers import fixed_form
 
 
 def print_all(finder: Finder, options: Namespace, output: Output) -> None:
@@ -73,7 +74,8 @@ def _json_lines(
 def _table_lines(
     spelt: np.ndarray, block: Answers, reasons: list[tuple[str, ...]] | None
 ) -> Iterator[str]:
-    matches = spelt[block.matches.ids] + _texts(100 * block.matches.weights(), "\t{:.2f}".format)
+    scores = _texts(100 * block.matches.weights(), lambda score: f"\t{fixed_form(score, 2)}")
+    matches = spelt[block.matches.ids] + scores
     if reasons is not None:
         matches += np.array([f"\t{without_breaks(', '.join(why))}" for why in reasons], object)
     for name, own in _by_query(spelt, block, matches.tolist()):

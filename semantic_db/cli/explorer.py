@@ -12,6 +12,7 @@ from semantic_db.output import Output
 from semantic_db.text.columns import columns_of
 from semantic_db.text.escapes import harmless, without_breaks
 from semantic_db.values.kets import Kets, slice_kets
+from semantic_db.values.numbers import fixed_form
 from semantic_db.values.printing import show
 
 # Gives the name that was meant by some typed text, or raises a SemanticDBError.
@@ -118,7 +119,8 @@ def table(matches: Sequence[Match], why: bool) -> Iterator[str]:
     yield f"rank  {'name':<{width}}   score{'  why' * why}"
     for rank, (name, match) in enumerate(zip(names, matches, strict=True), 1):
         reasons = f"  {without_breaks(', '.join(match.why))}" if match.why else ""
-        yield f"{rank:>4}  {name}{' ' * (width - _width(name))}  {100 * match.score:6.2f}{reasons}"
+        score = fixed_form(100 * match.score, 2)
+        yield f"{rank:>4}  {name}{' ' * (width - _width(name))}  {score:>6}{reasons}"
 
 
 def json_line(query: str, name: str, matches: Sequence[Match], why: bool) -> str:

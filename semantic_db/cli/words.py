@@ -22,6 +22,7 @@ from semantic_db.finding.words import WordFinder
 from semantic_db.kernels.correlation import spearman
 from semantic_db.output import Output
 from semantic_db.values.bhattacharyya import distance
+from semantic_db.values.numbers import fixed_form
 from semantic_db.values.public import checked_label
 from semantic_db.values.words import WINDOW
 
@@ -109,10 +110,10 @@ def _compare(finder: WordFinder, options: Namespace, output: Output) -> None:
     apart = f"{length:.6f}" if isfinite(length) else "infinite"
     output.print(
         f"words:    {word}, {other}\n"
-        f"score:    {100 * score:.2f} ({finder.method.scoring})\n"
+        f"score:    {fixed_form(100 * score, 2)} ({finder.method.scoring})\n"
         f"distance: {apart} (Bhattacharyya, both sides)\n"
-        f"left:     {left:.6f}\n"
-        f"right:    {right:.6f}"
+        f"left:     {fixed_form(left, 6)}\n"
+        f"right:    {fixed_form(right, 6)}"
     )
     if why:
         output.print(f"why:      {', '.join(why['why']) or 'nothing in common'}")

@@ -9,6 +9,7 @@ from semantic_db.finding.rules import RulePatterns
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.search import without
 from semantic_db.values.kets import Kets
+from semantic_db.values.numbers import fixed_form
 from semantic_db.values.similarity import ranking, tidy_score
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Matches(list[Match]):
 
         width = 4 if any(match.why for match in self) else 3
         rows = (
-            (str(rank), name, f"{score:.3f}", ", ".join(why))[:width]
+            (str(rank), name, fixed_form(score, 3), ", ".join(why))[:width]
             for rank, (name, score, why) in enumerate(self, 1)
         )
         headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from semantic_db.values.rounding import TOLERANCE, net
+
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
 Floats = NDArray[np.float64]
@@ -115,6 +117,28 @@ def stable_sort(keys: Ints) -> tuple[Ints, Ints]:
 def sums_by(groups: Ints, terms: Floats, count: int = 0) -> Floats:
     """The sum of each group's terms, added in order."""
     return np.bincount(groups, terms, count).astype(np.float64, copy=False)
+
+
+def net_sums(groups: Ints, terms: Floats | None, count: int) -> Floats:
+    """The sum of each group's coefficients, added in order by `net`. With None they are all 1."""
+    # Only a negative zero leaves every first term as it is.
+    sums = np.full(count, -0.0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        np.add.at(sums, groups, 1.0 if terms is None else terms)
+        if terms is None or terms.min(initial=0) >= 0:
+            return sums
+        # Terms cancel only across signs, and small whole ones do so exactly.
+        is_whole = sums_by(groups, abs(terms) % 1, count) == 0
+        is_exact = is_whole & (sums_by(groups, abs(terms), count) * TOLERANCE < 1)
+    has_negative, has_positive = (
+        np.bincount(groups[x], None, count) for x in (terms < 0, terms > 0)
+    )
+    is_doubtful = ((has_negative > 0) & (has_positive > 0) & ~is_exact)[groups]
+    redone: dict[int, float] = {}
+    for group, term in zip(groups[is_doubtful].tolist(), terms[is_doubtful].tolist(), strict=True):
+        redone[group] = net(redone.get(group, -0.0), term)
+    sums[list(redone)] = list(redone.values())
+    return sums
 
 
 def first_mentions(numbers: Ints, limit: int) -> Ints:

@@ -11,6 +11,7 @@ from semantic_db.kernels.arrays import (
     Ints,
     balanced_blocks,
     in_parallel,
+    net_sums,
     offsets_of,
     ranges,
     run_starts,
@@ -119,10 +120,8 @@ class Rows:
             return self
         order = suspects[order]
         run_of = np.arange(len(runs)).repeat(np.diff(runs, append=len(order)))
-        # Only a negative zero leaves every first term as it is.
-        sums = np.full(len(runs), -0.0)
-        with np.errstate(over="ignore", invalid="ignore"):
-            np.add.at(sums, run_of, 1.0 if self.coefficients is None else self.coefficients[order])
+        terms = None if self.coefficients is None else self.coefficients[order]
+        sums = net_sums(run_of, terms, len(runs))
         repeats = np.sort(np.delete(order, runs))
         kept = np.ones(len(self.ids), np.bool_)
         kept[repeats] = False

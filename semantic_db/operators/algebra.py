@@ -8,7 +8,7 @@ from semantic_db.limits import MAX_EXPANSION
 from semantic_db.operators.categories import to_number
 from semantic_db.values.kets import Kets, Value, add_up, first_ket, first_label, flatten, scale_kets
 from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import short_form
+from semantic_db.values.numbers import short_coefficient
 
 _CHARACTERS_PER_TERM = 10
 _CONSTANT = " "
@@ -122,8 +122,8 @@ def display_algebra(kets: Kets) -> Kets:
 
 def _written(label: str, coefficient: float) -> str:
     if not label.strip():
-        return short_form(coefficient)
-    return label if coefficient == 1 else f"{short_form(coefficient)}*{label}"
+        return short_coefficient(coefficient)
+    return label if coefficient == 1 else f"{short_coefficient(coefficient)}*{label}"
 
 
 @operator("plus-or-minus", on="ket")

@@ -1,38 +1,33 @@
 """Arithmetic on the numbers in labels."""
 
 from collections.abc import Callable
-from math import isfinite
-from operator import add, mod, mul, sub, truediv
+from operator import add, mul, sub
 
 from semantic_db.evaluator.parameters import NonZero, Number, Whole
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.limits import MAX_DIGITS
+from semantic_db.values import decimals
+from semantic_db.values.decimals import as_exact, read_exact, write_exact
 from semantic_db.values.kets import Kets, Value, first_label
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import power, read_number, tidy_form, write_number
-
-
-def change_number(label: str, change: Callable[[Number], Number]) -> str:
-    """The label with its number changed. A label that holds no number stays as it is."""
-    category, value = split_value(label)
-    number = read_number(value)
-    return label if number is None else category + write_number(change(number))
-
+from semantic_db.values.numbers import read_number, tidy_form
 
 _EXACT: dict[str, Callable[[int, int], int]] = {"+": add, "-": sub, "*": mul}
-_OPERATIONS: dict[str, Callable[[Number, Number], Number | complex]] = {
-    "+": add,
-    "-": sub,
-    "*": mul,
-    "/": truediv,
-    "%": mod,
-    "^": power,
-}
+
+
+def _changed(label: str, operation: decimals.Operation, parameter: Number) -> str:
+    """The label with its number changed. A label that holds no number stays as it is."""
+    category, value = split_value(label)
+    if (number := read_exact(value)) is None:
+        return label
+    return category + write_exact(operation(number, as_exact(parameter)))
 
 
 @function("arithmetic", reserved=True)
 def arithmetic(left: Value, symbol: Value, right: Value) -> Kets | None:
     """Combine two numbers of the same category by `+`, `-`, `*`, `/`, `%` or `^`.
+
+    As in the other operators here, whole numbers are exact, and the rest are worked out in decimal
+    to 15 significant digits.
 
     sa: arithmetic(|kg: 6>, |*>, |kg: 7>)
     |kg: 42>
@@ -47,17 +42,14 @@ def arithmetic(left: Value, symbol: Value, right: Value) -> Kets | None:
         (category, a), (other, b) = split_value(a), split_value(b)
         if category != other:
             return None
-    x, y = read_number(a), read_number(b)
-    operation = _OPERATIONS.get(name) or _OPERATIONS.get(split_value(name)[1])
+    x, y = read_exact(a), read_exact(b)
+    operation = decimals.BY_SYMBOL.get(split_value(name)[1])
     if x is None or y is None or operation is None:
         return None
     try:
-        result = operation(x, y)
-    except (ZeroDivisionError, OverflowError):
+        return {category + write_exact(operation(x, y)): 1.0}
+    except ArithmeticError:
         return None
-    if isinstance(result, int) or (isinstance(result, float) and isfinite(result)):
-        return {category + write_number(result): 1.0}
-    return None
 
 
 @operator("plus", on="label")
@@ -67,7 +59,7 @@ def plus(label: str, amount: Number) -> str:
     sa: plus[1] |age: 41>
     |age: 42>
     """
-    return change_number(label, lambda number: number + amount)
+    return _changed(label, decimals.add, amount)
 
 
 @operator("minus", on="label")
@@ -77,7 +69,7 @@ def minus(label: str, amount: Number) -> str:
     sa: minus[0.5] |3>
     |2.5>
     """
-    return change_number(label, lambda number: number - amount)
+    return _changed(label, decimals.subtract, amount)
 
 
 @operator("times-by", on="label", aliases=["times"])
@@ -87,17 +79,17 @@ def times_by(label: str, factor: Number) -> str:
     sa: times-by[3] |cm: 4>
     |cm: 12>
     """
-    return change_number(label, lambda number: number * factor)
+    return _changed(label, decimals.multiply, factor)
 
 
 @operator("divide-by", on="label")
 def divide_by(label: str, divisor: NonZero) -> str:
-    """Divide the number in each label. The result is never written as a whole number.
+    """Divide the number in each label.
 
     sa: divide-by[4] (|kg: 10> + |kg: 12>)
-    |kg: 2.5> + |kg: 3.0>
+    |kg: 2.5> + |kg: 3>
     """
-    return change_number(label, lambda number: number / divisor)
+    return _changed(label, decimals.divide, divisor)
 
 
 @operator("int-divide-by", on="label")
@@ -107,7 +99,7 @@ def int_divide_by(label: str, divisor: NonZero) -> str:
     sa: int-divide-by[4] (|10> + |-10>)
     |2> + |-3>
     """
-    return change_number(label, lambda number: number // divisor)
+    return _changed(label, decimals.floor_divide, divisor)
 
 
 @operator("mod", on="label")
@@ -117,18 +109,17 @@ def mod_(label: str, divisor: NonZero) -> str:
     sa: mod[12] |hour: 17>
     |hour: 5>
     """
-    return change_number(label, lambda number: number % divisor)
+    return _changed(label, decimals.modulo, divisor)
 
 
 @operator("round", on="label")
-def round_(label: str, decimals: Whole) -> str:
+def round_(label: str, places: Whole) -> str:
     """Round the number in each label. Halves go to even, and `round[-2]` rounds to hundreds.
 
     sa: round[2] |e: 2.71828>
     |e: 2.72>
     """
-    # Python works out 10 ** -decimals, however large that is.
-    return change_number(label, lambda number: round(number, max(decimals, -MAX_DIGITS - 1)))
+    return _changed(label, lambda number, _: decimals.round_to(number, places), places)
 
 
 @operator("tidy-number", on="label")

@@ -6,7 +6,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.operators.counting import number_ket
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import SEPARATOR, split_value, without_first_category
-from semantic_db.values.numbers import Number, full_form, read_number, short_form
+from semantic_db.values.numbers import Number, full_form, read_number, short_coefficient
 
 
 @operator("extract-category", on="label", reserved=True)
@@ -98,10 +98,12 @@ def push_float(label: str, coefficient: float) -> Kets:
 def to_category(label: str, coefficient: float) -> Kets:
     """Move each coefficient into its label, as the last part, rounded to 3 decimals.
 
+    One that would round to 0 keeps three significant digits.
+
     sa: to-category 2.71828|flour>
     |flour: 2.718>
     """
-    return _with_value(label, short_form(coefficient))
+    return _with_value(label, short_coefficient(coefficient))
 
 
 def _category_and_number(label: str) -> tuple[str, Number | None]:

@@ -7,6 +7,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import number_kind
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, scale_kets
+from semantic_db.values.rounding import is_within, just_below, net_total
 
 Base = Annotated[float, number_kind("a number above 0, other than 1", lambda n: 0 < n != 1)]
 Deviation = Annotated[float, number_kind("a number, 0 or more", lambda n: n >= 0)]
@@ -29,7 +30,7 @@ def normalize(kets: Kets, total: float = 1.0) -> Kets:
     sa: normalize[100] (3|tea> + |jam>)
     75|tea> + 25|jam>
     """
-    return _in_proportion(kets, math.fsum(kets.values()), total)
+    return _in_proportion(kets, net_total(kets.values()), total)
 
 
 @operator("rescale", on="sp", reserved=True)
@@ -71,7 +72,9 @@ def log(coefficient: float, base: Base | None = None) -> float:
     sa: log[10] (1000|tea> - 5|jam>)
     3|tea> + 0|jam>
     """
-    return _in_base(math.log(coefficient), base) if coefficient > 0 else 0
+    if coefficient <= 0 or is_within(coefficient, 1, 1):
+        return 0
+    return _in_base(math.log(coefficient), base)
 
 
 @operator("log+1", on="coefficient", reserved=True)
@@ -131,7 +134,7 @@ def inhibition(kets: Kets, strength: float) -> Kets:
     sa: inhibition[0.75] (8|tea> + 4|jam> - 4|rice>)
     8|tea> + |jam> - 4|rice>
     """
-    largest = _largest(kets)
+    largest = just_below(_largest(kets))
     return {label: c * (1 - strength) if 0 < c < largest else c for label, c in kets.items()}
 
 

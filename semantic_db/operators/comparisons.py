@@ -84,5 +84,7 @@ def is_mod(label: str, coefficient: float, divisor: NonZero) -> Kets:
     sa: is-mod[4] (|year: 2024> . |year: 2025> . |soon>)
     |yes> . |no> . |no>
     """
-    number = _number_in(label)
-    return yes_or_no(number is not None and _is_close(number % divisor, 0))
+    from semantic_db.values.decimals import as_exact, modulo, read_exact
+
+    number, bound = read_exact(split_value(label)[1]), as_exact(_TOLERANCE)
+    return yes_or_no(number is not None and -bound <= modulo(number, as_exact(divisor)) <= bound)

@@ -15,7 +15,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.operators.copying import check_stored_name
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import parse_body
-from semantic_db.values.infix import are_equal
+from semantic_db.values.infix import have_same_kets
 from semantic_db.values.kets import Kets, Value
 
 # A run of one would be replaced by a name that repeats just as often, for ever.
@@ -159,7 +159,7 @@ class _Sequences:
     def _letter(self, kets: Kets) -> str:
         alike = self._alike.setdefault(frozenset(kets), [])
         for other, letter in alike:
-            if are_equal((kets,), (other,)):
+            if have_same_kets((kets,), (other,)):
                 return letter
         if self._letter_count == sys.maxunicode:
             raise EvaluationError(f"scompress takes at most {sys.maxunicode:,} distinct positions")

@@ -1,15 +1,15 @@
 """Counting kets and positions, and totalling them."""
 
 from heapq import nlargest
-from math import fsum
 
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, each_ket, yes_or_no
-from semantic_db.values.numbers import Number, read_number, short_form
+from semantic_db.values.numbers import short_coefficient
+from semantic_db.values.rounding import net, net_total
 
 
 def number_ket(number: float) -> Kets:
-    return {f"number: {short_form(number)}": 1.0}
+    return {f"number: {short_coefficient(number)}": 1.0}
 
 
 @operator("how-many", on="sp", reserved=True, aliases=["count"], by_size=True)
@@ -49,7 +49,7 @@ def measure_currency(kets: Kets) -> Kets:
     sa: measure-currency (2|fig> + 5.5|plum>)
     |number: 7.5>
     """
-    return number_ket(fsum(kets.values()))
+    return number_ket(net_total(kets.values()))
 
 
 @operator("smeasure-currency", on="seq", reserved=True)
@@ -59,7 +59,7 @@ def smeasure_currency(value: Value) -> Kets:
     sa: smeasure-currency (2|fig> . 5|plum> + |fig>)
     |number: 8>
     """
-    return number_ket(fsum(coefficient for _, coefficient in each_ket(value)))
+    return number_ket(net_total([coefficient for _, coefficient in each_ket(value)]))
 
 
 @operator("discrimination", on="sp", reserved=True, aliases=["discrim"])
@@ -70,19 +70,4 @@ def discrimination(kets: Kets) -> Kets:
     3| >
     """
     first, second, *_ = *nlargest(2, kets.values()), 0.0, 0.0
-    return {" ": first - second}
-
-
-@operator("merge-value", on="seq", reserved=True)
-def merge_value(value: Value) -> Kets:
-    """Add up the labels that are numbers, each times its coefficient.
-
-    sa: merge-value (3|10> + |0.5> + |eggs: 6>)
-    |30.5>
-    """
-    total: Number = 0
-    for label, coefficient in each_ket(value):
-        if (number := read_number(label)) is not None:
-            # Whole numbers stay exact for as long as no fraction is involved.
-            total += number * (coefficient if coefficient % 1 else int(coefficient))
-    return {short_form(total): 1.0}
+    return {" ": net(first, -second)}

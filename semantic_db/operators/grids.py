@@ -11,7 +11,7 @@ from semantic_db.layout import right_aligned
 from semantic_db.limits import check_size
 from semantic_db.values.kets import Kets, each_ket, first_label, ket
 from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.numbers import read_number, short_form, tidy_form
+from semantic_db.values.numbers import read_number, short_coefficient, tidy_coefficient
 
 _PREFIX = "grid: "
 # How many rows down and columns across each neighbour is.
@@ -108,7 +108,7 @@ def display_map(
     def shown(cell: str) -> str:
         if cell == current:
             return "###"
-        return right_aligned(output, _cell_text(machine, op, cell, zero, short_form), 3)
+        return right_aligned(output, _cell_text(machine, op, cell, zero, short_coefficient), 3)
 
     lines = [
         f"{row:<4}" + "".join([shown(_cell(row, column)) for column in range(1, width + 1)])
@@ -148,7 +148,7 @@ def display_grid(
     def shown(cell: str) -> str:
         if cell == ant:
             return first_label(machine.apply_to("the", "ant"))
-        return _cell_text(machine, op, cell, zero, tidy_form)
+        return _cell_text(machine, op, cell, zero, tidy_coefficient)
 
     def line(heading: str, cells: Iterable[str]) -> str:
         return f"{heading:<3}" + "".join([right_aligned(machine.output, x, 4) for x in cells])

@@ -5,17 +5,21 @@ from semantic_db.evaluator.parameters import CountOrStar, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.store import names
 from semantic_db.values.kets import Kets
+from semantic_db.values.ordering import merged_ranking
 
 
-@operator("guess-ket", on="ket", reserved=True)
-def guess_ket(machine: Machine, label: str, coefficient: float, count: CountOrStar = 1) -> Kets:
+@operator("guess-ket", on="sp", reserved=True)
+def guess_ket(machine: Machine, kets: Kets, count: CountOrStar = 1) -> Kets:
     """Find the known kets whose labels are spelt most like this one. `*` gives all that are near.
+
+    The scores for several kets are added up, and the best comes first.
 
     sa: born |Charles_Darwin> => |1809>
     sa: guess-ket |charles darwin>
     0.846|Charles_Darwin>
     """
-    return names.guess(machine.context, label, count if isinstance(count, int) else None)
+    most = count if isinstance(count, int) else None
+    return merged_ranking(kets, lambda label, _: names.guess(machine.context, label, most))
 
 
 @operator("guess-operator", on="none")

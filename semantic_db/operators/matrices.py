@@ -11,7 +11,7 @@ from semantic_db.limits import check_size
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets, flatten, ket, sequence
 from semantic_db.values.labels import natural_key
-from semantic_db.values.numbers import short_form
+from semantic_db.values.numbers import short_coefficient
 
 _DECIMALS = 2
 
@@ -23,14 +23,19 @@ class Matrix(NamedTuple):
     def entries(self, decimals: int) -> list[list[str]]:
         """Column by column, as text."""
         return [
-            [short_form(column[x], decimals) if x in column else "0" for x in self.row_labels]
+            [
+                short_coefficient(column[x], decimals) if x in column else "0"
+                for x in self.row_labels
+            ]
             for column in self.columns
         ]
 
 
-@operator("matrix", on="sp")
+@operator("matrix", on="sp", asks_bare=True)
 def matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None:
-    """Print a matrix for each operator. The last acts first, on the input or else on its holders.
+    """Print a matrix for each operator. The last acts first, on the input.
+
+    If no input is written, it acts on its holders.
 
     sa: moves |a> => 2|b>
     sa: moves |b> => 0.5|a> + |b>
@@ -42,7 +47,7 @@ def matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None:
     return _print_product(machine, kets, [[each] for each in (op, *more)])
 
 
-@operator("merged-matrix", on="sp", aliases=["vector"])
+@operator("merged-matrix", on="sp", aliases=["vector"], asks_bare=True)
 def merged_matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None:
     """Print one `matrix` for the operators applied in turn, the last one first.
 
@@ -56,7 +61,7 @@ def merged_matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | Non
     return _print_product(machine, kets, [[op, *more]])
 
 
-@operator("naked-matrix", on="sp")
+@operator("naked-matrix", on="sp", asks_bare=True)
 def naked_matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None:
     """Print a `merged-matrix` without its labels.
 
@@ -97,7 +102,7 @@ def sp_propagate(machine: Machine, kets: Kets, op: Op, columns: Count) -> Kets |
 
 
 def _first_columns(machine: Machine, kets: Kets, op: str) -> list[str]:
-    return list(kets) or sorted(machine.context.holders(op), key=natural_key)
+    return sorted(machine.context.holders(op), key=natural_key) if "" in kets else list(kets)
 
 
 def _matrix_of(machine: Machine, ops: Sequence[str], labels: Sequence[str]) -> Matrix:

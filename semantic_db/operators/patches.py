@@ -10,7 +10,7 @@ from semantic_db.layout import left_aligned
 from semantic_db.limits import check_size
 from semantic_db.output import Output
 from semantic_db.values.kets import Kets, Value, flatten, sequence
-from semantic_db.values.numbers import tidy_form
+from semantic_db.values.numbers import tidy_coefficient
 
 _NARROWEST_CELL = 3
 
@@ -42,7 +42,7 @@ def display_patch(machine: Machine, value: Value, width: Count, height: Count) -
     if not (kets := flatten(value)):
         return {}
     check_size(width * height, "this patch")
-    numbers = (tidy_form(kets.get(_label(place), 0)) for place in _places((height, width)))
+    numbers = (tidy_coefficient(kets.get(_label(place), 0)) for place in _places((height, width)))
     return _print_cells(machine.output, ["" if text == "0" else text for text in numbers], width)
 
 

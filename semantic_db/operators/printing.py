@@ -5,7 +5,7 @@ from semantic_db.evaluator.parameters import Text
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.values.kets import EMPTY, Kets, Value, first_label
 from semantic_db.values.labels import natural_key
-from semantic_db.values.numbers import short_form
+from semantic_db.values.numbers import short_coefficient
 from semantic_db.values.printing import show
 
 
@@ -79,5 +79,5 @@ def sp_as_list(machine: Machine, kets: Kets) -> Kets:
     0.5|y> + 3|x>
     """
     terms = sorted(kets.items(), key=lambda term: natural_key(term[0]))
-    machine.output.print(f"[{', '.join(short_form(c) for _, c in terms)}]")
+    machine.output.print(f"[{', '.join(short_coefficient(c) for _, c in terms)}]")
     return kets

@@ -10,7 +10,7 @@ from semantic_db.limits import check_size
 from semantic_db.store.context import Context
 from semantic_db.values.kets import Kets, Value, each_ket, first_label, flatten, ket
 from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import read_number, short_form, write_number
+from semantic_db.values.numbers import read_number, short_coefficient, write_number
 
 _ARROW = " -> "
 _MOVES_PER_EPISODE = 10_000
@@ -66,7 +66,7 @@ def _learn_scores(machine: Machine) -> None:
     worths = {move: _number(machine, _Q, move) for move in machine.context.holders(_Q)}
     if (largest := max(worths.values(), default=0.0)) > 0:
         for move, worth in worths.items():
-            machine.learn(_SCORE, move, ket(short_form(worth / largest * 100)))
+            machine.learn(_SCORE, move, ket(short_coefficient(worth / largest * 100)))
 
 
 @operator("q-walk", on="seq", reserved=True)

@@ -10,9 +10,9 @@ from semantic_db.finding import Finder
 from semantic_db.finding.method import default_direction
 from semantic_db.finding.rules import search
 from semantic_db.store.search import at_least, longest_rule, without
-from semantic_db.values.builder import add_by_position
-from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets
+from semantic_db.values.kets import Kets, Value, add_up, scale_kets
 from semantic_db.values.matching import as_threshold
+from semantic_db.values.ordering import merged_ranking
 from semantic_db.values.similarity import ranking, tidy_score
 
 
@@ -42,6 +42,8 @@ def self_similar(
     machine: Machine, kets: Kets, op: Op, searched: Op | None = None, *, top: int | None
 ) -> Kets:
     """Rank the holders of `op`, or of a second operator, by how like a ket's `op` rule theirs is.
+
+    The scores for several kets are added up, and the best comes first.
 
     sa: likes |Ada> => |tea> + |jam>
     sa: likes |Bo> => |tea> + |figs> + |rice>
@@ -82,9 +84,7 @@ def _like_each(
         found = search(machine, op if searched is None else searched, pattern, wanted)
         return without(found, label, top) if leave_out_self else found
 
-    if len(kets) == 1:
-        return rank(*next(iter(kets.items())))
-    return flatten(add_by_position((rank(*term),) for term in kets.items()))
+    return merged_ranking(kets, rank)
 
 
 @operator("active-buffer", on="seq")

@@ -8,6 +8,7 @@ from semantic_db.evaluator.parameters import Natural, Whole
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.values.kets import Kets, Value, first_label, positive, slice_kets
 from semantic_db.values.numbers import read_number
+from semantic_db.values.rounding import just_above, just_below
 
 
 def bounds(first: int, last: int, length: int) -> tuple[int, int]:
@@ -64,6 +65,7 @@ def drop_below(kets: Kets, least: float) -> Kets:
     sa: drop-below[2] (|tea> + 2|jam> + 3|rice>)
     2|jam> + 3|rice>
     """
+    least = just_below(least)
     return {label: c for label, c in kets.items() if c >= least}
 
 
@@ -74,6 +76,7 @@ def drop_above(kets: Kets, most: float) -> Kets:
     sa: drop-above[2] (|tea> + 2|jam> + 3|rice>)
     |tea> + 2|jam>
     """
+    most = just_above(most)
     return {label: c for label, c in kets.items() if c <= most}
 
 

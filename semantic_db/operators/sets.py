@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from itertools import zip_longest
 from math import fsum
-from operator import add, mul
+from operator import mul
 
 from semantic_db.evaluator.registry import function
 from semantic_db.values.kets import Kets, Value, first_label, flatten, positive, yes_or_no
+from semantic_db.values.rounding import just_below, net, net_total
 
 
 def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:
@@ -20,7 +21,7 @@ def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:
 
 def contains(bag: Kets, part: Kets) -> bool:
     """Whether `part` has kets, and the bag has at least as much of each."""
-    return bool(part) and all(bag.get(label, 0.0) >= c for label, c in part.items())
+    return bool(part) and all(bag.get(label, 0.0) >= just_below(c) for label, c in part.items())
 
 
 @function("intersection", reserved=True, aliases=["intn"])
@@ -52,7 +53,7 @@ def addition(a: Value, b: Value) -> Value:
     sa: addition(2|tea> . |jam>, 3|tea> . |rice>)
     5|tea> . |jam> + |rice>
     """
-    return combine(a, b, add)
+    return combine(a, b, net)
 
 
 @function("sum")
@@ -82,7 +83,7 @@ def difference(other: Value, *, given: Value) -> list[Kets]:
     sa: XOR(3|tea> + |jam> + |rice>) (|tea> + |jam>)
     2|tea> + |rice>
     """
-    return list(map(positive, combine(given, other, lambda x, y: abs(x - y))))
+    return list(map(positive, combine(given, other, lambda x, y: abs(net(x, -y)))))
 
 
 @function("multiply", reserved=True)
@@ -162,7 +163,7 @@ def is_mbr_of_input(element: Value, *, given: Value) -> Kets:
 
 def _share_inside(part: Value, whole: Value) -> float:
     kets = flatten(part)
-    total = fsum(kets.values())
+    total = net_total(kets.values())
     (inside,) = intersection((kets,), (flatten(whole),))
     return round(fsum(inside.values()) / total, 12) if total > 0 else 0.0
 

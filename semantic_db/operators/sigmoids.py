@@ -4,6 +4,7 @@ import math
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import operator
+from semantic_db.values.rounding import is_within, just_above, just_below, net
 
 
 @operator("clean", on="coefficient", reserved=True)
@@ -23,7 +24,7 @@ def binary_filter(coefficient: float) -> float:
     sa: binary-filter (0.97|on> + 0.5|off>)
     |on> + 0|off>
     """
-    return coefficient > 0.96
+    return coefficient > just_above(0.96)
 
 
 @operator("not-binary-filter", on="coefficient", reserved=True)
@@ -33,7 +34,7 @@ def not_binary_filter(coefficient: float) -> float:
     sa: not-binary-filter (0.97|on> + 0.5|off>)
     0|on> + |off>
     """
-    return coefficient <= 0.96
+    return coefficient <= just_above(0.96)
 
 
 @operator("NOT", on="coefficient", reserved=True)
@@ -43,7 +44,7 @@ def not_(coefficient: float) -> float:
     sa: NOT (0.5|on> + 0.01|off>)
     0|on> + |off>
     """
-    return coefficient <= 0.04
+    return coefficient <= just_above(0.04)
 
 
 @operator("xor-filter", on="coefficient", reserved=True)
@@ -53,7 +54,7 @@ def xor_filter(coefficient: float) -> float:
     sa: xor-filter (0|neither> + |one> + 2|both>)
     0|neither> + |one> + 0|both>
     """
-    return 0.96 <= coefficient <= 1.04
+    return is_within(coefficient, 0.96, 1.04)
 
 
 @operator("pos", on="coefficient", reserved=True, aliases=["ReLU"])
@@ -108,6 +109,11 @@ def sqrt(coefficient: float) -> float:
     return math.sqrt(coefficient)
 
 
+def _whole_if_near(coefficient: float) -> float:
+    whole = round(coefficient)
+    return whole if is_within(coefficient, whole, whole) else coefficient
+
+
 @operator("floor", on="coefficient", reserved=True)
 def floor(coefficient: float) -> float:
     """Round each coefficient down to a whole number.
@@ -115,7 +121,7 @@ def floor(coefficient: float) -> float:
     sa: floor (2.7|tea> - 2.2|jam>)
     2|tea> - 3|jam>
     """
-    return math.floor(coefficient)
+    return math.floor(_whole_if_near(coefficient))
 
 
 @operator("ceiling", on="coefficient", reserved=True)
@@ -125,7 +131,7 @@ def ceiling(coefficient: float) -> float:
     sa: ceiling (2.2|tea> - 2.7|jam>)
     3|tea> - 2|jam>
     """
-    return math.ceil(coefficient)
+    return math.ceil(_whole_if_near(coefficient))
 
 
 @operator("increment", on="coefficient", reserved=True, aliases=["sigmoid-inc"])
@@ -135,7 +141,7 @@ def increment(coefficient: float) -> float:
     sa: increment (3|tea> + 0|jam>)
     4|tea> + |jam>
     """
-    return coefficient + 1
+    return net(coefficient, 1.0)
 
 
 @operator("decrement", on="coefficient", reserved=True, aliases=["sigmoid-dec"])
@@ -145,7 +151,7 @@ def decrement(coefficient: float) -> float:
     sa: decrement (3|tea> + |jam>)
     2|tea> + 0|jam>
     """
-    return coefficient - 1
+    return net(coefficient, -1.0)
 
 
 @operator("subtraction-invert", on="coefficient")
@@ -155,7 +161,7 @@ def subtraction_invert(coefficient: float, total: float) -> float:
     sa: subtraction-invert[1] (0.25|rain> + |sun>)
     0.75|rain> + 0|sun>
     """
-    return total - coefficient
+    return net(total, -coefficient)
 
 
 @operator("set-to", on="coefficient")
@@ -195,7 +201,7 @@ def threshold_filter(coefficient: float, least: float) -> float:
     sa: threshold-filter[2] (2|tea> + |jam>)
     2|tea> + 0|jam>
     """
-    return coefficient if coefficient >= least else 0
+    return coefficient if coefficient >= just_below(least) else 0
 
 
 @operator("not-threshold-filter", on="coefficient")
@@ -205,7 +211,7 @@ def not_threshold_filter(coefficient: float, most: float) -> float:
     sa: not-threshold-filter[2] (3|tea> + 2|jam>)
     0|tea> + 2|jam>
     """
-    return coefficient if coefficient <= most else 0
+    return coefficient if coefficient <= just_above(most) else 0
 
 
 @operator("sigmoid-in-range", on="coefficient")
@@ -215,4 +221,4 @@ def sigmoid_in_range(coefficient: float, least: float, most: float) -> float:
     sa: sigmoid-in-range[2,3] (|tea> + 2|jam> + 4|rice>)
     0|tea> + 2|jam> + 0|rice>
     """
-    return coefficient if least <= coefficient <= most else 0
+    return coefficient if is_within(coefficient, least, most) else 0

@@ -1,5 +1,6 @@
 """Putting kets in order by what an operator says of them."""
 
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -37,11 +38,13 @@ def sort_by(machine: Machine, kets: Kets, op: Op) -> Kets:
     """Sort by the first label that `op` gives for each ket, ignoring case and commas.
 
     Numbers of one category are compared by value, and anything else in natural order. Kets with no
-    answer come first.
+    answer come first. Kets with equal keys go by the key's coefficient, so `2|euro>` is before
+    `9|euro>`; the coefficient of the ket itself plays no part in that.
 
     sa: depth |Baikal> => |m: 1,642>
     sa: depth |Erie> => |m: 64>
     sa: sort-by[depth] (|Baikal> + |Erie> + |Nowhere>)
     |Nowhere> + |Erie> + |Baikal>
     """
-    return answers_of(machine, [op], kets).sorted_by_first(_ranks)
+    ask = partial(answers_of, machine, [op])
+    return ask(kets).sorted_by_first(_ranks, ask)

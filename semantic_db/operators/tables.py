@@ -1,7 +1,8 @@
 """Tables: working out their cells, and drawing them as text or HTML."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from typing import NamedTuple
 
 from semantic_db.evaluator.machine import Machine
@@ -9,9 +10,9 @@ from semantic_db.evaluator.parameters import STAR, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
 from semantic_db.layout import left_aligned
 from semantic_db.output import Output
-from semantic_db.values.kets import Kets, Value, add_up, first_label
-from semantic_db.values.labels import without_first_category
-from semantic_db.values.numbers import short_form
+from semantic_db.values.kets import Kets, Value, first_label
+from semantic_db.values.labels import SEPARATOR
+from semantic_db.values.numbers import short_coefficient
 from semantic_db.values.printing import saved_coefficient, show_readable
 
 _RANK = "rank"
@@ -20,16 +21,29 @@ _RANK = "rank"
 Cell = str | int | float | Value
 
 
+def _exact(answer: Value) -> str:
+    return " . ".join(
+        ", ".join(x if c == 1 else f"{saved_coefficient(c)} {x}" for x, c in kets.items())
+        for kets in answer
+    )
+
+
 class Table(NamedTuple):
+    """The cells hold whole labels. A category is dropped only from what is shown."""
+
     headings: list[str]
     rows: list[list[Cell]]
     # Rows that are not shown, but that the columns are made wide enough for.
     left_out: Sequence[list[Cell]] = ()
     underlines_headings: bool = True
+    drops_categories: bool = True
+    # How an answer is shown, and how it is exported.
+    spell: Callable[[Value], str] = show_readable
+    spell_exactly: Callable[[Value], str] = _exact
 
     def lines(self, output: Output) -> Iterator[str]:
-        rows = list(map(_texts, self.rows))
-        columns = zip(self.headings, *rows, *map(_texts, self.left_out), strict=True)
+        texts = list(self._texts())
+        rows, columns = texts[: len(self.rows)], zip(self.headings, *texts, strict=True)
         widths = [max(map(output.width, column)) for column in columns]
         rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"
 
@@ -43,14 +57,34 @@ class Table(NamedTuple):
     def exact_rows(self) -> Iterator[list[str | int | float]]:
         """The cells with nothing rounded. Ranks and coefficients are numbers."""
         for row in self.rows:
-            yield [_exact(cell) if isinstance(cell, tuple) else cell for cell in row]
+            yield [self.spell_exactly(cell) if isinstance(cell, tuple) else cell for cell in row]
 
     def _repr_html_(self) -> str:
         from semantic_db.values.markup import html_table
 
         first = self.rows[0] if self.rows else self.headings
         numeric = [isinstance(cell, int | float) for cell in first]
-        return html_table(self.headings, map(_texts, self.rows), len(self.rows), numeric)
+        return html_table(
+            self.headings, islice(self._texts(), len(self.rows)), len(self.rows), numeric
+        )
+
+    def _texts(self) -> Iterator[list[str]]:
+        """The rows as they are shown, and then those left out."""
+        categories = [
+            _shared_category(column) if self.drops_categories else ""
+            for column in zip(*(self.rows or self.left_out), strict=True)
+        ]
+        for row in chain(self.rows, self.left_out):
+            yield list(map(self._text, row, categories))
+
+    def _text(self, cell: Cell, category: str) -> str:
+        if isinstance(cell, str):
+            return cell.removeprefix(category)
+        if not isinstance(cell, tuple):
+            return short_coefficient(cell)
+        return self.spell(
+            tuple({x.removeprefix(category): c for x, c in kets.items()} for kets in cell)
+        )
 
 
 class _Receipt(str):
@@ -70,7 +104,8 @@ def table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrStar) -> 
     """Print a row for each ket, with a column for each operator.
 
     `coeff` is the ket's coefficient, `rank` in first place numbers the rows, and `*` in second
-    place stands for every operator that the kets have.
+    place stands for every operator that the kets have. A column drops a first category that all
+    its labels share, unless it is capitalised like a title. `export` writes whole labels.
 
     sa: pets |Ada> => |cat> + 2|fish>
     sa: table[rank,who,coeff,pets] (3|Ada> + |Bo>)
@@ -115,8 +150,8 @@ def strict_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrSt
     |table>
     """
     headings, rows, *_ = build_table(machine, kets, heading, *ops)
-    complete = [row for row in rows if all(_texts(row))]
-    left_out = [row for row in rows if not all(_texts(row))]
+    complete = [row for row in rows if _is_complete(row)]
+    left_out = [row for row in rows if not _is_complete(row)]
     return print_table(machine, Table(headings, complete, left_out))
 
 
@@ -144,7 +179,7 @@ def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
     columns = _columns(machine, kets, ops)
     headings = [heading, *(name for name, _ in columns)]
     rows: list[list[Cell]] = [
-        [without_first_category(label), *(cell(label, coefficient) for _, cell in columns)]
+        [label, *(cell(label, coefficient) for _, cell in columns)]
         for label, coefficient in kets.items()
     ]
     if is_ranked:
@@ -161,11 +196,7 @@ def _columns(
     machine: Machine, kets: Kets, ops: Sequence[str]
 ) -> list[tuple[str, Callable[[str, float], Cell]]]:
     def answer(op: str, label: str, coefficient: float) -> Value:
-        shortened = (
-            add_up((without_first_category(x), c) for x, c in position.items())
-            for position in machine.apply_to(op, label)
-        )
-        return tuple(shortened)
+        return machine.apply_to(op, label)
 
     def coeff(label: str, coefficient: float) -> float:
         return float(coefficient)
@@ -182,18 +213,24 @@ def print_table(machine: Machine, cells: Table, name: str = "table") -> Kets:
     return {label: 1.0}
 
 
-def _texts(row: list[Cell]) -> list[str]:
-    return list(map(_text, row))
+def _labels(cell: Cell) -> Iterator[str]:
+    if isinstance(cell, str):
+        yield cell
+    elif isinstance(cell, tuple):
+        yield from chain.from_iterable(cell)
 
 
-def _text(cell: Cell) -> str:
-    if isinstance(cell, tuple):
-        return show_readable(cell)
-    return cell if isinstance(cell, str) else short_form(cell)
+def _shared_category(column: Iterable[Cell]) -> str:
+    """The first category of every label, with its separator, unless it reads like a title."""
+    labels = chain.from_iterable(map(_labels, column))
+    first = next(labels, "")
+    name = first.partition(SEPARATOR)[0]
+    if name[:1].isupper() and any(letter.islower() for letter in name[1:]):
+        return ""
+    category = name + SEPARATOR
+    is_shared = all(x.startswith(category) and x != category for x in chain([first], labels))
+    return category if is_shared else ""
 
 
-def _exact(answer: Value) -> str:
-    return " . ".join(
-        ", ".join(x if c == 1 else f"{saved_coefficient(c)} {x}" for x, c in kets.items())
-        for kets in answer
-    )
+def _is_complete(row: list[Cell]) -> bool:
+    return all(any(cell) for cell in row if isinstance(cell, tuple))

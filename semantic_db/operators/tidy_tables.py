@@ -1,14 +1,16 @@
 """Tables whose cells are written as sums: `tea + 2 jam`."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import starmap
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
-from semantic_db.operators.tables import Table, operators_of_any, print_table
-from semantic_db.values.kets import Kets, Value, add_up, flatten
-from semantic_db.values.labels import without_first_category
-from semantic_db.values.numbers import tidy_form
+from semantic_db.operators.tables import Cell, Table, operators_of_any, print_table
+from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.values.numbers import tidy_coefficient
+from semantic_db.values.printing import saved_coefficient
 
 
 @operator("tidy-table", on="seq")
@@ -17,7 +19,7 @@ def tidy_table(machine: Machine, value: Value, heading: TextOrStar, *ops: OpOrSt
 
     `*` works as in `table`, but `rank` and `coeff` are ordinary names.
 
-    sa: needs |bake: scone> => 2|food: flour> + |milk>
+    sa: needs |bake: scone> => 2|food: flour> + |food: milk>
     sa: tidy-table[bake,needs] 3|bake: scone>
     +-------+------------------+
     | bake  | needs            |
@@ -26,8 +28,8 @@ def tidy_table(machine: Machine, value: Value, heading: TextOrStar, *ops: OpOrSt
     +-------+------------------+
     |tidy table>
     """
-    headings, *rows = _rows(machine, flatten(value), heading, ops, without_first_category)
-    return print_table(machine, Table(headings, [[*row] for row in rows]), "tidy table")
+    cells = _table_of_sums(*_cells(machine, flatten(value), heading, ops))
+    return print_table(machine, cells, "tidy table")
 
 
 @operator("transpose-table", on="seq")
@@ -43,30 +45,36 @@ def transpose_table(machine: Machine, value: Value, heading: TextOrStar, *ops: O
     +-----+-----+----+
     |table>
     """
-    headings, *rows = zip(*_rows(machine, flatten(value), heading, ops, str), strict=True)
-    cells = Table([*headings], [[*row] for row in rows], underlines_headings=False)
+    kets = flatten(value)
+    names, columns = _cells(machine, kets, heading, ops)
+    _, *rows = map(list, zip(names, *columns, strict=True))
+    cells = _table_of_sums(
+        [heading, *kets], rows, underlines_headings=False, drops_categories=False
+    )
     return print_table(machine, cells)
 
 
-def _rows(
-    machine: Machine, kets: Kets, heading: str, ops: tuple[str, ...], cut: Callable[[str], str]
-) -> list[list[str]]:
-    """The headings, and then a row for each ket."""
+def _cells(
+    machine: Machine, kets: Kets, heading: str, ops: tuple[str, ...]
+) -> tuple[list[str], list[list[Cell]]]:
+    """The headings, and a row for each ket."""
     names = operators_of_any(machine, kets) if ops[:1] == (STAR,) else ops
-
-    def cell(answer: Value) -> str:
-        return " . ".join(_sum(add_up((cut(x), c) for x, c in each.items())) for each in answer)
-
-    rows = (
-        [cut(label), *(cell(machine.apply_to(op, label, coefficient)) for op in names)]
+    rows: list[list[Cell]] = [
+        [label, *(machine.apply_to(op, label, coefficient) for op in names)]
         for label, coefficient in kets.items()
-    )
-    return [[heading, *names], *rows]
+    ]
+    return [heading, *names], rows
 
 
-def _sum(kets: Kets) -> str:
-    terms = (
-        ("- " if c < 0 else "+ ") + (label if abs(c) == 1 else f"{tidy_form(abs(c))} {label}")
-        for label, c in kets.items()
-    )
-    return " ".join(terms).removeprefix("+ ")
+def _as_sums(form: Callable[[float], str], answer: Value) -> str:
+    def term(label: str, c: float) -> str:
+        return ("- " if c < 0 else "+ ") + (label if abs(c) == 1 else f"{form(abs(c))} {label}")
+
+    return " . ".join(" ".join(starmap(term, kets.items())).removeprefix("+ ") for kets in answer)
+
+
+_table_of_sums = partial(
+    Table,
+    spell=partial(_as_sums, tidy_coefficient),
+    spell_exactly=partial(_as_sums, saved_coefficient),
+)

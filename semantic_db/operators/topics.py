@@ -10,13 +10,15 @@ from semantic_db.store.search import rank_topics
 from semantic_db.values.frequencies import FrequencyList
 from semantic_db.values.kets import Kets, Value, add_up, first_label, flatten
 from semantic_db.values.numbers import full_form
+from semantic_db.values.ordering import heaviest_first
 
 
 @operator("find-topic", on="sp")
 def find_topic(machine: Machine, kets: Kets, op: Op) -> Kets:
     """Rank the holders of `op` by how frequent a label is in their rules, out of 100.
 
-    The score is that of `normed-frequency-class`. The answers for several kets are added.
+    The score is that of `normed-frequency-class`. The scores for several kets are added up, and
+    the best comes first.
 
     sa: words |cooking> => 8|salt> + 2|boat>
     sa: words |sailing> => 8|boat> + 4|salt>
@@ -26,7 +28,7 @@ def find_topic(machine: Machine, kets: Kets, op: Op) -> Kets:
     rankings = rank_topics(machine.context, op, kets, evaluator(machine, op))
     totalled = ((ranking, fsum(ranking.values())) for ranking in rankings)
     shares = add_up((x, c / total) for ranking, total in totalled for x, c in ranking.items())
-    return {holder: round(100 * share, 12) for holder, share in shares.items()}
+    return heaviest_first({holder: round(100 * share, 12) for holder, share in shares.items()})
 
 
 @function("frequency-class", reserved=True)

@@ -1,7 +1,7 @@
 """Sampling sine and cosine waves, with the height as the coefficient."""
 
 from collections.abc import Callable
-from math import cos, isfinite, pi, sin, tau
+from math import cos, isfinite, pi, sin, tau, ulp
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import Number, Positive
@@ -15,7 +15,9 @@ from semantic_db.values.numbers import read_number, short_form
 def _height(wave: Callable[[float], float], angle: float) -> float:
     if not isfinite(angle):
         raise OverflowError
-    return wave(angle)
+    height = wave(angle)
+    # Where the wave crosses 0, all that is left is the rounding error of the angle.
+    return 0.0 if abs(height) < 4 * ulp(angle) else height
 
 
 def _sample(wave: Callable[[float], float], *arguments: Value) -> Kets:

@@ -8,6 +8,7 @@ from semantic_db.finding.words import WordFinder
 from semantic_db.values.bhattacharyya import coefficient, distance
 from semantic_db.values.kets import Kets, Value, first_label, scale_kets
 from semantic_db.values.numbers import short_form
+from semantic_db.values.ordering import merged_ranking
 from semantic_db.values.similarity import sequence_similarity
 
 
@@ -51,9 +52,11 @@ def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
     return _as_label(distance(*finder.sides(*words)))
 
 
-@operator("similar-words", on="ket")
-def similar_words(machine: Machine, word: str, weight: float) -> Kets:
+@operator("similar-words", on="sp")
+def similar_words(machine: Machine, words: Kets) -> Kets:
     """Rank the words most like a word, as `sdb words` does. The word itself comes first.
+
+    The scores for several words are added up, and the best comes first.
 
     sa: words-right |cat> => |purrs> + |sleeps>
     sa: words-right |dog> => |barks> + |sleeps>
@@ -61,8 +64,12 @@ def similar_words(machine: Machine, word: str, weight: float) -> Kets:
     sa: similar-words |cat>
     |cat> + 0.238|dog>
     """
-    finder = WordFinder(machine)
-    return scale_kets(finder.ranking(finder.resolve(word)), weight)
+
+    def rank(word: str, weight: float) -> Kets:
+        finder = WordFinder(machine)
+        return scale_kets(finder.ranking(finder.resolve(word)), weight)
+
+    return merged_ranking(words, rank)
 
 
 def _as_label(length: float) -> Kets:

@@ -10,7 +10,16 @@ from functools import reduce
 
 from semantic_db import progress
 from semantic_db.store.context import Context
-from semantic_db.values.kets import Kets, Value, add_up, first_ket, first_label, flatten, positive
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    add_up,
+    each_ket,
+    first_ket,
+    flatten,
+    positive,
+)
+from semantic_db.values.rounding import levelled
 
 KetTest = Callable[[str, float], bool]
 # Gives each of some distinct labels its rank, from 0. Labels that tie have the same one.
@@ -36,8 +45,13 @@ class Answers:
         return {label: self.subjects[label] for label, answer in self._each() if test(answer)}
 
     def where_first(self, test: KetTest) -> Kets:
-        """The subjects whose answer has a first ket, and one that passes a pure test."""
-        return self._where(lambda answer: any(answer) and test(*first_ket(answer)))
+        """The subjects whose answer has a first ket, and one that passes a pure test.
+
+        Subjects are above 0. For one below 1, the test gets the answer's coefficient over its own.
+        """
+        subjects = self.subjects
+        firsts = ((x, *first_ket(answer)) for x, answer in self._each() if any(answer))
+        return {x: subjects[x] for x, label, c in firsts if test(label, c / min(subjects[x], 1.0))}
 
     def where_any(self, wanted: Kets | None) -> Kets:
         """The subjects whose answer has one of these labels or, for None, any ket."""
@@ -45,12 +59,25 @@ class Answers:
             return self._where(any)
         return self._where(lambda answer: any(x in wanted for kets in answer for x in kets))
 
-    def sorted_by_first(self, rank: Ranker) -> Kets:
-        """The subjects by the rank of their answer's first label. Those with none come first."""
-        firsts = {label: first_label(answer) for label, answer in self._each()}
-        distinct = list(set(firsts.values()) - {""})
+    def sorted_by_first(self, rank: Ranker, ask: Callable[[Kets], "Answers"]) -> Kets:
+        """The subjects by the rank of their answer's first label. Those with none come first.
+
+        Ties go by the first coefficient of the answer for the subject at 1, which `ask` can get.
+        """
+        firsts = {label: _first_term(answer) for label, answer in self._each()}
+        distinct = list({key for key, _ in firsts.values()} - {""})
         ranks = {"": -1, **dict(zip(distinct, rank(distinct), strict=True))}
-        return dict(sorted(self.subjects.items(), key=lambda term: ranks[firsts[term[0]]]))
+        sharing = Counter(ranks[key] for key, _ in firsts.values())
+        tied = (x for x, (key, _) in firsts.items() if sharing[ranks[key]] > 1)
+        scaled = {x: 1.0 for x in tied if self.subjects[x] != 1}
+        at_one = dict(zip(scaled, ask(scaled).first_amounts(), strict=True)) if scaled else {}
+        amounts = {c: levelled(c) for c in {c for _, c in firsts.values()}}
+        keys = {x: (ranks[key], at_one.get(x, amounts[c])) for x, (key, c) in firsts.items()}
+        return dict(sorted(self.subjects.items(), key=lambda term: keys[term[0]]))
+
+    def first_amounts(self) -> Sequence[float]:
+        """The levelled coefficient of each answer's first ket, or 0 if it has none."""
+        return [levelled(_first_term(answer)[1]) for _, answer in self._each()]
 
     def common(self) -> Value:
         """Position by position, what every answer has, at its smallest coefficient above 0."""
@@ -96,6 +123,10 @@ class Answers:
                 unique.setdefault(owner[0], {})[target] = owner[1]
         for label, kets in unique.items():
             context.learn(dest, label, (kets,))
+
+
+def _first_term(answer: Value) -> tuple[str, float]:
+    return next(each_ket(answer), ("", 0.0))
 
 
 def _smallest(a: Value, b: Value) -> Value:

@@ -5,7 +5,7 @@ from functools import partial
 
 from semantic_db.store.context import Context
 from semantic_db.store.search import Evaluate, evaluated, indexed, merged, rank_table
-from semantic_db.values.infix import are_equal
+from semantic_db.values.infix import have_same_kets
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.matching import is_star, unscaled_similarity
 from semantic_db.values.similarity import overlap, sequence_scorer, sequence_similarity
@@ -49,7 +49,7 @@ def equal_holders(context: Context, op: str, query: Value, evaluate: Evaluate, s
 
     def matches(rule: Value) -> bool:
         return len(rule) == len(query) and all(
-            (stars and is_star(own)) or are_equal((own,), (kets,))
+            (stars and is_star(own)) or have_same_kets((own,), (kets,))
             for own, kets in zip(rule, query, strict=True)
         )
 

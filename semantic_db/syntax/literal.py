@@ -9,6 +9,7 @@ from semantic_db.syntax.lines import without_comment
 from semantic_db.syntax.tree import Learn, Literal
 from semantic_db.values.kets import Value, ket
 from semantic_db.values.labels import unescape
+from semantic_db.values.rounding import net
 
 # Past this size a sum might overflow, and the grammar's path knows how to say so.
 LARGEST_COEFFICIENT = 1e280
@@ -87,7 +88,7 @@ def _add_up(first_coefficient: float, labels: list[str], joints: list[str]) -> V
         if symbol == ".":
             kets = {}
             elements.append(kets)
-        kets[label] = kets[label] + coefficient if label in kets else coefficient
+        kets[label] = net(kets[label], coefficient) if label in kets else coefficient
     if len(elements) > 1:
         return None if "" in labels else tuple(elements)
     kets.pop("", None)

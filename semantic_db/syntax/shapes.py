@@ -1,8 +1,10 @@
 """Builds the syntax tree as Lark parses, and settles what the grammar leaves open."""
 
+import re
 from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import replace
+from itertools import pairwise
 from math import isfinite
 from typing import Any, NamedTuple
 
@@ -12,11 +14,12 @@ from semantic_db.errors import Line, ParseError
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS
 from semantic_db.values.labels import SELF, unescape
-from semantic_db.values.numbers import Number, read_number
+from semantic_db.values.numbers import Number, read_number, write_number
 
 reading: ContextVar[Line] = ContextVar("reading")
 
 _MAX_POWER_DIGITS = 18
+_MIXED_NUMBER = re.compile(r"(-?)([0-9]+) ([0-9]+)/([0-9]+)")
 
 
 class _Brackets(NamedTuple):
@@ -91,6 +94,9 @@ class TreeBuilder(Transformer[Token, Any]):
     sign = symbol
 
     def term(self, parts: list[Any]) -> list[Any]:
+        for left, right in pairwise(parts):
+            if isinstance(left, tree.Scalar) and isinstance(right, tree.Scalar):
+                _refuse_mixed_number(left, right)
         return parts
 
     def ket(self, parts: list[Token]) -> tree.Ket | tree.SelfKet:
@@ -147,7 +153,25 @@ def _read_parameter(token: Token) -> Number:
     if isinstance(exact := read_number(token), int):
         return exact
     number = _read_double(token)
-    return int(number) if number.is_integer() else number
+    if not number.is_integer():
+        return number
+    from semantic_db.values.decimals import as_exact
+
+    return int(as_exact(number))
+
+
+def _refuse_mixed_number(whole: tree.Scalar, fraction: tree.Scalar) -> None:
+    """Numbers in a row multiply, so `2 1/2` would be 1."""
+    if not (match := _MIXED_NUMBER.fullmatch(f"{whole.text} {fraction.text}")):
+        return
+    sign, size = match[1], abs(whole.factor) + fraction.factor
+    units, above, below = (int(read_number(digits) or 0) for digits in match.groups()[1:])
+    improper = f"{write_number(units * below + above)}/{write_number(below)}"
+    place = re.search(rf"{whole.text}[ \t]+{fraction.text}", reading.get().text)
+    raise ParseError(
+        f"{match[0]} would multiply the two numbers; write {sign}{size:.15g} or {sign}{improper}",
+        column=place.start() if place else None,
+    )
 
 
 def _terms(symbol: str, items: list[Any]) -> Iterator[tree.Term]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from semantic_db.values.kets import Kets, Value, finite, sequence
+from semantic_db.values.rounding import net
 
 
 class Builder:
@@ -65,11 +66,14 @@ class Builder:
         last = self.elements[-1]
         if last:
             left, weight = last.popitem()
+            if not (value and value[0]):
+                # The result is empty, but the symbol may still refuse the ket on its left.
+                combine(left, "")
             terms = iter(value[0].items() if value else ())
             for right, coefficient in terms:
                 weight *= coefficient
                 for label in combine(left, right):
-                    last[label] = last[label] + weight if label in last else weight
+                    last[label] = net(last[label], weight) if label in last else weight
                 if len(value[0]) > 1:
                     _add_into(last, dict(terms), 1.0)
         if len(value) > 1:
@@ -91,18 +95,26 @@ def add_at_seam(values: Iterable[Value]) -> Value:
 
 
 def _add_into(total: dict[str, float], kets: Kets, sign: float) -> None:
-    if not total and sign == 1:
+    if sign != 1:
+        for label, c in kets.items():
+            total[label] = net(total[label], sign * c) if label in total else sign * c
+    elif not total:
         total.update(kets if type(kets) is dict else kets.items())
-        return
-    for label, coefficient in kets.items():
-        total[label] = total[label] + sign * coefficient if label in total else sign * coefficient
+    else:
+        for label, c in kets.items():
+            if label not in total:
+                total[label] = c
+            elif (old := total[label]) >= 0.0 and c >= 0.0:
+                total[label] = old + c
+            else:
+                total[label] = net(old, c)
 
 
 def _glue(kets: dict[str, float], label: str, coefficient: float, glue: str) -> None:
     if kets:
         last, weight = kets.popitem()
         label, coefficient = last + glue + label, weight * coefficient
-    kets[label] = kets[label] + coefficient if label in kets else coefficient
+    kets[label] = net(kets[label], coefficient) if label in kets else coefficient
 
 
 def _glue_each(left: dict[str, float], right: Kets, glue: str) -> dict[str, float]:

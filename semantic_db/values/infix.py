@@ -1,85 +1,155 @@
-"""What the infix symbols make of two labels: `|3> ++ |4>`, `|1> .. |9>`, `|2> < |5>`."""
+"""What the infix symbols make of two labels: `|3> ++ |4>`, `|1> .. |9>`, `|2> < |5>`.
+
+Whole numbers are worked out here. Decimals and dates are imported only when they are met.
+"""
 
 import operator
+import re
 from collections.abc import Callable
 from itertools import product
-from math import isfinite, prod
+from math import isclose, isfinite, prod
+from typing import Any
 
 from semantic_db.errors import EvaluationError
 from semantic_db.limits import check_size
 from semantic_db.values.kets import Value
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import TIDY_DECIMALS, Number, power, read_number, tidy_form
+from semantic_db.values.numbers import Number, read_number, tidy_form, whole_power, write_number
+from semantic_db.values.rounding import TOLERANCE
 
-# The labels that take the place of the two that met. There are none if a condition is not met.
+# The labels that take the place of the two that met. If the right one is empty, there are none.
 Infix = Callable[[str, str], list[str]]
-Calculation = Callable[[Number, Number], str]
+
+HOW_TO_COMMENT = "to start a comment, put two spaces before or after the --"
+# What the counting built-ins put before a number. In a comparison it is no category.
+COUNT_CATEGORY = "number: "
 
 _SAME_COEFFICIENT = 0.0001
+_LEADING_ZERO = re.compile(r" *[+-]?0[0-9eE]")
 
 
 def are_equal(a: Value, b: Value) -> bool:
-    """`==`: the same labels in each position, in any order, with nearly the same coefficients."""
+    """`==`: the same kets, or two single kets that hold the same number."""
+    if a == b:
+        return True
+    if len(a) == 1 == len(b) and len(a[0]) == 1 == len(b[0]):
+        ((x, c),), ((y, d),) = a[0].items(), b[0].items()
+        return (x == y or _hold_same_number(x, y)) and _is_same_coefficient(c, d)
+    return have_same_kets(a, b)
+
+
+def have_same_kets(a: Value, b: Value) -> bool:
+    """The same labels in each position, in any order, with nearly the same coefficients."""
     return a == b or (
         len(a) == len(b)
         and all(
-            x.keys() == y.keys() and all(abs(c - y[k]) < _SAME_COEFFICIENT for k, c in x.items())
+            x.keys() == y.keys() and all(_is_same_coefficient(c, y[k]) for k, c in x.items())
             for x, y in zip(a, b, strict=True)
         )
     )
 
 
+def _is_same_coefficient(c: float, d: float) -> bool:
+    return abs(c - d) < _SAME_COEFFICIENT or isclose(c, d, rel_tol=TOLERANCE)
+
+
+def _hold_same_number(a: str, b: str) -> bool:
+    """For two labels that differ."""
+    if a.isdigit() and b.isdigit():
+        return False
+    (category, a), (other, b) = _compared_parts(a), _compared_parts(b)
+    if category != other or (x := read_number(a)) is None or read_number(b) is None:
+        return False
+    if _LEADING_ZERO.match(a) or _LEADING_ZERO.match(b):
+        return False
+    if isinstance(x, int) and b.isdigit():
+        return x == read_number(b)
+    from semantic_db.values.decimals import read_exact
+
+    return read_exact(a) == read_exact(b)
+
+
+def _compared_parts(label: str) -> tuple[str, str]:
+    category, value = split_value(label)
+    return "" if category == COUNT_CATEGORY else category, value
+
+
+def _head_and_numerals(label: str) -> tuple[list[str], list[str]]:
+    parts = label.split(SEPARATOR)
+    cut = len(parts)
+    while cut and read_number(parts[cut - 1]) is not None:
+        cut -= 1
+    return parts[:cut], parts[cut:]
+
+
 def coordinates(label: str) -> tuple[list[str], list[Number]]:
     """A label's head, as parts, and the unbroken run of numbers after it."""
-    head, numbers = label.split(SEPARATOR), []
-    while head and (number := read_number(head[-1])) is not None:
-        numbers.append(number)
-        head.pop()
-    return head, numbers[::-1]
+    head, numerals = _head_and_numerals(label)
+    return head, [number for number in map(read_number, numerals) if number is not None]
 
 
-def _arithmetic(calculate: Calculation) -> Infix:
+def _cannot(a: str, symbol: str, b: str, reason: str) -> EvaluationError:
+    return EvaluationError(f"cannot work out |{a}> {symbol} |{b}>: {reason}")
+
+
+def _paired(a: str, symbol: str, b: str) -> tuple[list[str], list[tuple[str, str]]]:
+    """The head of the result, and the numbers of the two labels side by side."""
+    (head, xs), (other, ys) = _head_and_numerals(a), _head_and_numerals(b)
+    if not (xs and ys):
+        raise _cannot(a, symbol, b, f"|{b if xs else a}> holds no number")
+    if len(xs) != len(ys):
+        raise _cannot(a, symbol, b, f"one ends in {len(xs)} and the other in {len(ys)} numbers")
+    if head != other and ((head and other) or symbol == ".."):
+        raise _cannot(a, symbol, b, "their categories differ")
+    return head or other, list(zip(xs, ys, strict=True))
+
+
+def _arithmetic(symbol: str, on_integers: Callable[[int, int], int | None]) -> Infix:
+    """`on_integers` is a short cut, which may decline."""
+
     def combine(a: str, b: str) -> list[str]:
         try:
-            if (x := read_number(a)) is not None and (y := read_number(b)) is not None:
-                return [calculate(x, y)]
-            (head, xs), (other, ys) = coordinates(a), coordinates(b)
-            if not xs or len(xs) != len(ys) or (head and other and head != other):
-                return []
-            return [SEPARATOR.join([*(head or other), *map(calculate, xs, ys)])]
+            if type(x := read_number(a)) is int and type(y := read_number(b)) is int:
+                result = on_integers(x, y)
+                if result is not None:
+                    return [write_number(result)]
+            return _in_decimal(a, symbol, b)
         except ZeroDivisionError:
             raise EvaluationError(f"|{a}> and |{b}> would need a division by zero") from None
 
     return combine
 
 
-def _quotient(x: Number, y: Number) -> str:
-    if isinstance(x, float) or isinstance(y, float):
-        return tidy_form(x / y)
-    # A double would lose the digits of a large whole quotient.
-    units, rest = divmod(abs(x) * 10**TIDY_DECIMALS, abs(y))
-    units += 2 * rest + units % 2 > abs(y)
-    whole, fraction = divmod(units, 10**TIDY_DECIMALS)
-    sign = "-" if units and (x < 0) != (y < 0) else ""
-    return f"{sign}{tidy_form(whole)}.{fraction:0{TIDY_DECIMALS}}".rstrip("0").rstrip(".")
+def _in_decimal(a: str, symbol: str, b: str) -> list[str]:
+    if symbol == "--" and read_number(split_value(a)[1]) is None:
+        raise EvaluationError(f"|{a}> holds no number to subtract from; {HOW_TO_COMMENT}")
+    if not b:
+        return []
+    from semantic_db.values import decimals
+
+    operate = decimals.BY_SYMBOL[symbol[0]]
+    parts, pairs = _paired(a, symbol, b)
+    for left, right in pairs:
+        x, y = decimals.read_exact(left), decimals.read_exact(right)
+        assert x is not None and y is not None
+        try:
+            result = _remainder(int(x), int(y)) if symbol == "%%" else operate(x, y)
+        except decimals.NotRealError:
+            raise EvaluationError(f"{left} to the power {right} is not a real number") from None
+        parts.append(decimals.write_exact(result))
+    return [SEPARATOR.join(parts)]
 
 
-def _remainder(x: Number, y: Number) -> str:
-    size = abs(int(x)) % abs(int(y))
-    return tidy_form(-size if x < 0 else size)
-
-
-def _power(x: Number, y: Number) -> str:
-    result = power(x, y)
-    if isinstance(result, complex):
-        raise EvaluationError(f"{x} to the power {y} is not a real number")
-    return tidy_form(result)
+def _remainder(x: int, y: int) -> int:
+    size = abs(x) % abs(y)
+    return -size if x < 0 else size
 
 
 def _span(a: str, b: str) -> list[str]:
-    (head, starts), (other, ends) = coordinates(a), coordinates(b)
-    if not starts or len(starts) != len(ends) or head != other:
+    if not b:
         return []
+    head, _ = _paired(a, "..", b)
+    (_, starts), (_, ends) = coordinates(a), coordinates(b)
     counts = [_count_between(start, end) for start, end in zip(starts, ends, strict=True)]
     if not all(counts):
         return []
@@ -99,30 +169,52 @@ def _count_between(start: Number, end: Number) -> int:
     return max(int(distance) + 1, 0)
 
 
-def _comparison(test: Callable[[Number, Number], bool]) -> Infix:
+def _comparison(symbol: str, test: Callable[[Any, Any], bool]) -> Infix:
     def compare(a: str, b: str) -> list[str]:
-        if SEPARATOR in a or SEPARATOR in b:
-            (category, a), (other, b) = split_value(a), split_value(b)
-            if category != other:
-                return []
-        x, y = read_number(a), read_number(b)
-        return [] if x is None or y is None else ["yes" if test(x, y) else "no"]
+        if type(x := read_number(a)) is int and type(y := read_number(b)) is int:
+            return ["yes" if test(x, y) else "no"]
+        return ["yes" if test(*_comparable(a, symbol, b)) else "no"] if b else []
 
     return compare
 
 
+def _comparable(a: str, symbol: str, b: str) -> tuple[Any, Any]:
+    """The two numbers, or the two dates or times, in these labels."""
+    (category, left), (other, right) = _compared_parts(a), _compared_parts(b)
+    (x, kind), (y, other_kind) = _ordered(left), _ordered(right)
+    if x is None or y is None:
+        raise _cannot(a, symbol, b, f"|{a if x is None else b}> holds no number, ISO date or time")
+    if kind != other_kind:
+        raise _cannot(a, symbol, b, f"one is {kind} and the other {other_kind}")
+    if category and other and category != other:
+        raise _cannot(a, symbol, b, "their categories differ")
+    return x, y
+
+
+def _ordered(text: str) -> tuple[Any, str]:
+    """What the text stands for, or None, and what kind of thing that is."""
+    if (number := read_number(text)) is not None:
+        if isinstance(number, int):
+            return number, "a number"
+        from semantic_db.values.decimals import read_exact
+
+        return read_exact(text), "a number"
+    from semantic_db.values.moments import kind_of, read_moment
+
+    moment = read_moment(text)
+    return moment, "" if moment is None else kind_of(moment)
+
+
 INFIX: dict[str, Infix] = {
-    "++": _arithmetic(lambda x, y: tidy_form(x + y)),
-    "--": _arithmetic(lambda x, y: tidy_form(x - y)),
-    "**": _arithmetic(lambda x, y: tidy_form(x * y)),
-    "//": _arithmetic(_quotient),
-    "%%": _arithmetic(_remainder),
-    "^^": _arithmetic(_power),
+    "++": _arithmetic("++", operator.add),
+    "--": _arithmetic("--", operator.sub),
+    "**": _arithmetic("**", operator.mul),
+    "//": _arithmetic("//", lambda x, y: None if x % y else x // y),
+    "%%": _arithmetic("%%", _remainder),
+    "^^": _arithmetic("^^", lambda x, y: None if y < 0 else whole_power(x, y)),
     "..": _span,
-    "<": _comparison(operator.lt),
-    "<=": _comparison(operator.le),
-    ">": _comparison(operator.gt),
-    ">=": _comparison(operator.ge),
-    "&&": lambda a, b: ["yes" if a == b == "yes" else "no"],
-    "||": lambda a, b: ["yes" if "yes" in (a, b) else "no"],
+    "<": _comparison("<", operator.lt),
+    "<=": _comparison("<=", operator.le),
+    ">": _comparison(">", operator.gt),
+    ">=": _comparison(">=", operator.ge),
 }

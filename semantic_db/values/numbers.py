@@ -64,10 +64,27 @@ def tidy_form(number: Number) -> str:
     return write_number(number) if isinstance(number, int) else short_form(number, TIDY_DECIMALS)
 
 
-def power(base: Number, exponent: Number) -> Number | complex:
-    if isinstance(base, int) and isinstance(exponent, int) and abs(base) > 1 and exponent > 0:
+def fixed_form(number: float, decimals: int) -> str:
+    """With so many decimals, or with three significant digits if it would wrongly show as 0."""
+    text = f"{number:.{decimals}f}"
+    return f"{number:.3g}" if number and not float(text) else text
+
+
+def short_coefficient(number: Number, decimals: int = 3) -> str:
+    """The short form, but only 0 is written as 0."""
+    text = short_form(number, decimals)
+    return fixed_form(number, decimals) if number and text == "0" else text
+
+
+def tidy_coefficient(number: Number) -> str:
+    return short_coefficient(number, TIDY_DECIMALS)
+
+
+def whole_power(base: int, exponent: int) -> int:
+    """For an exponent of 0 or more."""
+    if abs(base) > 1:
         check_digits(log10(abs(base)) * min(exponent, 10**18))
-    result: Number | complex = base**exponent
+    result: int = base**exponent
     return result
 
 

@@ -5,7 +5,9 @@ from heapq import merge
 from itertools import islice
 from typing import Any
 
-from semantic_db.values.kets import Kets
+from semantic_db.values.builder import add_by_position
+from semantic_db.values.kets import Kets, flatten
+from semantic_db.values.rounding import levelled
 
 Term = tuple[str, float]
 
@@ -20,7 +22,16 @@ def sorted_kets(kets: Kets, key: Callable[[Term], Any]) -> dict[str, float]:
 
 
 def heaviest_first(kets: Kets) -> dict[str, float]:
-    return sorted_kets(kets, lambda term: -term[1])
+    """Coefficients that differ only by rounding error tie."""
+    keys = {c: -levelled(c) for c in set(kets.values())}
+    return sorted_kets(kets, lambda term: keys[term[1]])
+
+
+def merged_ranking(kets: Kets, rank: Callable[[str, float], Kets]) -> Kets:
+    """The rankings for these kets added up, with the best first. A single one is left unread."""
+    if len(kets) == 1:
+        return rank(*next(iter(kets.items())))
+    return heaviest_first(flatten(add_by_position((rank(*term),) for term in kets.items())))
 
 
 def reversed_kets(kets: Kets) -> dict[str, float]:

@@ -6,12 +6,16 @@ from itertools import islice
 from semantic_db.text.plurals import counted
 from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
+from semantic_db.values.numbers import fixed_form
 
 _KETS_PER_PIECE = 256
 
 
 def show_coefficient(number: float) -> str:
-    return str(int(number)) if number % 1 == 0 else repr(round(number, 3))
+    if number % 1 == 0:
+        return str(int(number))
+    rounded = round(number, 3)
+    return repr(rounded) if rounded else fixed_form(number, 3)
 
 
 def saved_coefficient(number: float) -> str:
@@ -84,7 +88,7 @@ def show_readable(value: Value) -> str:
 def _readable(label: str, coefficient: float) -> str:
     if coefficient == 1:
         return label
-    return f"{int(coefficient)} {label}" if coefficient % 1 == 0 else f"{coefficient:.2f} {label}"
+    return f"{int(coefficient) if coefficient % 1 == 0 else fixed_form(coefficient, 2)} {label}"
 
 
 def size_of(value: Value) -> str:

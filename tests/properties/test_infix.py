@@ -1,4 +1,3 @@
-from fractions import Fraction
 from random import Random
 
 import pytest
@@ -45,13 +44,18 @@ def test_the_short_cut_for_two_kets_equals_the_fold(symbol):
         assert outcome(between(symbol), a, b) == outcome(folded, symbol, a, b), (a, b)
 
 
-def test_a_whole_quotient_is_rounded_exactly():
-    rng = Random(0)
-    for _ in range(2000):
-        x = rng.randrange(-(10 ** rng.randrange(1, 30)), 10**6)
-        y = rng.choice([-1, 1]) * rng.choice([3, 7, 200_000, 64, 10**9])
-        (text,) = INFIX["//"](str(x), str(y))
-        assert Fraction(text) == round(Fraction(x, y), 5)
+@pytest.mark.parametrize("symbol", [each for each in INFIX if each != ".."])
+def test_the_short_cut_for_whole_numbers_equals_the_long_way(symbol):
+    def answer(a, b):
+        try:
+            return [label.removeprefix("n: ") for label in INFIX[symbol](a, b)]
+        except SemanticDBError:
+            return "error"
+
+    rng = Random(symbol)
+    for _ in range(300):
+        x, y = rng.randrange(-(10 ** rng.randrange(30)), 50), rng.randrange(-9, 10)
+        assert answer(str(x), str(y)) == answer(f"n: {x}", f"n: {y}")
 
 
 def test_the_short_cut_in_arithmetic_equals_the_long_way():

@@ -1,10 +1,12 @@
 """The answers for many kets as rows, one for each."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Bools, Ints, first_mentions, ranges, sort_pairs
+from semantic_db.kernels.arrays import Bools, Ints, first_mentions, net_sums, ranges, sort_pairs
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.answers import Answers, KetTest, Ranker
 from semantic_db.store.context import Context
@@ -13,6 +15,7 @@ from semantic_db.store.packed.listing import chosen_kets, marked
 from semantic_db.store.packed.mapping import distinct_kets
 from semantic_db.store.packed.packing import Batch, learn_batch, next_stamps
 from semantic_db.values.kets import Kets, Value, overflow
+from semantic_db.values.rounding import levelled
 
 
 class PackedAnswers(Answers):
@@ -38,11 +41,23 @@ class PackedAnswers(Answers):
         found = marked(self.labels, wanted)[self.rows.ids].nonzero()[0]
         return chosen_kets(self.subjects, np.diff(found.searchsorted(self.rows.offsets)) > 0)
 
-    def sorted_by_first(self, rank: Ranker) -> Kets:
+    def sorted_by_first(self, rank: Ranker, ask: Callable[[Kets], Answers]) -> Kets:
         filled, terms, which = self._first_kets(weighted=False)
         ranks = np.full(len(filled), -1, np.int32)
         ranks[filled] = np.array(rank([label for label, _ in terms]), np.int32)[which]
-        return chosen_kets(self.subjects, ranks.argsort(kind="stable"))
+        is_at_one = (self.subjects.weights() == 1).all()
+        at_one = self if is_at_one else ask(PackedKets(self.labels, self.subjects.ids))
+        return chosen_kets(self.subjects, np.lexsort((np.asarray(at_one.first_amounts()), ranks)))
+
+    def first_amounts(self) -> Any:
+        amounts, filled = np.zeros(len(self.rows)), self.rows.filled()
+        firsts = self.rows.offsets[:-1][filled]
+        if self.rows.coefficients is None:
+            amounts[filled] = 1.0
+        else:
+            distinct, which = np.unique(self.rows.coefficients[firsts], return_inverse=True)
+            amounts[filled] = np.array(list(map(levelled, distinct.tolist())))[which]
+        return amounts
 
     def common(self) -> Value:
         smallest = np.full(len(self.labels), np.inf)
@@ -89,14 +104,15 @@ class PackedAnswers(Answers):
         rows, filled = self.rows, self.rows.filled()
         starts = rows.offsets[:-1][filled]
         weights = rows.coefficients[starts] if weighted and rows.coefficients is not None else None
+        if weighted and self.subjects.coefficients is not None:
+            with np.errstate(over="ignore"):
+                shares = np.minimum(self.subjects.coefficients[filled], 1.0)
+                weights = (1.0 if weights is None else weights) / shares
         ids, weights, which = distinct_kets(rows.ids[starts], weights)
         return filled, list(zip(self.labels.texts(ids), weights.tolist(), strict=True)), which
 
     def _added(self, rows: Rows) -> Kets:
-        # Only a negative zero leaves every first term as it is.
-        sums = np.full(len(self.labels), -0.0)
-        with np.errstate(over="ignore", invalid="ignore"):
-            np.add.at(sums, rows.ids, 1.0 if rows.coefficients is None else rows.coefficients)
+        sums = net_sums(rows.ids, rows.coefficients, len(self.labels))
         ids = rows.ids[first_mentions(rows.ids, len(self.labels))]
         if not np.isfinite(sums).all():
             raise overflow()

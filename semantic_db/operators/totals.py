@@ -1,0 +1,138 @@
+"""The total, mean, median and extremes of the numbers in labels."""
+
+from collections.abc import Callable
+from itertools import accumulate
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Op
+from semantic_db.evaluator.registry import operator
+from semantic_db.values import decimals
+from semantic_db.values.decimals import Exact, weighted_total
+from semantic_db.values.infix import COUNT_CATEGORY
+from semantic_db.values.kets import Kets, Value, each_ket
+from semantic_db.values.labels import split_value
+from semantic_db.values.numbers import short_coefficient, write_number
+from semantic_db.values.rounding import just_above, just_below
+
+# Numbers, each with the coefficient that it is counted by.
+Counted = list[tuple[Exact, float]]
+
+
+def _summarise(
+    name: str, summary: Callable[[Counted], Exact], machine: Machine, value: Value, op: str | None
+) -> Kets:
+    counted: Counted = []
+    examples: dict[str, str] = {}
+    for label, coefficient in each_ket(value if op is None else machine.apply(op, value)):
+        if not coefficient:
+            continue
+        category, text = split_value(label)
+        if (number := decimals.read_exact(text)) is None:
+            raise EvaluationError(f"{name} cannot use |{label}>, which holds no number")
+        if coefficient < 0 and summary is not weighted_total:
+            raise EvaluationError(f"{name} cannot count |{label}> a negative number of times")
+        examples.setdefault(category, label)
+        counted.append((number, coefficient))
+    if not counted:
+        return {}
+    return {_shared_category(name, examples) + decimals.write_exact(summary(counted)): 1.0}
+
+
+def _shared_category(name: str, examples: dict[str, str]) -> str:
+    """`examples` has a label for each category. Bare numbers and counts go with any."""
+    named = [category for category in examples if category not in ("", COUNT_CATEGORY)]
+    if len(named) > 1:
+        a, b = examples[named[0]], examples[named[1]]
+        raise EvaluationError(f"{name} cannot use |{a}> with |{b}>: their categories differ")
+    return named[0] if named else max(examples)
+
+
+def _mean(counted: Counted) -> Exact:
+    return decimals.divide(weighted_total(counted), weighted_total([(1, c) for _, c in counted]))
+
+
+def _median(counted: Counted) -> Exact:
+    numbers, weights = zip(*sorted(counted), strict=True)
+    reached = list(accumulate(map(decimals.as_exact, weights), decimals.exact_add))
+    shares = (float(decimals.divide(weight, reached[-1])) for weight in reached)
+    place, share = next(each for each in enumerate(shares) if each[1] >= just_below(0.5))
+    if share > just_above(0.5):
+        middle: Exact = numbers[place]
+        return middle
+    return decimals.divide(decimals.exact_add(numbers[place], numbers[place + 1]), 2)
+
+
+@operator("total", on="seq")
+def total(machine: Machine, value: Value, op: Op | None = None) -> Kets:
+    """Add up the numbers in the labels, each times its coefficient. `total[op]` is `total op`.
+
+    The labels must share one category, though a bare number goes with any. With nothing to count,
+    the answer is empty.
+
+    sa: total (3|kg: 0.1> + |kg: 2>)
+    |kg: 2.3>
+    sa: price |tea> => |3>
+    sa: price |jam> => |4.5>
+    sa: total[price] (2|tea> + |jam>)
+    |10.5>
+    """
+    return _summarise("total", weighted_total, machine, value, op)
+
+
+@operator("mean", on="seq")
+def mean(machine: Machine, value: Value, op: Op | None = None) -> Kets:
+    """Average the numbers that `total` would add. A negative coefficient is an error.
+
+    sa: mean (3|age: 10> + |age: 30>)
+    |age: 15>
+    """
+    return _summarise("mean", _mean, machine, value, op)
+
+
+@operator("median", on="seq")
+def median(machine: Machine, value: Value, op: Op | None = None) -> Kets:
+    """Find the middle of the numbers that `mean` would average, or the mean of the middle two.
+
+    sa: median (|1> + |4> + |5> + |90>)
+    |4.5>
+    """
+    return _summarise("median", _median, machine, value, op)
+
+
+@operator("smallest", on="seq")
+def smallest(machine: Machine, value: Value, op: Op | None = None) -> Kets:
+    """Find the smallest of the numbers that `mean` would average.
+
+    sa: smallest (|m: 12> + |m: 9.5> + 0|m: 1>)
+    |m: 9.5>
+    """
+    return _summarise("smallest", lambda counted: min(counted)[0], machine, value, op)
+
+
+@operator("largest", on="seq")
+def largest(machine: Machine, value: Value, op: Op | None = None) -> Kets:
+    """Find the largest of the numbers that `mean` would average.
+
+    sa: largest (|m: 12> + |m: 9.5>)
+    |m: 12>
+    """
+    return _summarise("largest", lambda counted: max(counted)[0], machine, value, op)
+
+
+@operator("merge-value", on="seq", reserved=True)
+def merge_value(value: Value) -> Kets:
+    """Add up labels that are bare numbers, each times its coefficient, and round to 3 decimals.
+
+    Any other label is an error. `total` keeps more digits, and takes categories.
+
+    sa: merge-value (3|10> + |0.5>)
+    |30.5>
+    """
+    counted: Counted = []
+    for label, coefficient in each_ket(value):
+        if (number := decimals.read_exact(label)) is None:
+            raise EvaluationError(f"merge-value cannot use |{label}>, which is not a bare number")
+        counted.append((number, coefficient))
+    exact = weighted_total(counted)
+    return {write_number(exact) if isinstance(exact, int) else short_coefficient(float(exact)): 1.0}
