@@ -8,7 +8,7 @@ from semantic_db.evaluator.answers import answers_of
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Op
 from semantic_db.evaluator.registry import Lazy, function, operator
-from semantic_db.operators.calling import named_operators
+from semantic_db.operators.calling import named_operators, names_in_chain
 from semantic_db.store.subsets import above_zero, holding, without
 from semantic_db.values.kets import Kets, Value, first_ket, flatten, ket
 from semantic_db.values.rounding import just_above, just_below
@@ -101,7 +101,7 @@ def _filter(machine: Machine, ops: Value, wanted: Value) -> Callable[[Kets], Ket
         return passing([op], holding(context, kets, op))
 
     for name, _ in named_operators(named):
-        return partial(passing, [name] if context.uses_name(name) else name.split() or [""])
+        return partial(passing, names_in_chain(machine, name))
     if STAR not in named:
         raise EvaluationError("a filter's first argument must be an operator, as |op: age>, or |*>")
     return lambda kets: _passing_any(machine, kets, list(context.operators), passing_own)
