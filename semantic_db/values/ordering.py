@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from heapq import merge
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from semantic_db.values.builder import add_by_position
 from semantic_db.values.kets import Kets, flatten
-from semantic_db.values.rounding import levelled
+from semantic_db.values.rounding import TOLERANCE, levelled
 
 Term = tuple[str, float]
 
@@ -23,8 +23,13 @@ def sorted_kets(kets: Kets, key: Callable[[Term], Any]) -> dict[str, float]:
 
 def heaviest_first(kets: Kets) -> dict[str, float]:
     """Coefficients that differ only by rounding error tie."""
-    keys = {c: -levelled(c) for c in set(kets.values())}
-    return sorted_kets(kets, lambda term: keys[term[1]])
+    ordered = sorted_kets(kets, lambda term: -term[1])
+    # Levelling is slow, and matters only if two neighbours are that close.
+    near = 2 * TOLERANCE
+    if any(a != b and a - b <= near * abs(a) for a, b in pairwise(ordered.values())):
+        keys = {c: -levelled(c) for c in set(kets.values())}
+        return sorted_kets(kets, lambda term: keys[term[1]])
+    return ordered
 
 
 def merged_ranking(kets: Kets, rank: Callable[[str, float], Kets]) -> Kets:

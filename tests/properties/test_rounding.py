@@ -9,7 +9,8 @@ import pytest
 from semantic_db.kernels.arrays import net_sums
 from semantic_db.values.builder import add_at_seam
 from semantic_db.values.kets import add_up, ket
-from semantic_db.values.rounding import net
+from semantic_db.values.ordering import heaviest_first
+from semantic_db.values.rounding import levelled, net
 from tests.properties.twins import DICTS, Twin
 
 AMOUNTS = [0.1, 0.2, 0.3, -0.1, -0.2, -0.3, 0.0, 1.0, -1.0, 1e-20, 1e13, -1e13]
@@ -25,6 +26,13 @@ def test_sums_equal_the_plain_definition():
         assert add_at_seam(ket(str(x), c) for x, c in terms) == (labelled,)
         groups, amounts = map(np.array, zip(*terms, strict=True))
         assert net_sums(groups, amounts, 3).tolist() == [plain.get(x, 0) for x in range(3)]
+
+
+def test_the_short_cut_in_sorting_equals_levelling_everything():
+    rng = Random(1)
+    for _ in range(500):
+        kets = {x: sum(rng.choices(AMOUNTS, k=3)) for x in "abcdef"}
+        assert list(heaviest_first(kets)) == sorted(kets, key=lambda x: -levelled(kets[x]))
 
 
 @pytest.mark.parametrize("seed", range(10))
