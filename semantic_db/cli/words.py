@@ -29,7 +29,7 @@ from semantic_db.values.words import WINDOW
 
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
-    session = SemanticDB().session
+    session = SemanticDB(output=Output()).session
     session.machine.guarded(lambda: _run(session, options))
     return 0
 

@@ -98,7 +98,8 @@ def test_find_topic(seed):
         for label in example.plain.value(query)[0]:
             found = ranking({x: normed_class(label, value) for x, value in rules.items()})
             terms += [(x, 100 * score / sum(found.values())) for x, score in found.items()]
-        example.check(f"find-topic[f] ({query})", add_up(terms))
+        totals = {x: round(score, 9) for x, score in add_up(terms).items()}
+        example.check(f"find-topic[f] ({query})", ranking(totals))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
