@@ -28,7 +28,7 @@ def test_files_then_statements_then_dump_then_console():
     [
         ([], "", ""),
         ([], "\ufeff|é>\r\nq\n|unread>\n", "|é>\n"),
-        ([], "f |*> #=>\n2|_self>\n\nreset\nf |a>", "|>\n"),
+        ([], "f |*> #=>\n2|_self>\n\nreset\nrel-kets[*]", "|context>\n"),
         ([], "|\x1b[2J>", "|\x1b[2J>\n"),
         (["-V"], "", f"sdb {__version__}\n"),
         (["-e", "-2|a>+3|a>"], "", "|a>\n"),

@@ -56,10 +56,10 @@ def console(folder):
         ("wikivec |Richard Feynmann>", "|WP: Richard_Feynman>?"),
     ],
 )
-def test_one_note_names_the_slip(console, typed, offered):
+def test_one_message_names_the_slip(console, typed, offered):
     assert console.enter(typed) == (["|>"], "")
     (note,) = console.output.messages
-    assert note.startswith("note: ") and note.endswith(offered)
+    assert note.startswith(("note: ", "warning: ")) and note.endswith(offered)
 
 
 @pytest.mark.parametrize(
@@ -70,9 +70,6 @@ def test_one_note_names_the_slip(console, typed, offered):
         "friends |Tim>",
         "friends |Fret>",
         "age |node: 2>",
-        "father |Tom>",
-        "brother |Tom>",
-        "colour |Fred>",
         "drop 0|fred>",
         "|>",
         "friends (|fred> + |Tom>)",

@@ -5,7 +5,7 @@ import pytest
 import rdflib
 from rdflib.compare import isomorphic
 
-from semantic_db import FileError, SemanticDB, SemanticDBError
+from semantic_db import FileError, SemanticDB, SemanticDBError, SemanticDBWarning
 
 PEOPLE = r"""
 @prefix foaf: <http://xmlns.com/foaf/0.1/> .
@@ -110,11 +110,11 @@ def test_files_share_predicates_but_not_blank_nodes(folder):
     assert db.run("ex:name-2 rel-kets[ex:name-2]") == {"C": 1}
 
 
-def test_unquote_warns_of_terms_that_it_merges(folder, capsys):
+def test_unquote_warns_of_terms_that_it_merges(folder):
     text = "<http://a/s> <http://xmlns.com/foaf/0.1/knows> <http://a/Caf%C3%A9>, <http://a/Café> ."
-    db = loaded(folder / "a.ttl", text, unquote=True)
+    with pytest.warns(SemanticDBWarning, match=r"share 1 label, such as \|http://a/Café>"):
+        db = loaded(folder / "a.ttl", text, unquote=True)
     assert db.recall("foaf:knows", "http://a/s") == {"http://a/Café": 1}
-    assert "share 1 label, such as |http://a/Café>" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["bad.nt", "bad.ttl"])

@@ -50,7 +50,7 @@ def test_ctrl_c_clears_a_line_or_stops_the_work_and_keeps_knowledge():
     Path("slow.sw").write_text("early |bird> => |worm>\ntoil |x>\n")
     with Terminal("-qi", "rules.sw") as terminal:
         assert terminal.type(f"half |typed> => |line>{CTRL_C}") == []
-        assert terminal.enter("half |typed>") == ["|>"]
+        assert terminal.enter("supported-ops |typed>") == ["|>"]
         for count, statement in enumerate(["toil |x>", "sink |5000>", "load slow.sw"], 1):
             terminal.press(f"{statement}\r")
             terminal.wait_until(lambda count=count: terminal.lines.count("ready") == count)
@@ -76,7 +76,7 @@ def test_reset_and_save_ask_first():
             assert terminal.enter(f"save {name}") == [f"note: saved 1 rule to {name}"]
         terminal.enter("reset", prompt="(y/n)")
         terminal.enter("yes")
-        assert terminal.enter("age |yew>") == ["|>"]
+        assert terminal.enter("supported-ops |yew>") == ["|>"]
 
 
 def test_escape_codes_are_shown_and_not_obeyed():

@@ -54,8 +54,9 @@ sa: (mother + mother^2) |Nell>
     ("rules", "arrows", "=>", "learning"): """\
 op |ket> => value learns a rule, in place of any that op had for that ket.
 
-The other arrows, each with its own help, are +=> (add), .=> (append),
-#=> (work out when asked), !=> (work out once) and :=> (learn or forget).
+Outside a body, an empty value forgets the rule. The other arrows, each with its
+own help, are +=> (add), -=> (take out), .=> (append), #=> (work out when
+asked), !=> (work out once) and :=> (learn or forget).
 
 sa: age |Ada> => |36>
 sa: age |Ada>
@@ -67,6 +68,15 @@ sa: likes |Ada> => |tea>
 sa: likes |Ada> +=> |jam>
 sa: likes |Ada>
 |tea> + |jam>""",
+    ("taking-out", "-=>"): """\
+-=> takes labels out of a rule's value, whatever their coefficients.
+
+A rule with no ket left is forgotten.
+
+sa: likes |Ada> => 2|tea> + |jam>
+sa: likes |Ada> -=> |tea>
+sa: likes |Ada>
+|jam>""",
     ("appending", ".=>"): """\
 .=> puts a value at the end of a rule's sequence.
 
@@ -79,7 +89,7 @@ sa: route |bus>
 
 |_self> is the ket that was asked. A rule for |*> covers every ket without its
 own, and one for |fish: *> a category. For a body of several lines, end the
-line at the arrow, and finish with a blank line.
+line at the arrow, indent the body and finish with a blank line.
 
 sa: plural |*> #=> |_self> _ |s>
 sa: plural |hen>
@@ -131,7 +141,7 @@ Doubled symbols do arithmetic on the numbers in labels.
 the power. .. gives a range, and :_ joins labels with ": ". All run from left to
 right, so use brackets. -- needs one space on each side, or it starts a comment.
 
-sa: |2> ++ |3> ** |4>
+sa: (|2> ++ |3>) ** |4>
 |20>
 sa: |day> :_ (|1> .. |3>)
 |day: 1> + |day: 2> + |day: 3>""",
@@ -139,15 +149,15 @@ sa: |day> :_ (|1> .. |3>)
 == and != compare values, and < <= > >= compare numbers, giving |yes> or |no>.
 
 && (both) and || (either) combine the answers. Arithmetic is done first, then
-comparisons, then these two.
+comparisons, then these two. They skip the right side when the left decides.
 
 sa: |1> ++ |2> == |3> && |5> < |4>
 |no>""",
     ("empty-values", ":=>", ":.=>", "_=>"): """\
-:=> and :.=> are like => and .=>, but do not ignore the empty value |>.
+:=>, _=> and :.=> are like => and .=>, except for the empty value |>.
 
-Given |>, :=> forgets the rule and :.=> appends an empty position. _=> is
-another spelling of =>, which keeps its meaning in .sw3 and .sw4 files.
+Given |>, :=> forgets the rule, _=> keeps it and :.=> appends an empty position.
+=> keeps the rule in a body, and forgets it anywhere else.
 
 sa: guest |room 1> => |Ada>
 sa: guest |room 1> :=> |>

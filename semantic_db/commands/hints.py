@@ -1,6 +1,6 @@
-"""Saying why a query gave `|>`, when a mistyped command or label is the likely cause.
+"""Naming the command or label that a query was likely meant to have.
 
-The query is read after it has run, so one that has an answer costs nothing, and none runs twice.
+Labels are looked into after a query has given `|>`, so one that has an answer costs nothing.
 """
 
 import re
@@ -29,23 +29,30 @@ class Hints:
         self._searches = 0
 
     def explain_empty(self, query: tree.Query, has_warned: bool) -> None:
-        """Print one note, if the query is nearly a command or has a label near a known one."""
+        """Print one note, if the query hides a command or has a label near a known one."""
         output, context = self._machine.output, self._machine.context
         if self._searches >= _SEARCHES_IN_A_PIPE and not output.interactive:
             return
         # A warning has explained the answer already.
         asked = [] if has_warned else _asked_labels(context, query)
         unknown_labels = [each for each in asked if not context.operators_of(each[0])]
-        self._searches += bool(has_warned or unknown_labels)
+        self._searches += bool(unknown_labels)
 
         def notes() -> Iterator[str | None]:
             yield _hidden_command(context, query)
-            yield mistyped_command(context, query.line.text) if has_warned else None
             for label, ops in unknown_labels[:_LABELS_IN_A_QUERY]:
                 yield _mistyped_label(context, label, ops)
 
         if note := next(filter(None, notes()), None):
             output.note(note)
+
+
+def nearly_a_command(context: Context, query: tree.Query) -> str | None:
+    """What to say of a query that starts with a slip for a command."""
+    match query.expression:
+        case tree.Chain((tree.Term(_, (tree.Name(), *_)), *_)):
+            return mistyped_command(context, query.line.text)
+    return None
 
 
 def mistyped_command(context: Context, text: str) -> str | None:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
 from semantic_db.commands.default_ket import with_default_ket
-from semantic_db.commands.hints import Hints
+from semantic_db.commands.hints import Hints, nearly_a_command
 from semantic_db.commands.instructions import Instruction, as_meant, read_instruction
 from semantic_db.commands.registry import Argument, Invocation, is_refused_in_files
 from semantic_db.evaluator import staleness
@@ -90,9 +90,11 @@ class Session:
         if not isinstance(instruction, tree.Question):
             self.machine.run(instruction)
             return None
+        slip = None
         if isinstance(instruction, tree.Query):
+            slip = nearly_a_command(self.machine.context, instruction)
             instruction = with_default_ket(instruction, self.default_ket)
-        self.last_value = with_room_for_frames(lambda: self.machine.run(instruction) or EMPTY)
+        self.last_value = with_room_for_frames(lambda: self.machine.run(instruction, slip) or EMPTY)
         return self.last_value
 
     def evaluate(self, argument: Argument) -> Value:

@@ -193,7 +193,7 @@ class Checker:
                 first[use.name, line] = use
         for (op, line), use in first.items():
             if op in self._learned:
-                cause = f"{op} has no rules yet; they come later in this file"
+                cause = f"the operator {op} has no rules yet; they come later in this file"
             else:
                 cause = unknown_operator(op, self._learned, _WHERE)
             lead = leads.get((use, line))

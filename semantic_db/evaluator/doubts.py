@@ -131,6 +131,11 @@ class Doubts:
             self.warn(unknown_operator(op, taught), line, column)
         settled.add((context, op))
 
+    def warn_instead(self, message: str, uses: Iterable[Use]) -> None:
+        """Give one warning, and none later about these operators."""
+        self.warn(message)
+        self.running.settled.update((self._machine.context, use.name) for use in uses)
+
     def first_unknown(self, uses: Iterable[Use]) -> Use | None:
         return next(unknown_among(uses, self.taught), None)
 

@@ -13,7 +13,7 @@ from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
 from semantic_db.syntax import tree
 from semantic_db.values.builder import Builder
-from semantic_db.values.infix import INFIX
+from semantic_db.values.infix import HOW_TO_COMMENT, INFIX
 from semantic_db.values.kets import EMPTY, Value, ket, scale
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ Selves = Mapping[str, int]
 Code = Callable[[Frame], Value]
 OperatorCode = Callable[[Value, Frame], Value]
 
-AS_SUBTRACTION = "this -- subtracts (to start a comment, put two spaces before or after the --)"
+AS_SUBTRACTION = f"this -- subtracts ({HOW_TO_COMMENT})"
 
 _NO_OPERAND = (None, tree.Ket(""))
 # What a built-in that `asks_bare` receives in place of no operand.

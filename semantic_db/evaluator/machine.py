@@ -9,7 +9,7 @@ from semantic_db.evaluator.binding import bind, called_builtin, with_machine
 from semantic_db.evaluator.compiler import Frame, compile_body, compile_top_level
 from semantic_db.evaluator.doubts import Doubts, Running
 from semantic_db.evaluator.expressions import Code, OperatorCode
-from semantic_db.evaluator.operator_names import BOUND_INPUT
+from semantic_db.evaluator.operator_names import BOUND_INPUT, uses_in
 from semantic_db.evaluator.plans import recall_by_plan
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
@@ -68,9 +68,18 @@ class Machine:
 
         return Random(self._seed)
 
-    def run(self, statement: Statement) -> Value | None:
-        """Run one statement, and give its value if it has one."""
-        return self.guarded(lambda: compile_top_level(self, statement)(()), statement.line)
+    def run(self, statement: Statement, misreading: str | None = None) -> Value | None:
+        """Run one statement, and give its value if it has one.
+
+        `misreading` says what else it was likely meant as, in place of naming unknown operators.
+        """
+
+        def work() -> Value | None:
+            if misreading:
+                self.doubts.warn_instead(misreading, uses_in(statement))
+            return compile_top_level(self, statement)(())
+
+        return self.guarded(work, statement.line)
 
     def guarded(self, work: Callable[[], Result], line: Line | None = None) -> Result:
         """Do some work, with every way it can fail turned into an error that has a place.

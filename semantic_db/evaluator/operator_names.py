@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from semantic_db.evaluator.parameters import STAR
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
+from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.inverse import INVERSE_PREFIX
 from semantic_db.syntax import tree
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
@@ -148,6 +149,8 @@ def learned_by(node: tree.Node) -> list[str]:
     match node:
         case tree.Learn(arrow="-=>"):
             return []
+        case tree.Learn("", subject) if tree.written_label(subject) == CONTEXT_LABEL:
+            return ["previous"]
         case tree.Store(op, tree.Stars(_, bindings)) if bindings:
             return [op, BOUND_INPUT[0], *(name for name, _ in bindings)]
         case tree.Learn(op) | tree.Store(op) | tree.For(_, (op, _)):

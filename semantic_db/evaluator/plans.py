@@ -1,10 +1,11 @@
 """Recognises the rules that can run on many kets at once."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.binding import bind, with_parameters
+from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
 from semantic_db.store.mapping import (
     ByKet,
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     from semantic_db.evaluator.machine import Machine
     from semantic_db.store.answers import Answers
 
+Outcome = TypeVar("Outcome")
+
 _SIGNS = {"+": 1.0, "-": -1.0}
 
 
@@ -44,7 +47,7 @@ def map_by_plan(machine: "Machine", op: str, dest: str, kets: Kets) -> bool:
         plan = planner.name(op, written_out=False)
     except _NoPlan:
         return False
-    return map_at_once(machine.context, plan, dest, kets, planner.rule)
+    return planner.finish(map_at_once(machine.context, plan, dest, kets, planner.rule))
 
 
 def answers_by_plan(machine: "Machine", chain: Sequence[str], kets: Kets) -> "Answers | None":
@@ -57,14 +60,15 @@ def answers_by_plan(machine: "Machine", chain: Sequence[str], kets: Kets) -> "An
         plan = tuple(step for op in reversed(chain) for step in planner.name(op, written_out=False))
     except _NoPlan:
         return None
-    return answer_at_once(machine.context, plan, kets, planner.rule)
+    return planner.finish(answer_at_once(machine.context, plan, kets, planner.rule))
 
 
 def recall_by_plan(machine: "Machine", op: str, kets: Kets) -> Value | None:
     """A learned operator applied to a superposition, if one step can do that and is worthwhile."""
     if machine.on_miss or not is_worth_recalling_at_once(machine.context, op, kets):
         return None
-    answers = answer_at_once(machine.context, (Recall(op),), kets, _Planner(machine).rule)
+    planner = _Planner(machine)
+    answers = planner.finish(answer_at_once(machine.context, (Recall(op),), kets, planner.rule))
     return None if answers is None else sequence([answers.total()])
 
 
@@ -73,6 +77,14 @@ class _Planner:
         self.machine = machine
         # The line of the body that is being planned.
         self._line: Line | None = None
+        self._unknown: list[tuple[str, Line | None, int]] = []
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        """Warn of the bodies' unknown operators, unless the plan was given up."""
+        if outcome is not None and outcome is not False:
+            for use in self._unknown:
+                self.machine.doubts.note_use(*use)
+        return outcome
 
     def rule(self, rule: StoredRule) -> Plan | None:
         """The plan for a body of one query, whose terms each start from one ket."""
@@ -118,7 +130,11 @@ class _Planner:
             case tree.Scalar(factor):
                 return (Scale(factor),)
             case tree.Name(name, column):
-                self.machine.doubts.note_use(name, self._line, column)
+                if is_unknown(name, self.machine.doubts.taught):
+                    # An error must come before anything is learned.
+                    if self.machine.doubts.is_strict:
+                        raise _NoPlan
+                    self._unknown.append((name, self._line, column))
                 return self.name(name, written_out=True)
             case tree.Compound(name, parameters):
                 builtin = REGISTRY.find(name, Form.PARAMETERS, len(parameters))

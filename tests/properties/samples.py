@@ -55,7 +55,7 @@ INFIX = [
 ]
 # Those that are rewritten in a `.sw4` file, and names that are keywords elsewhere.
 SPECIAL = ["split", "plus[1]", "round[2]", "sleep[20]", "end", "else", "in", "if", "f:", "f!"]
-ARROWS = ["=>", "+=>", ".=>", "_=>", ":=>", ":.=>"]
+ARROWS = ["=>", "+=>", "-=>", ".=>", "_=>", ":=>", ":.=>"]
 
 
 def label(rng, odd=0.1):
@@ -79,7 +79,7 @@ def kets(rng, odd=0.1, most=5):
 
 
 def rule(rng, odd=0.1, ops=OPS):
-    arrow = rng.choices(ARROWS, [1, 0.5, odd, odd / 2, odd / 2, odd / 2])[0]
+    arrow = rng.choices(ARROWS, [1, 0.5, odd, odd, odd / 2, odd / 2, odd / 2])[0]
     return f"{rng.choice(ops)} |{label(rng, odd)}> {arrow} {kets(rng, odd)}"
 
 

@@ -28,6 +28,7 @@ OTHER_LINES = [
     *["find-inverse[f]", "map[f,g] rel-kets[f]", "print similar[f] |a>", "nope[1] |a>"],
     *["reset", "dump |a>", "save out.sw", "x = |a>", "f |a> =>", "|a> |b>", "f |a> => |b", ">"],
     *["f |a> :=> |>", "g |b> :.=> |>", "f |new> :=> |>", "f |a> => |>", "g |c> .=> |>", "$"],
+    *["f |a> -=> |b> + |c>", "g |b> => |>", "g |c> _=> |>", "new |late> => |>", "f |b> => no |a>"],
     *["|yes> || |no>", "f |a> => |yes>|||no>", "f |b> => |9> -- |4>", "|context> :=> |two>"],
     *["$\n  f |a> => |b>\n  print f |a>", "$ -- now\n\tg |z> +=> |b>", "end:", "if( |yes> ):"],
     "$\n  for( g |k> in |a> + |b> ):\n    f |c> +=> g |k>\n  end:",
