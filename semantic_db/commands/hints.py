@@ -50,7 +50,7 @@ class Hints:
 def nearly_a_command(context: Context, query: tree.Query) -> str | None:
     """What to say of a query that starts with a slip for a command."""
     match query.expression:
-        case tree.Chain((tree.Term(_, (tree.Name(), *_)), *_)):
+        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if op not in context.operators:
             return mistyped_command(context, query.line.text)
     return None
 

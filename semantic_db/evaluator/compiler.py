@@ -1,6 +1,7 @@
 """Compiles statements and bodies to closures."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
@@ -37,15 +38,14 @@ def compile_top_level(machine: "Machine", statement: tree.Statement) -> Statemen
         machine.doubts.begin_program(statement)
     if not isinstance(statement, tree.Learn | tree.Store):
         return _statement(machine, statement, {})
-    in_subject, in_value = _unknown_in(machine, statement.subject), []
-    if isinstance(statement, tree.Learn) and statement.arrow in ("=>", ":=>"):
+    if isinstance(statement, tree.Learn):
+        op, subject, value = statement.op, statement.subject, statement.expression
         # Outside a body, an empty value forgets.
-        op, expression = statement.op, statement.expression
-        statement = tree.Learn(op, statement.subject, ":=>", expression, statement.line)
-        in_value = _unknown_in(machine, expression) if op else []
-    if not in_subject and not in_value:
-        return _statement(machine, statement, {})
-    code = _statement(machine, statement, {}, _Guard(machine, statement, in_subject, in_value))
+        if statement.arrow == "=>" and not (isinstance(value, tree.Literal) and value.value):
+            statement = tree.Learn(op, subject, ":=>", value, statement.line)
+        if isinstance(value, tree.Literal) and isinstance(subject, tree.Literal):
+            return _statement(machine, statement, {})
+    code = _statement(machine, statement, {}, _Guard(machine, statement))
 
     def guarded(frame: Frame) -> Value | None:
         with machine.doubts.holding():
@@ -54,42 +54,43 @@ def compile_top_level(machine: "Machine", statement: tree.Statement) -> Statemen
     return guarded
 
 
-def _unknown_in(machine: "Machine", node: tree.Node) -> list[Use]:
-    if isinstance(node, tree.Literal):
-        return []
-    return list(unknown_among(uses_in(node), machine.doubts.taught))
-
-
 class _Guard:
     """Refuses a top-level rule if an unknown operator makes it learn nothing, or forget."""
 
-    def __init__(
-        self,
-        machine: "Machine",
-        rule: tree.Learn | tree.Store,
-        in_subject: list[Use],
-        in_value: list[Use],
-    ) -> None:
+    def __init__(self, machine: "Machine", rule: tree.Learn | tree.Store) -> None:
         self._machine, self._rule = machine, rule
-        self._in_subject, self._in_value = in_subject, in_value
-        self._replaced: list[bindings.SetAside] = []
+        # What earlier subjects had, if a refusal may yet come.
+        self._replaced: list[bindings.SetAside] | None = None
 
     def check_subjects(self, subjects: _Subjects) -> _Subjects:
-        doubts = self._machine.doubts
-        if not subjects and (use := doubts.first_unknown(self._in_subject)):
-            raise doubts.refusal(use, empty_subject(self._rule), self._rule.line)
+        doubts, rule = self._machine.doubts, self._rule
+        if not subjects and (use := doubts.first_unknown(uses_in(rule.subject))):
+            raise doubts.refusal(use, empty_subject(rule), rule.line)
+        if len(subjects) > 1 and self._unknown_in_value:
+            self._replaced = []
         return subjects
 
     def check_value(self, label: str, value: Value) -> None:
         """Called before each subject learns. A refusal takes back what the earlier ones did."""
-        context, doubts, op = self._machine.context, self._machine.doubts, self._rule.op
-        old = bindings.set_aside(context, op, label)
-        if not value and old.rule and (use := doubts.first_unknown(self._in_value)):
-            for each in reversed(self._replaced):
-                self._machine.learn(op, each.label, each.rule or EMPTY, ":=>")
-            consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
-            raise doubts.refusal(use, consequence, self._rule.line)
-        self._replaced.append(old)
+        machine, op = self._machine, self._rule.op
+        if not value and machine.context.rule(op, label) and self._unknown_in_value:
+            # Evaluating the value may have taught it.
+            use = machine.doubts.first_unknown(self._unknown_in_value)
+            if use is not None:
+                for old in reversed(self._replaced or ()):
+                    machine.learn(op, old.label, old.rule or EMPTY, ":=>")
+                consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
+                raise machine.doubts.refusal(use, consequence, self._rule.line)
+        if self._replaced is not None:
+            self._replaced.append(bindings.set_aside(machine.context, op, label))
+
+    @cached_property
+    def _unknown_in_value(self) -> list[Use]:
+        """They count only if an empty value would forget a named rule."""
+        rule = self._rule
+        if not (isinstance(rule, tree.Learn) and rule.op and rule.arrow == ":=>"):
+            return []
+        return list(unknown_among(uses_in(rule.expression), self._machine.doubts.taught))
 
 
 def empty_subject(rule: tree.Learn | tree.Store) -> str:

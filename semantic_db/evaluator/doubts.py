@@ -1,6 +1,5 @@
 """Warnings about a statement that runs, but may not mean what it says."""
 
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -26,8 +25,8 @@ from semantic_db.values.labels import escape
 if TYPE_CHECKING:
     from semantic_db.evaluator.machine import Machine
 
-# A stored rule, with its operator and its label or number of stars.
-_Learner = tuple[str, str | int, StoredRule]
+# For each operator, the stored rules that learn it, by their own name and label or stars.
+_Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
 
 
 class Taught:
@@ -51,21 +50,26 @@ class Taught:
         context = self._context
         return name in self._also_learned or any(
             rule is (context.rule(op, key) if isinstance(key, str) else context.function(op, key))
-            for op, key, rule in self._learners().get(name, ())
+            for (op, key), rule in self._learners().get(name, {}).items()
         )
 
-    def _learners(self) -> dict[str, list[_Learner]]:
-        """By the operator that they learn. Some may have been replaced or forgotten since."""
+    def _learners(self) -> _Learners:
+        """Some may have been replaced or forgotten since."""
         context = self._context
 
-        def gather() -> dict[str, list[_Learner]]:
-            learners = defaultdict(list)
-            for op, subject, rule in context.stored_rules():
+        def add(
+            learners: _Learners, rules: Iterable[tuple[str, str | int, StoredRule]]
+        ) -> _Learners:
+            for op, subject, rule in rules:
                 for name in sorted(rule_learns(rule)):
-                    learners[name].append((op, subject, rule))
-            return dict(learners)
+                    learners.setdefault(name, {})[op, subject] = rule
+            return learners
 
-        return context.derived("learners", context.stored_rules_learned, gather)
+        def gather() -> _Learners:
+            context.take_newly_stored()
+            return add({}, context.stored_rules())
+
+        return add(context.derived("learners", None, gather), context.take_newly_stored())
 
 
 def rule_learns(rule: StoredRule) -> set[str]:

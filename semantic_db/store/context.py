@@ -40,8 +40,7 @@ class Context:
         self._function_changed: dict[str, int] = {}
         # The operators that have at some time lost their last rule, in that order.
         self.emptied: dict[str, None] = {}
-        # Rises whenever a stored rule or a function rule is learned.
-        self.stored_rules_learned = 0
+        self._newly_stored: dict[tuple[str, str | int], StoredRule] = {}
         self.known = KnownOrder()
         self._derived: dict[Hashable, tuple[Hashable, Any]] = {}
         # Counts changes. Stamps are taken from it.
@@ -111,6 +110,11 @@ class Context:
         for stars, named in self.functions.items():
             yield from ((op, stars, x) for op, x in named.items() if isinstance(x, StoredRule))
 
+    def take_newly_stored(self) -> list[tuple[str, str | int, StoredRule]]:
+        """The same for those learned since the last call. Some may be gone again."""
+        new, self._newly_stored = self._newly_stored, {}
+        return [(op, subject, rule) for (op, subject), rule in new.items()]
+
     def operators_of(self, label: str) -> list[str]:
         """The operators that the label has its own rule for, in learned order."""
         if self.known.place_of(label) < 0:
@@ -176,7 +180,7 @@ class Context:
         rules.changed = self.clock = self.clock + 1
         rules.put(label, rule, self.clock)
         if type(rule) is StoredRule:
-            self.stored_rules_learned += 1
+            self._newly_stored[op, label] = rule
         self.operators[op] = rules
 
     def add(self, op: str, label: str, value: Value) -> None:
@@ -209,7 +213,8 @@ class Context:
         return True
 
     def learn_function(self, name: str, stars: int, rule: Rule) -> None:
-        self.stored_rules_learned += 1
+        if isinstance(rule, StoredRule):
+            self._newly_stored[name, stars] = rule
         self._function_changed[name] = self.clock = self.clock + 1
         self.functions.setdefault(stars, {})[name] = rule
 

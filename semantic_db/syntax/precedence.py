@@ -1,5 +1,6 @@
 """Finding symbols whose left-to-right order differs from the usual precedence."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -11,10 +12,15 @@ from semantic_db.syntax.printer import unparse
 _POWER = "^^"
 # Higher binds tighter. The first two never share an expression with the others.
 _USUAL = {"||": 0, "&&": 1, "..": 0, "++": 1, "--": 1, "**": 2, "//": 2, "%%": 2, _POWER: 3}
+_MAY_SURPRISE = re.compile(r"\*\*|//|%%|\^\^|&&|\.\.")
 
 
-def order_surprises(root: tree.Node) -> list[tuple[str, Line]]:
+def order_surprises(root: tree.Statement | tree.Body) -> list[tuple[str, Line]]:
     """A message for each such run of symbols, with its line."""
+    written = [root.body.text] if isinstance(root, tree.Store | tree.Program) else []
+    written += [root.text if isinstance(root, tree.Body) else root.line.text]
+    if not any(map(_MAY_SURPRISE.search, written)):
+        return []
     found = []
     for node, line in tree.walk_with_lines(root):
         for operands, symbols in _runs(node):

@@ -97,7 +97,10 @@ class Twin:
             "counts": [context.rule_count() for context in self.contexts],
             "saved": [context.is_saved for context in self.contexts],
             "printed": self.output.printed,
-            "messages": sorted(self.output.messages),
+            # The search for a near label looks at fewer candidates in arrays.
+            "messages": sorted(
+                each.partition("; did you mean |")[0] for each in self.output.messages
+            ),
         }
 
     def has_arrays(self):
