@@ -44,6 +44,7 @@ USES = [
     "map[gran, out] rel-kets[mother]",
     "such-that[gran] rel-kets[mother]",
     "aunt |Mia> => mothr |Mia>",
+    "likes |Mia> :=> mothr |Mia>",
     "$\n  for( k |x> in |1> .. |9> ):\n    mothr k |x>\n  end:",
 ]
 

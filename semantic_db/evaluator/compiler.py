@@ -38,6 +38,7 @@ def compile_top_level(machine: "Machine", statement: tree.Statement) -> Statemen
         machine.doubts.begin_program(statement)
     if not isinstance(statement, tree.Learn | tree.Store):
         return _statement(machine, statement, {})
+    written = statement
     if isinstance(statement, tree.Learn):
         op, subject, value = statement.op, statement.subject, statement.expression
         # Outside a body, an empty value forgets.
@@ -45,7 +46,7 @@ def compile_top_level(machine: "Machine", statement: tree.Statement) -> Statemen
             statement = tree.Learn(op, subject, ":=>", value, statement.line)
         if isinstance(value, tree.Literal) and isinstance(subject, tree.Literal):
             return _statement(machine, statement, {})
-    code = _statement(machine, statement, {}, _Guard(machine, statement))
+    code = _statement(machine, statement, {}, _Guard(machine, written))
 
     def guarded(frame: Frame) -> Value | None:
         with machine.doubts.holding():
@@ -86,9 +87,9 @@ class _Guard:
 
     @cached_property
     def _unknown_in_value(self) -> list[Use]:
-        """They count only if an empty value would forget a named rule."""
+        """They count only if an empty value would forget a named rule, and :=> did not ask to."""
         rule = self._rule
-        if not (isinstance(rule, tree.Learn) and rule.op and rule.arrow == ":=>"):
+        if not (isinstance(rule, tree.Learn) and rule.op and rule.arrow == "=>"):
             return []
         return list(unknown_among(uses_in(rule.expression), self._machine.doubts.taught))
 
