@@ -10,7 +10,7 @@ from benchmarks.report import Row
 from benchmarks.typos import with_typo
 from benchmarks.workload import Settings, link_file
 from semantic_db import SemanticDB
-from semantic_db.store import names
+from semantic_db.search import names
 from semantic_db.values.labels import escape
 from semantic_db.values.spelling import name_of, padded
 

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from benchmarks.report import AtLeast, Row
 from semantic_db import SemanticDB
-from semantic_db.store import names
+from semantic_db.search import names
 from semantic_db.values.spelling import padded
 
 SAMPLE = 500

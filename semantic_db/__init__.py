@@ -10,7 +10,7 @@ from semantic_db.errors import (
     SemanticDBWarning,
 )
 from semantic_db.extending import function, operator
-from semantic_db.finding import Match
+from semantic_db.search import Match
 from semantic_db.values.public import KetSequence, Superposition, simm
 from semantic_db.version import __version__
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
-from semantic_db.errors import EvaluationError
+from semantic_db.errors import EvaluationError, FaultyFileError
 from semantic_db.files.formats import ReadOptions
 from semantic_db.files.results import result_from_python, write_result
-from semantic_db.finding import Finder, Match, Matches
 from semantic_db.output import LibraryOutput, Output
+from semantic_db.search import Finder, Match, Matches
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.public import (
@@ -131,7 +131,9 @@ class SemanticDB:
         percent-encoded names.
         """
         name, options = os.fspath(file), ReadOptions(encoding, edges, unquote)
-        self.session.change(f"load {name}", lambda: self.session.files.load(name, options))
+        self.session.change(
+            f"load {name}", lambda: self.session.files.load(name, options), FaultyFileError
+        )
 
     def load_text(
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"

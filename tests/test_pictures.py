@@ -11,12 +11,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from semantic_db.store.packed.packing import pack
 
 from processes import PATIENCE, SDB, sdb
 from semantic_db import SemanticDB
 from semantic_db.pictures import BarChart, graph_of, graphviz
 from semantic_db.store.context import Context
-from semantic_db.store.packed.packing import pack
 from transcript import Transcript
 
 pytestmark = pytest.mark.usefixtures("folder")

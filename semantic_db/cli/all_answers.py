@@ -11,11 +11,11 @@ import numpy as np
 
 from semantic_db import progress
 from semantic_db.files.results import Row, why_cells
-from semantic_db.finding import Finder
-from semantic_db.finding.everything import rank_all
 from semantic_db.kernels.all_pairs import Answers
 from semantic_db.kernels.arrays import Floats
 from semantic_db.output import Output
+from semantic_db.search import Finder
+from semantic_db.search.everything import rank_all
 from semantic_db.text.escapes import without_breaks
 from semantic_db.values.numbers import fixed_form
 

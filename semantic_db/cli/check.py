@@ -18,10 +18,10 @@ from semantic_db.evaluator.checking import Checker, position
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
 from semantic_db.files.formats import Format, Reading, ReadOptions
 from semantic_db.files.manager import expanded, explained
+from semantic_db.files.sw.reader import is_worth_scanning
 from semantic_db.files.sw.statements import MAX_LISTED_FAULTS, StatementRunner
-from semantic_db.files.text import decode, is_utf8
+from semantic_db.files.text import decode
 from semantic_db.output import Output
-from semantic_db.store import thresholds
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse, parse_expression
@@ -114,7 +114,7 @@ class _Reader:
         kind = Format.of(path)
         with path.open("rb") as raw, kind.expanded(name, raw) as file:
             size = os.fstat(file.fileno()).st_size
-            if size < thresholds.BULK_BYTES or not is_utf8(encoding):
+            if not is_worth_scanning(size, encoding):
                 return file_entries(numbered(name, decode(name, file.read(), encoding)))
             from semantic_db.files.sw.skimming import Skimmer
 

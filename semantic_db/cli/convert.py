@@ -26,7 +26,8 @@ def main(arguments: list[str]) -> int:
     except FaultyFileError as faults:
         session.output.error(faults)
         raise FileError(f"{options.target} was not written; mend {options.source}") from None
-    knowledge.drop_additions()
+    with knowledge.transaction():
+        knowledge.drop_additions()
     machine.guarded(lambda: files.save(options.target, every_context=True))
     return 0
 
@@ -53,12 +54,12 @@ class _FileKnowledge(Knowledge):
         """Leave only the file's contexts and rules, in the file's order."""
         for context, added in self._named.items():
             if _previous(context) is added:
-                context.forget("previous", CONTEXT_LABEL)
+                context.remove("previous", CONTEXT_LABEL)
         if self._first not in self._named:
-            self._first.forget_name()
+            self._first.remove_name()
         leading = [self._first] if self._starts_unnamed or not self._named else []
-        self.contexts = {context.name: context for context in [*leading, *self._named]}
+        self.keep_only([*leading, *self._named])
 
 
 def _previous(context: Context) -> Rule | None:
-    return context.rule("previous", CONTEXT_LABEL)
+    return context.get("previous", CONTEXT_LABEL)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from semantic_db.cli.arguments import Parser
 from semantic_db.errors import EvaluationError, SemanticDBError
-from semantic_db.finding import Finder, Match
 from semantic_db.output import Output
+from semantic_db.search import Finder, Match
 from semantic_db.text.columns import columns_of
 from semantic_db.text.escapes import harmless, without_breaks
 from semantic_db.values.kets import Kets, slice_kets

@@ -6,8 +6,8 @@ from prompt_toolkit import PromptSession
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
-from semantic_db.finding import Finder
-from semantic_db.store.names import complete
+from semantic_db.search import Finder
+from semantic_db.search.names import complete
 from semantic_db.text.escapes import harmless
 
 _PROMPT = "Enter table row number, or name: "

@@ -18,9 +18,9 @@ from semantic_db.files.results import (
     result_of_matches,
     write_result,
 )
-from semantic_db.finding import Finder
-from semantic_db.finding.method import DIRECTIONS, MEASURES, WEIGHTS
 from semantic_db.output import Output
+from semantic_db.search import Finder
+from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
 from semantic_db.values.public import checked_label
 
 

@@ -17,6 +17,7 @@ from semantic_db.commands.showing import dump_multi
 from semantic_db.commands.tallies import tallying_load
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
+from semantic_db.errors import FaultyFileError
 from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, numbered
 from semantic_db.version import __version__
@@ -105,7 +106,7 @@ def _load_files(console: Console, options: argparse.Namespace) -> None:
     for name in options.files:
         with (
             console.reporting_errors(),
-            session.journal.recording(f"load {name}"),
+            session.machine.knowledge.transaction(f"load {name}", FaultyFileError),
             tallying_load(session, name),
         ):
             session.files.load(name, reading_options(options), print_queries=True)

@@ -5,7 +5,6 @@ from semantic_db.commands.session import Session
 from semantic_db.commands.showing import dump
 from semantic_db.commands.state import choose
 from semantic_db.store.context import CONTEXT_PREFIX
-from semantic_db.store.inverse import create_inverse
 
 
 @command("context")
@@ -19,7 +18,7 @@ def list_contexts(session: Session) -> None:
     session.output.print("context list:")
     for context in session.machine.knowledge.contexts.values():
         mark = "*" if context is session.machine.context else " "
-        session.output.print(f"{mark} {context.name} ({len(context.known_kets())})")
+        session.output.print(f"{mark} {context.name} ({len(context.holders())})")
 
 
 @command("context NAME")
@@ -52,6 +51,8 @@ def invert_context(session: Session) -> None:
     sa: inverse-mother |Iris>
     |Nell>
     """
+    from semantic_db.store.inverse import create_inverse
+
     create_inverse(session.machine.context)
 
 
@@ -64,5 +65,7 @@ def invert_contexts(session: Session) -> None:
     sa: inverse-mother |Iris>
     |Nell>
     """
+    from semantic_db.store.inverse import create_inverse
+
     for context in session.machine.knowledge.contexts.values():
         create_inverse(context)

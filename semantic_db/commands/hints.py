@@ -10,8 +10,8 @@ from semantic_db.commands.registry import COMMANDS, is_command, recognise
 from semantic_db.evaluator.doubts import Taught
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import OP_PREFIXES, is_unknown, uses_in
+from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
-from semantic_db.store.near_labels import is_mentioned, near_label
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, without_comment
@@ -50,7 +50,7 @@ class Hints:
 def nearly_a_command(context: Context, query: tree.Query) -> str | None:
     """What to say of a query that starts with a slip for a command."""
     match query.expression:
-        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if op not in context.operators:
+        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if not context.count(op):
             return mistyped_command(context, query.line.text)
     return None
 
@@ -82,10 +82,11 @@ def _hidden_command(context: Context, query: tree.Query) -> str | None:
 
 
 def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
-    named = [context.operators[op] for op in ops]
+    from semantic_db.search.mentions import is_mentioned
+
     # A general rule holds no labels of its own, and may pass its ket to any other operator.
-    is_general = any(isinstance(rules.find(label), StoredRule) for rules in named)
-    near = near_label(context.operators.values() if is_general else named, label)
+    is_general = any(isinstance(context.find(op, label), StoredRule) for op in ops)
+    near = near_label(context, context.operators() if is_general else ops, label)
     if near is None or is_mentioned(context, label):
         return None
     return f"nothing is known about |{escape(label)}>{did_you_mean(f'|{escape(near)}>')}"
@@ -105,10 +106,10 @@ def _asked_labels(context: Context, query: tree.Query) -> Iterator[tuple[str, li
         if not isinstance(term, tree.Term):
             continue
         for operator in reversed(term.operators):
-            ops = [use.name for use in uses_in(operator) if use.name in context.operators]
+            ops = [use.name for use in uses_in(operator) if context.count(use.name)]
             operands = [term.operand] if term.operand else []
             if isinstance(operator, tree.Call):
-                ops += [operator.name] * (operator.name in context.operators)
+                ops += [operator.name] * bool(context.count(operator.name))
                 operands += operator.arguments
             if ops:
                 labels = (label for operand in operands for label in _labels(operand))

@@ -10,12 +10,12 @@ from semantic_db.commands.default_ket import with_default_ket
 from semantic_db.commands.hints import Hints, nearly_a_command
 from semantic_db.commands.instructions import Instruction, as_meant, read_instruction
 from semantic_db.commands.registry import Argument, Invocation, is_refused_in_files
+from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator import staleness
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.manager import FileManager
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
-from semantic_db.store.journal import Journal
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry
 from semantic_db.syntax.parser import parse_expression
@@ -38,8 +38,6 @@ class Session:
         self.files = FileManager(self.machine, is_refused_in_files)
         self.machine.load_file = self.files.load_ordinary
         staleness.watch(self.machine)
-        self.journal = Journal(self.machine.knowledge)
-        self.files.on_save = self.journal.note_save
         self.hints = Hints(self.machine)
         self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
         self.shows_times = True
@@ -65,7 +63,10 @@ class Session:
         instruction = as_meant(self.machine.context, instruction)
         if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
             return self._execute(instruction)
-        with self.journal.recording(instruction.line.text.strip(BLANKS)):
+        # What a statement's bodies had learned before an error stays.
+        with self.machine.knowledge.transaction(
+            instruction.line.text.strip(BLANKS), SemanticDBError
+        ):
             return self._execute(instruction)
 
     def explain_empty(self, instruction: Instruction) -> None:
@@ -74,9 +75,11 @@ class Session:
             has_warned = self.machine.doubts.count > self._warnings_before
             self.hints.explain_empty(with_default_ket(query, self.default_ket), has_warned)
 
-    def change(self, description: str, work: Callable[[], Result]) -> Result:
+    def change(
+        self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
+    ) -> Result:
         """Do some work as one step that `undo` can take back."""
-        with self.journal.recording(description):
+        with self.machine.knowledge.transaction(description, *commit_on):
             return self.machine.guarded(work)
 
     def _execute(self, instruction: Instruction) -> Value | None:

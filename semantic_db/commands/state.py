@@ -46,7 +46,7 @@ def undo(session: Session, count: Argument | None = None) -> None:
     |36>
     """
     for done in range(int(count.text) if count else 1):
-        if (description := session.journal.undo()) is not None:
+        if (description := session.machine.knowledge.undo()) is not None:
             session.output.note(f"undid {clipped(description)}")
         elif done:
             session.output.note("there is nothing more to undo")

@@ -13,9 +13,9 @@ from semantic_db.text.plurals import counted
 def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) -> int:
     """The rules of these operators, or all but those that entering a context makes."""
     if ops is None:
-        return sum(c.rule_count() - bool(c.rule("previous", CONTEXT_LABEL)) for c in contexts)
+        return sum(c.rule_count() - bool(c.get("previous", CONTEXT_LABEL)) for c in contexts)
     return sum(
-        len(context.operators.get(op, ())) + sum(op in each for each in context.functions.values())
+        context.count(op) + sum(name == op for name, _ in context.functions)
         for context in contexts
         for op in set(ops)
     )
@@ -50,7 +50,7 @@ def tallying_load(session: Session, name: str) -> Iterator[None]:
 @contextmanager
 def tallying_save(session: Session, name: str, what: str) -> Iterator[None]:
     """Say what the block saved, unless the user declined to replace the file."""
-    saves = session.journal.saves
+    saves = session.machine.knowledge.saves
     yield
-    if session.output.interactive and session.journal.saves > saves:
+    if session.output.interactive and session.machine.knowledge.saves > saves:
         session.output.note(on_one_line(f"saved {what} to {name}"))

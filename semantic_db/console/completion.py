@@ -17,11 +17,11 @@ from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.shipped import shipped_folder
-from semantic_db.store.mentions import labels_starting
 from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.syntax.lines import BLANKS, outline
 from semantic_db.syntax.words import NAME
 from semantic_db.text.escapes import harmless
+from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape, unescape
 
 MOST_LABELS = 50
@@ -97,6 +97,8 @@ class ConsoleCompleter(Completer):
             yield from _matching(cursor.word, [*keywords, *self._operators(cursor)])
 
     def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
+        from semantic_db.search.mentions import labels_starting
+
         labels = labels_starting(self._session.machine.context, unescape(typed), MOST_LABELS, op)
         spelt = [_CONTROL.sub(lambda c: f"<{ord(c[0]):02X};", escape(label)) for label in labels]
         if typed.startswith("_"):
@@ -109,15 +111,14 @@ class ConsoleCompleter(Completer):
 
     def _operators(self, cursor: Cursor) -> Iterator[_Offer]:
         context = self._session.machine.context
-        for op, rules in sorted(context.operators.items()):
+        for op in sorted(context.operators()):
             if re.fullmatch(NAME, op):
-                yield _Offer(op, op, f"{len(rules):,} rule{'s' * (len(rules) != 1)}")
+                yield _Offer(op, op, counted(context.count(op), "rule"))
         if cursor.bracket == "[":
             return
-        for stars, functions in context.functions.items():
-            for name in functions:
-                shown = f"{name}({','.join('*' * stars)})"
-                yield _Offer(name + "(" * (stars > 1), shown, "learned function")
+        for name, stars in context.functions:
+            shown = f"{name}({','.join('*' * stars)})"
+            yield _Offer(name + "(" * (stars > 1), shown, "learned function")
         yield from _builtins()
 
     def _names(self, words: str, typed: str) -> Iterator[Completion]:

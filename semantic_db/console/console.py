@@ -52,8 +52,9 @@ class Console:
     def leave(self) -> None:
         """Say what is being left unsaved."""
         if unsaved := self.session.machine.knowledge.unsaved():
-            changes = self.session.journal.unsaved_changes
-            lost = ", ".join(f"{counted(changes(c), 'change')} to '{c.name}'" for c in unsaved)
+            lost = ", ".join(
+                f"{counted(c.unsaved_changes, 'change')} to '{c.name}'" for c in unsaved
+            )
             self.output.note(on_one_line(f"left without saving {lost}"))
 
     def _execute(self, instruction: Instruction) -> None:

@@ -56,7 +56,7 @@ class Editor:
         bar: StyleAndTextTuples = [("bold", f" {name}"), ("", f" | {count:,} rule")]
         bar.append(("", "s | " if count != 1 else " | "))
         if self._knowledge.unsaved():
-            where = " elsewhere" if context.is_saved else ""
+            where = "" if context.unsaved_changes else " elsewhere"
             bar += [("class:unsaved", f"unsaved{where}"), ("", " | ")]
         hint = _BODY_HINT if is_in_body(document.lines[:-1]) else _KEYS_HINT
         return [*bar, ("", signature(document.current_line_before_cursor) or hint)]

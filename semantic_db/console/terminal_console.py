@@ -32,18 +32,14 @@ class TerminalConsole(Console):
 
     @contextmanager
     def stoppable(self) -> Iterator[None]:
-        journal = self.session.journal
-        steps = journal.steps_taken
         try:
             with self.interrupts.allowed():
                 yield
         except KeyboardInterrupt:
+            self.session.machine.knowledge.roll_back_all()
             # The terminal has echoed ^C on this line.
             self.output.message("")
-            if journal.steps_taken > steps:
-                self.output.note("stopped; what it had learned is kept, and undo takes that back")
-            else:
-                self.output.note("stopped; what was known is kept")
+            self.output.note("stopped; what was known is kept")
             raise
 
     def _working_time(self) -> float:

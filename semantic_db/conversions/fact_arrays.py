@@ -12,7 +12,6 @@ from semantic_db.kernels.arrays import Floats, Ints, first_mentions
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, Context
-from semantic_db.store.packed.packing import pack
 from semantic_db.store.rules import StoredRule
 from semantic_db.text.plurals import counted
 from semantic_db.text.suggestions import closest, did_you_mean
@@ -56,29 +55,28 @@ def fact_arrays(machine: Machine, ops: Operators, holder: str) -> FactArrays:
     names = _chosen(context, ops)
     left_out: Counter[str] = Counter()
     tables = {}
-    for op in names:
-        left_out["function rule"] += sum(op in rules for rules in context.functions.values())
-        rules = pack(context, op)
-        if op and rules.table:
-            tables[op] = rules.table
-        elif rules.table:
-            left_out["nameless rule"] += len(rules.table) - (CONTEXT_LABEL in rules)
-        for label, rule in rules.edits():
+    for op, table in context.tables(names).items():
+        left_out["function rule"] += sum(name == op for name, _ in context.functions)
+        if op and table:
+            tables[op] = table
+        elif table:
+            left_out["nameless rule"] += len(table) - bool(context.get(op, CONTEXT_LABEL))
+        for _, _, _, label, rule in context.irregular(op):
             is_stored = isinstance(rule, StoredRule)
             left_out["stored rule" if is_stored else "sequence" if label else "nameless rule"] += 1
     if omissions := [counted(count, kind) for kind, count in left_out.items() if count]:
         machine.output.note(f"{holder} holds only facts; left out {', '.join(omissions)}")
 
-    directory, nothing = context.known.packed(), np.zeros(0, np.int32)
+    nothing = np.zeros(0, np.int32)
     if not tables:
-        return FactArrays(directory.labels, nothing, Coded([], nothing), nothing, np.zeros(0))
-    holders = np.concatenate([table.holders for table in tables.values()])
-    order = np.lexsort((np.concatenate([table.stamps for table in tables.values()]), holders))
+        return FactArrays(context.labels, nothing, Coded([], nothing), nothing, np.zeros(0))
+    holders = np.concatenate([table.ordinals for table in tables.values()])
+    order = np.lexsort((np.concatenate([table.times for table in tables.values()]), holders))
     rows = Rows.concatenate([table.rows for table in tables.values()]).take(order)
     numbers = np.arange(len(tables), dtype=np.int32).repeat(list(map(len, tables.values())))
     return FactArrays(
-        directory.labels,
-        directory.ids[holders[order]].repeat(rows.lengths()),
+        context.labels,
+        context.known_order().ids[holders[order]].repeat(rows.lengths()),
         Coded(list(tables), numbers[order].repeat(rows.lengths())),
         rows.ids,
         # The receiver may change its array in place.

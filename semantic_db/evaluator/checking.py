@@ -26,12 +26,11 @@ from semantic_db.evaluator.operator_names import (
 )
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.store.context import CONTEXT_LABEL, Context
-from semantic_db.store.inverse import INVERSE_PREFIX
 from semantic_db.syntax import tree
 from semantic_db.syntax.literal import read_head
 from semantic_db.syntax.precedence import order_surprises
 from semantic_db.syntax.printer import unparse
-from semantic_db.values.labels import category_patterns
+from semantic_db.values.labels import INVERSE_PREFIX, category_patterns
 
 _Rule = tree.Learn | tree.Store
 # What a statement may recall: an operator with one label, or with None for any.
@@ -105,12 +104,9 @@ class Checker:
 
     def note_context(self, context: Context) -> list[tree.Body]:
         """Take in the rules of a file that holds no statements. Gives the bodies, to be checked."""
-        for op in context.operators:
+        for op in [*context.operators(), *(name for name, _ in context.functions)]:
             self.note_learned(op)
-        for stars, functions in context.functions.items():
-            for op in functions:
-                self.note_learned(op)
-                self._functions.add((op, stars))
+        self._functions.update(context.functions)
         bodies = []
         for op, _, rule in context.stored_rules():
             self._procedures.add(op)

@@ -8,7 +8,6 @@ from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.blocks import compile_block
 from semantic_db.evaluator.expressions import Code, ExpressionCompiler, Frame, Selves
 from semantic_db.evaluator.operator_names import Use, unknown_among, uses_in
-from semantic_db.store import bindings
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import QUOTED
@@ -60,30 +59,31 @@ class _Guard:
 
     def __init__(self, machine: "Machine", rule: tree.Learn | tree.Store) -> None:
         self._machine, self._rule = machine, rule
-        # What earlier subjects had, if a refusal may yet come.
-        self._replaced: list[bindings.SetAside] | None = None
 
     def check_subjects(self, subjects: _Subjects) -> _Subjects:
         doubts, rule = self._machine.doubts, self._rule
         if not subjects and (use := doubts.first_unknown(uses_in(rule.subject))):
             raise doubts.refusal(use, empty_subject(rule), rule.line)
-        if len(subjects) > 1 and self._unknown_in_value:
-            self._replaced = []
         return subjects
 
     def check_value(self, label: str, value: Value) -> None:
-        """Called before each subject learns. A refusal takes back what the earlier ones did."""
+        """Called before each subject learns."""
         machine, op = self._machine, self._rule.op
-        if not value and machine.context.rule(op, label) and self._unknown_in_value:
+        if not value and machine.context.get(op, label) and self._unknown_in_value:
             # Evaluating the value may have taught it.
             use = machine.doubts.first_unknown(self._unknown_in_value)
             if use is not None:
-                for old in reversed(self._replaced or ()):
-                    machine.learn(op, old.label, old.rule or EMPTY, ":=>")
                 consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
                 raise machine.doubts.refusal(use, consequence, self._rule.line)
-        if self._replaced is not None:
-            self._replaced.append(bindings.set_aside(machine.context, op, label))
+
+    def all_or_nothing(self, learn: StatementCode) -> StatementCode:
+        """A refusal takes back what the earlier subjects learned."""
+
+        def in_transaction(frame: Frame) -> Value | None:
+            with self._machine.knowledge.transaction():
+                return learn(frame)
+
+        return in_transaction if self._unknown_in_value else learn
 
     @cached_property
     def _unknown_in_value(self) -> list[Use]:
@@ -197,7 +197,8 @@ def _learn(
             result = None if (op, label) == _CONTEXT_SWITCH else value
         return result
 
-    return learn
+    is_one_subject = tree.written_label(rule.subject) is not None
+    return learn if guard is None or is_one_subject else guard.all_or_nothing(learn)
 
 
 def _take_out(
@@ -225,7 +226,7 @@ def _warn_of_nothing_taken(machine: "Machine", op: str, label: str | None, value
     doubts, consequence = machine.doubts, "nothing was taken out"
     if label is None or not any(value):
         doubts.warn(f"{consequence}: the {'subject' if label is None else 'value'} is empty")
-    elif isinstance(held := machine.context.rule(op, label), tuple):
+    elif isinstance(held := machine.context.get(op, label), tuple):
         missing = first_label((flatten(value),))
         near = closest(missing, flatten(held))
         cause = f"{op} |{escape(label)}> does not hold |{escape(missing)}>".lstrip()
@@ -243,7 +244,7 @@ def _learn_constant_function(
         if rule.arrow not in ("=>", "_=>", ":=>"):
             raise EvaluationError(f"a function rule takes => or #=>, not {rule.arrow}")
         if value := evaluate(frame):
-            compiler.machine.context.learn_function(rule.op, stars, value)
+            compiler.machine.context.put_function(rule.op, stars, value)
         return value
 
     return learn
@@ -258,7 +259,7 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None)
         return StoredRule.of(rule, body)
 
     if isinstance(subject, tree.Stars):
-        return lambda frame: machine.context.learn_function(
+        return lambda frame: machine.context.put_function(
             rule.op, subject.count, stored_rule(frame)
         )
     subjects = _subjects(compiler, subject, guard)

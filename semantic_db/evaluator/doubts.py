@@ -14,8 +14,8 @@ from semantic_db.evaluator.operator_names import (
     unknown_among,
     unknown_operator,
 )
+from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
-from semantic_db.store.near_labels import near_label
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.tree import Program
 from semantic_db.text.escapes import on_one_line
@@ -27,6 +27,12 @@ if TYPE_CHECKING:
 
 # For each operator, the stored rules that learn it, by their own name and label or stars.
 _Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
+
+
+class _KnownLearners:
+    def __init__(self) -> None:
+        self.learners: _Learners = {}
+        self.version = -1
 
 
 class Taught:
@@ -42,14 +48,14 @@ class Taught:
 
     def __iter__(self) -> Iterator[str]:
         context = self._context
-        yield from context.operators
-        yield from (name for rules in context.functions.values() for name in rules)
+        yield from context.operators()
+        yield from (name for name, _ in context.functions)
         yield from filter(self._is_learned, [*self._learners(), *sorted(self._also_learned)])
 
     def _is_learned(self, name: str) -> bool:
         context = self._context
         return name in self._also_learned or any(
-            rule is (context.rule(op, key) if isinstance(key, str) else context.function(op, key))
+            rule is (context.get(op, key) if isinstance(key, str) else context.function(op, key))
             for (op, key), rule in self._learners().get(name, {}).items()
         )
 
@@ -57,19 +63,12 @@ class Taught:
         """Some may have been replaced or forgotten since."""
         context = self._context
 
-        def add(
-            learners: _Learners, rules: Iterable[tuple[str, str | int, StoredRule]]
-        ) -> _Learners:
-            for op, subject, rule in rules:
-                for name in sorted(rule_learns(rule)):
-                    learners.setdefault(name, {})[op, subject] = rule
-            return learners
-
-        def gather() -> _Learners:
-            context.take_newly_stored()
-            return add({}, context.stored_rules())
-
-        return add(context.derived("learners", None, gather), context.take_newly_stored())
+        known = context.cached("learners", None, _KnownLearners)
+        for op, subject, rule in context.stored_rules(since=known.version):
+            for name in sorted(rule_learns(rule)):
+                known.learners.setdefault(name, {})[op, subject] = rule
+        known.version = context.version
+        return known.learners
 
 
 def rule_learns(rule: StoredRule) -> set[str]:
@@ -129,7 +128,7 @@ class Doubts:
     def note_use(self, op: str, line: Line | None = None, column: int | None = None) -> None:
         """Warn if the operator is unknown."""
         context, settled = self._machine.context, self.running.settled
-        if op in context.operators or (context, op) in settled:
+        if context.count(op) or (context, op) in settled:
             return
         if is_unknown(op, taught := self.taught):
             self.warn(unknown_operator(op, taught), line, column)
@@ -168,7 +167,6 @@ class Doubts:
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
-        operators = self._machine.context.operators
-        near = near_label([operators[op] for op in ops if op in operators], label)
+        near = near_label(self._machine.context, ops, label)
         advice = did_you_mean(near and f"|{escape(near)}>")
         self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")

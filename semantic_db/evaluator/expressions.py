@@ -98,9 +98,7 @@ class ExpressionCompiler:
         names = {use.name for use in uses}
 
         def unless_unknown(*given: Value | Frame) -> Value:
-            if not names <= knowledge.current.operators.keys() and (
-                use := doubts.first_unknown(uses)
-            ):
+            if not all(map(knowledge.current.count, names)) and (use := doubts.first_unknown(uses)):
                 raise doubts.refusal(use, AS_SUBTRACTION, line)
             return code(*given)
 
@@ -177,7 +175,7 @@ class ExpressionCompiler:
                 # One ket and no function rule in the way is by far the commonest case.
                 if len(value) == 1 and len(kets := value[0]) == 1:
                     functions = knowledge.current.functions
-                    if 1 not in functions or name not in functions[1]:
+                    if not functions or (name, 1) not in functions:
                         (label,) = kets
                         return answer(name, label, kets[label], value) or noted(EMPTY)
                 return noted(machine.recall(name, value))

@@ -10,20 +10,29 @@ from semantic_db.evaluator.compiler import Frame, compile_body, compile_top_leve
 from semantic_db.evaluator.doubts import Doubts, Running
 from semantic_db.evaluator.expressions import Code, OperatorCode
 from semantic_db.evaluator.operator_names import BOUND_INPUT, uses_in
-from semantic_db.evaluator.plans import recall_by_plan
 from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.output import Output
 from semantic_db.recursion import CALLS_PER_STACK, allow_deep_calls, on_fresh_stack
-from semantic_db.store import bindings
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
-from semantic_db.store.rules import Rule, Rules, StoredRule
+from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.syntax.tree import Node, Operator, Statement
 from semantic_db.values.builder import Builder
-from semantic_db.values.kets import EMPTY, Kets, Value, first_label, flatten, ket, scale, splice
+from semantic_db.values.kets import (
+    EMPTY,
+    Kets,
+    LazyKets,
+    Value,
+    first_label,
+    flatten,
+    ket,
+    scale,
+    splice,
+    without,
+)
 from semantic_db.values.labels import is_pattern
 
 if TYPE_CHECKING:
@@ -131,7 +140,9 @@ class Machine:
         if (rule := self.context.function(name, arity)) is not None:
             return self.run_function(name, rule, (given, *arguments))
         step = self.builtin_step(name)
-        if arity == 1 and (step or name in self.context.operators or name in self.context.emptied):
+        if arity == 1 and (
+            step or self.context.count(name) or name in self.context.former_operators()
+        ):
             return (
                 step(arguments[0])
                 if step and REGISTRY.is_reserved(name)
@@ -154,17 +165,19 @@ class Machine:
         if len(value) == 1 and len(value[0]) == 1:
             ((label, coefficient),) = value[0].items()
             return self.answer(op, label, coefficient, value)
-        if len(value) == 1 and (total := recall_by_plan(self, op, value[0])) is not None:
-            return total
+        if len(value) == 1 and type(value[0]) is not dict and isinstance(value[0], LazyKets):
+            from semantic_db.evaluator.batches import recall_by_plan
+
+            if (total := recall_by_plan(self, op, value[0])) is not None:
+                return total
         return self._for_each_ket(value, partial(self.answer, op))
 
     def answer(self, op: str, label: str, coefficient: float, asked: Value | None = None) -> Value:
         """What the rules for `op` say of one ket. `asked` is that ket as a value, if at hand."""
-        rules: Rules | None = self.knowledge.current.operators.get(op)
-        rule = None if rules is None else rules.find(label)
+        rule = self.knowledge.current.find(op, label)
         # A plain general rule is a default for kets, and nothing is not a ket.
         if not label and isinstance(rule, tuple):
-            rule = self.context.rule(op, label)
+            rule = self.context.get(op, label)
         if isinstance(rule, tuple):
             # `:.=> |>` can leave one empty position, which as a value is the empty one.
             if not rule[0] and len(rule) == 1:
@@ -187,14 +200,14 @@ class Machine:
         if not rule.bindings:
             return self.run_body(name, rule, frame)
         context, names = self.knowledge.current, (BOUND_INPUT, *rule.bindings)
-        hidden = [bindings.set_aside(context, op, label) for op, label in names]
+        shadowed = []
         try:
             for (op, label), value in zip(names, frame, strict=True):
-                bindings.stand_in(context, op, label, value)
+                shadowed.append(context.shadow(op, label, value))
             return self.run_body(name, rule, frame)
         finally:
-            for old in hidden:
-                bindings.put_back(context, old)
+            for old in reversed(shadowed):
+                context.unshadow(old)
 
     def run_body(self, op: str, rule: StoredRule, frame: Frame) -> Value:
         code: Callable[[Frame], Value] | None = rule.code
@@ -242,7 +255,7 @@ class Machine:
     def learn(self, op: str, label: str, rule: Rule, arrow: str = "=>") -> None:
         """Do what `op |label> arrow rule` does in a body. A stored rule brings its own arrow."""
         if not rule and arrow == ":=>":
-            self.knowledge.current.forget(op, label)
+            self.knowledge.current.remove(op, label)
         elif not rule and arrow == ":.=>":
             rule = ({},)
         if not rule or op == SUPPORTED_OPS:
@@ -262,17 +275,22 @@ class Machine:
         if op not in self._warned and not is_pattern(label):
             self.warn_if_reserved(op)
         if arrow in _REPLACING_ARROWS or isinstance(rule, StoredRule):
-            context.learn(op, label, rule)
-        elif arrow == "+=>":
-            context.add(op, label, rule)
+            context.put(op, label, rule)
         else:
-            context.append(op, label, rule)
+            context.add(op, label, rule, is_appended=arrow != "+=>")
 
     def take_out(self, op: str, label: str, value: Value) -> bool:
         """Do what `op |label> -=> value` does, and say if that changed anything."""
         if (op, label) == ("", CONTEXT_LABEL):
             raise EvaluationError(_ONLY_SWITCHES)
-        return self.context.take_out(op, label, flatten(value))
+        rule, labels = self.context.get(op, label) or EMPTY, flatten(value)
+        if isinstance(rule, StoredRule):
+            raise EvaluationError(f"cannot take from {op} |{label}>: it is a stored rule")
+        if not any(each in kets for kets in rule for each in labels):
+            return False
+        kept = tuple(without(kets, labels) for kets in rule)
+        self.context.put(op, label, kept) if any(kept) else self.context.remove(op, label)
+        return True
 
     def warn_if_reserved(self, op: str) -> None:
         if op not in self._warned and REGISTRY.is_reserved(op):

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from semantic_db.evaluator.parameters import STAR
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
 from semantic_db.store.context import CONTEXT_LABEL
-from semantic_db.store.inverse import INVERSE_PREFIX
 from semantic_db.syntax import tree
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
+from semantic_db.values.labels import INVERSE_PREFIX
 
 OP_PREFIXES = ("op: ", "ops: ")
 # Where a bound function finds its input.

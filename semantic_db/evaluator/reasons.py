@@ -34,7 +34,7 @@ def brief(value: Value, as_operand: bool = False) -> str:
 
 def ket_reason(knowledge: Knowledge, op: str, label: str) -> str:
     for subject in (label, *category_patterns(label), "*"):
-        if rule := knowledge.current.rule(op, subject):
+        if rule := knowledge.current.get(op, subject):
             if isinstance(rule, StoredRule):
                 kind = "memoizing" if rule.memoizing else "stored"
                 return f"{kind} rule {op} |{clipped(subject)}> {_body(rule)}"
@@ -58,11 +58,11 @@ def _body(rule: StoredRule) -> str:
 
 def _why_none(knowledge: Knowledge, op: str, label: str) -> str:
     context, name = knowledge.current, op or '""'
-    if op not in context.operators:
+    if not context.count(op):
         if spellings := [each for builtin in REGISTRY.named(op) for each in builtin.spellings(op)]:
             return f"the built-in is written {' or '.join(spellings)}"
-        for stars, functions in context.functions.items():
-            if op in functions:
+        for function, stars in context.functions:
+            if function == op:
                 return f"{name} is a function of {stars} arguments"
         for other in knowledge.contexts.values():
             if other.uses_name(op):

@@ -17,8 +17,7 @@ from semantic_db.kernels.columns import changes, joined
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.spans import Spans
-from semantic_db.store.context import CONTEXT_LABEL, Context
-from semantic_db.store.packed.packing import Batch, learn_batch
+from semantic_db.store.context import Context, is_bookkeeping
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.text.plurals import counted
@@ -98,8 +97,7 @@ class Facts:
         if not self._parts:
             return
         context = machine.context
-        directory = context.known.packed()
-        subjects, operators, runs = self._interned(directory.labels)
+        subjects, operators, runs = self._interned(context.labels)
         names = list(self._numbers)
         numbers, order = stable_sort(operators)
         starts = run_starts(numbers)
@@ -111,17 +109,11 @@ class Facts:
         for op, (firsts, rows) in new.items():
             if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
                 row = rows.row_numbers()[np.isfinite(rows.coefficients).argmin()]
-                label = escape(directory.labels.text(int(subjects[firsts[row]])))
+                label = escape(context.labels.text(int(subjects[firsts[row]])))
                 raise FileError(f"a coefficient of {op} |{label}> is not a finite number")
-        before, forget_places = dict(context.operators), context.known.bookmark()
-        try:
-            places, stamp = directory.admit(subjects), context.clock + 1
+        with context.batch(subjects, list(new), len(subjects)) as start:
             for op, (firsts, rows) in new.items():
-                learn_batch(context, op, Batch(places[firsts], firsts + stamp, rows))
-        except BaseException:
-            context.operators = before
-            forget_places()
-            raise
+                context.put_rows(op, subjects[firsts], rows, times=start + firsts)
         for op in new:
             machine.warn_if_reserved(op)
 
@@ -190,7 +182,7 @@ def _facts_by_rule(writing: Writing, coefficients: bool) -> Iterator[list[Fact]]
     for context in contexts[:1]:
         ops = _chosen(context, writing)
         for _, _, op, label, rule in context.entries(ops):
-            if label == CONTEXT_LABEL and op in ("", "previous"):
+            if is_bookkeeping(op, label):
                 continue
             if isinstance(rule, StoredRule):
                 left_out["stored rule"] += 1
@@ -203,7 +195,7 @@ def _facts_by_rule(writing: Writing, coefficients: bool) -> Iterator[list[Fact]]
                 if not coefficients:
                     left_out["coefficient"] += sum(fact[3] != 1 for fact in facts)
                 yield facts
-        left_out["function rule"] = sum(len(ops & set(r)) for r in context.functions.values())
+        left_out["function rule"] = sum(name in ops for name, _ in context.functions)
     omissions = [counted(count, kind) for kind, count in left_out.items() if count]
     omissions += [f"the context '{each.name}'" for each in contexts[1:]]
     if omissions:

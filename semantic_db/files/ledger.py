@@ -19,17 +19,17 @@ class FileRecord:
     was_loaded: bool = False
     is_prose: bool = False
     was_saved: bool = False
-    # The contexts that this run last saved in it, each with its clock at the time.
+    # The contexts that this run last saved in it, each with its number of saves at the time.
     saved: WeakKeyDictionary[Context, int] = field(default_factory=WeakKeyDictionary)
 
     def now_holds(self, contexts: list[Context]) -> None:
         """Note a save of these whole contexts. Any that it displaced are unsaved work again."""
-        for context, clock in self.saved.items():
-            if context.saved_at == clock and context.changed_since(0):
-                context.saved_at = 0
-        self.saved = WeakKeyDictionary({context: context.clock for context in contexts})
+        for context, saves in self.saved.items():
+            if context.saves == saves and context.changed_since(0):
+                context.mark_unsaved()
         for context in contexts:
-            context.saved_at = context.clock
+            context.mark_saved()
+        self.saved = WeakKeyDictionary({context: context.saves for context in contexts})
 
     def objection(self, contexts: list[Context], ops: Collection[str] | None) -> str | None:
         """Why these rules must not replace the file."""
@@ -60,7 +60,8 @@ class FileRecord:
     def loading(self, knowledge: Knowledge) -> Iterator[None]:
         """Note what the block learns, and whether it gets to the end of the file."""
         before = {
-            context: (context.clock, context.is_saved) for context in knowledge.contexts.values()
+            context: (context.version, not context.unsaved_changes)
+            for context in knowledge.contexts.values()
         }
         self.was_loaded = True
         self.shortfall = "this run failed to read it"
@@ -72,9 +73,9 @@ class FileRecord:
             raise
         finally:
             for context in knowledge.contexts.values():
-                clock, was_saved = before.get(context, (0, True))
-                if ops := context.changed_since(clock):
+                version, was_saved = before.get(context, (0, True))
+                if ops := context.changed_since(version):
                     self.contents.setdefault(context.name, set()).update(ops)
                 # What came from a file is not unsaved work.
                 if was_saved:
-                    context.saved_at = context.clock
+                    context.disregard_changes()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from semantic_db import progress
-from semantic_db.errors import FileError
+from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.atomic import holds_data, replacing
 from semantic_db.files.formats import Format, Reading, ReadOptions, Writing
@@ -27,7 +27,6 @@ class FileManager:
         self.machine = machine
         # Where relative names point. It is itself relative to the working folder.
         self.folder = Path()
-        self.on_save: Callable[[], None] = lambda: None
         self._is_command = is_command
         self._records: defaultdict[str, FileRecord] = defaultdict(FileRecord)
         self._being_loaded: set[str] = set()
@@ -72,7 +71,12 @@ class FileManager:
     ) -> None:
         """Learn from a file that is already open."""
         read = kind.reader()
-        with progress.task(f"loading {name}"), kind.expanded(name, file) as content:
+        with (
+            # The sound statements of a faulty file are kept. Any other failure learns nothing.
+            self.machine.knowledge.transaction(f"load {name}", FaultyFileError),
+            progress.task(f"loading {name}"),
+            kind.expanded(name, file) as content,
+        ):
             source = name, path, content, kind.extension
             read(Reading(self.machine, *source, self._is_command, options, print_queries))
 
@@ -140,7 +144,7 @@ class FileManager:
         record.was_saved, record.shortfall = True, None
         if holds_data(path):
             record.now_holds(whole)
-            self.on_save()
+            self.machine.knowledge.note_save()
         return True
 
 
@@ -168,8 +172,8 @@ def explained(action: str) -> Iterator[None]:
 def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
     if ops is not None and not ops:
         raise FileError("name the operators to save, as in save[wikivec] out.sw")
-    known = {op for context in contexts for op in context.operators}
-    known |= {op for context in contexts for rules in context.functions.values() for op in rules}
+    known = {op for context in contexts for op in context.operators()}
+    known |= {name for context in contexts for name, _ in context.functions}
     for op in ops or ():
         if op not in known:
             advice = did_you_mean(closest(op, sorted(known)))

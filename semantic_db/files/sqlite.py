@@ -18,10 +18,10 @@ import numpy as np
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Reading, Writing
+from semantic_db.files.word_counts import WordCounts, learn_counts
 from semantic_db.kernels.arrays import sums_by
 from semantic_db.kernels.word_pairs import pair_keys, rows_of_keys
 from semantic_db.store.context import Context
-from semantic_db.store.packed.word_counts import WordCounts, learn_counts
 from semantic_db.values.kets import Kets
 from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, words_in
 
@@ -123,7 +123,7 @@ class _Import:
 
 
 def write(writing: Writing) -> None:
-    contexts = [each for each in writing.contexts if RIGHT in each.operators]
+    contexts = [each for each in writing.contexts if each.count(RIGHT)]
     if not contexts or (writing.ops is not None and RIGHT not in writing.ops):
         raise FileError(
             f"an SQLite file holds word counts, and there are no {RIGHT} rules to save; "

@@ -15,9 +15,9 @@ from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import is_knowledge_file
 from semantic_db.files.manager import FileManager, explained
 from semantic_db.files.text import codec_name
+from semantic_db.files.word_counts import WordCounts, learn_counts
 from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong
 from semantic_db.limits import MAX_SENTENCE_WORDS
-from semantic_db.store.packed.word_counts import WordCounts, learn_counts
 from semantic_db.values.numbers import read_number
 from semantic_db.values.words import WINDOW, tokens
 
@@ -53,7 +53,7 @@ def load_text(
     files: FileManager, name: str, window: Window = WINDOW, encoding: str = "utf-8"
 ) -> None:
     """Add a text's counts to the current context. After an error nothing has been learned."""
-    with progress.task(f"counting the words of {name}"):
+    with files.machine.knowledge.transaction(), progress.task(f"counting the words of {name}"):
         counts = _count(files, name, window, encoding)
         learn_counts(files.machine.context, counts, adding=True)
 

@@ -22,6 +22,8 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Work on this many items at a time stays in the processor's cache.
 BLOCK = 1 << 16
+# Sorting beats a slot for every possible number once there are this many slots to an item.
+_SPARSE = 64
 WORKERS = min(os.cpu_count() or 1, 4)
 
 # Once glibc has freed a block this large it keeps smaller ones for reuse. Otherwise each temporary
@@ -143,12 +145,29 @@ def net_sums(groups: Ints, terms: Floats | None, count: int) -> Floats:
 
 def first_mentions(numbers: Ints, limit: int) -> Ints:
     """Where each distinct number, all below `limit`, first occurs; in ascending order."""
+    if len(numbers) * _SPARSE < limit:
+        return np.sort(np.unique(numbers, return_index=True)[1])
     first = np.full(limit, len(numbers), np.int32)
     for block in blocks(len(numbers)):
         np.minimum.at(first, numbers[block], np.arange(block.start, block.stop, dtype=np.int32))
     is_first = np.zeros(len(numbers) + 1, np.bool_)
     is_first[first] = True
     return is_first[:-1].nonzero()[0]
+
+
+def distinct(numbers: Ints) -> tuple[Ints, Ints]:
+    """Where to find each distinct number, and which of them each number is."""
+    ordered, order = stable_sort(numbers)
+    starts = run_starts(ordered)
+    which = np.empty(len(numbers), np.int32)
+    which[order] = np.arange(len(starts), dtype=np.int32).repeat(np.diff(starts, append=len(order)))
+    return order[starts], which
+
+
+def distinct_floats(numbers: Floats) -> tuple[Floats, Ints]:
+    """The distinct ones, and which of them each is. The two zeros are told apart."""
+    bits, which = np.unique(numbers.view(np.int64), return_inverse=True)
+    return bits.view(np.float64), which
 
 
 def positions_in(ordered: Ints, wanted: Ints) -> Ints:

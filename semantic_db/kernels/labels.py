@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
@@ -36,6 +37,8 @@ class LabelTable:
         self.buffer: Bytes = np.zeros(SLACK, np.uint8)
         self.offsets: Ints = np.zeros(1, np.int64)
         self.keys: Words = np.zeros(0, np.uint64)
+        # What a search for names has built from the labels.
+        self.indexes: dict[str, Any] = {}
 
     @classmethod
     def of(cls, buffer: Bytes, offsets: Ints, keys: Words | None = None) -> "LabelTable":

@@ -18,6 +18,8 @@ from semantic_db.kernels.arrays import (
     stable_sort,
 )
 
+_MOST_REPEATED_KETS = 50_000_000
+
 
 @dataclass(frozen=True)
 class Rows:
@@ -73,6 +75,16 @@ class Rows:
         starts = self.offsets[chosen]
         lengths = np.maximum(self.offsets[chosen + 1] - starts, 0)
         return self._with_kets(offsets_of(lengths), ranges(starts, lengths))
+
+    def take_within_reason(self, chosen: Ints) -> "Rows":
+        """As `take`, but an OverflowError if repeated rows would fill the memory."""
+        # Distinct rows cannot hold more than all of them do.
+        if not (chosen[1:] > chosen[:-1]).all():
+            held = chosen[chosen >= 0]
+            size = (self.offsets[held + 1] - self.offsets[held]).sum()
+            if size > max(_MOST_REPEATED_KETS, len(self.ids)):
+                raise OverflowError
+        return self.take(chosen)
 
     def where(self, chosen: Bools) -> "Rows":
         return self if chosen.all() else self.take(chosen.nonzero()[0])

@@ -6,7 +6,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from semantic_db.errors import EvaluationError
-from semantic_db.finding import Match
+from semantic_db.search import Match
 from semantic_db.values.numbers import full_form
 from semantic_db.values.public import KetSequence, Superposition
 

@@ -8,8 +8,8 @@ pattern that follows it as its `then`.
 from collections.abc import Iterator
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.finding.rules import search
 from semantic_db.limits import check_size
+from semantic_db.search.rules import search
 from semantic_db.values.kets import Kets, Value, add_up, ket
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.printing import show

@@ -144,4 +144,4 @@ def _is_callable(machine: Machine, name: str, arity: int) -> bool:
     context = machine.context
     if REGISTRY.find(name, Form.CALL, arity) or context.function(name, arity) is not None:
         return True
-    return arity == 1 and (name in context.operators or machine.builtin_step(name) is not None)
+    return arity == 1 and (context.count(name) > 0 or machine.builtin_step(name) is not None)

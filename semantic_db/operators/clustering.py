@@ -3,8 +3,7 @@
 from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
 from semantic_db.evaluator.parameters import Natural, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.finding.rules import evaluator
-from semantic_db.store.clusters import Clustering
+from semantic_db.search.rules import evaluator
 from semantic_db.values.clusters import Blend
 from semantic_db.values.kets import Kets, flatten
 from semantic_db.values.matching import as_factor, as_threshold
@@ -40,6 +39,8 @@ def categorize(machine: Machine, op: Op, least: float, name: Text) -> Kets:
     sa: category-0 |tastes>
     |Ada> + |Cy>
     """
+    from semantic_db.search.clusters import Clustering
+
     clustering = Clustering(machine.context, op, evaluator(machine, op))
     for number, group in enumerate(clustering.groups(as_threshold(least))):
         machine.learn(f"category-{number}", name, (group,))
@@ -61,6 +62,8 @@ def average_categorize(machine: Machine, op: Op, least: float, name: Text, dest:
     sa: typical |taste: 1>
     1.5|tea> + |jam> + 0.5|cake>
     """
+    from semantic_db.search.clusters import Clustering
+
     if dest != SUPPORTED_OPS:
         machine.warn_if_reserved(dest)
         clustering = Clustering(machine.context, op, evaluator(machine, op))

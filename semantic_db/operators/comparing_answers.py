@@ -1,14 +1,16 @@
 """What the answers of one operator for many kets share, and what they do not."""
 
-from semantic_db.evaluator.answers import answers_of
+from typing import TYPE_CHECKING
+
+from semantic_db.evaluator.answers import answers_by_position, answers_of, survey
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import operator
-from semantic_db.store.answers import Answers
-from semantic_db.store.subsets import above_zero
-from semantic_db.store.survey import survey
 from semantic_db.values.builder import add_by_position
-from semantic_db.values.kets import Kets, Value
+from semantic_db.values.kets import Kets, Value, above_zero
+
+if TYPE_CHECKING:
+    from semantic_db.kernels.answers import Answers
 
 
 @operator("common", "intn", on="sp")
@@ -20,7 +22,7 @@ def common(machine: Machine, kets: Kets, op: Op) -> Value:
     sa: common[eats] (|fox> + |owl>)
     2|vole>
     """
-    return answers_of(machine, [op], kets).common()
+    return tuple(answers.common() for answers in answers_by_position(machine, op, kets))
 
 
 @operator("union", on="sp")
@@ -32,7 +34,7 @@ def union(machine: Machine, kets: Kets, op: Op) -> Value:
     sa: union[eats] (|fox> + |owl>)
     |hen> + 3|vole> + |moth>
     """
-    return answers_of(machine, [op], kets).union()
+    return tuple(answers.union() for answers in answers_by_position(machine, op, kets))
 
 
 @operator("op-union", on="sp")
@@ -44,7 +46,7 @@ def op_union(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
     sa: op-union[eats] (|fox> + |owl>)
     3|vole> + |moth>
     """
-    return [above_zero(machine.context, position) for position in union(machine, kets, op)]
+    return [above_zero(position) for position in union(machine, kets, op)]
 
 
 @operator("op-sum", on="sp")
@@ -58,11 +60,11 @@ def op_sum(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
     """
     context = machine.context
     # Ket rules are added up by recall itself, which is quick for a large operator.
-    if kets and op in context.operators and context.function(op, 1) is None:
+    if kets and context.count(op) and context.function(op, 1) is None:
         total = machine.apply(op, (kets,))
     else:
         total = add_by_position(machine.apply_to(op, *term) for term in kets.items())
-    return [above_zero(context, position) for position in total]
+    return [above_zero(position) for position in total]
 
 
 @operator("inverse", on="sp")
@@ -81,15 +83,14 @@ def inverse(machine: Machine, kets: Kets, op: Op) -> Kets:
     context = machine.context
     kinds = survey(context, op)
 
-    def ask() -> tuple[Answers, bool]:
-        subjects = context.known_kets() if kinds.is_general else context.holders(op)
-        is_large = context.is_large(op)
-        return answers_of(machine, [op], subjects, is_large), is_large
+    def ask() -> "Answers":
+        return answers_of(
+            machine, [op], context.holders() if kinds.is_general else context.holders(op)
+        )
 
     if kinds.is_general or not kinds.is_fixed:
-        return ask()[0].mentioning(kets)
-    answers, is_large = context.derived(("inverse", op), context.operators[op].changed, ask)
-    return answers.mentioning(kets, keep_index=not is_large)
+        return ask().mentioning(kets)
+    return context.cached(("inverse", op), context.version_of(op), ask).mentioning(kets)
 
 
 @operator("find-unique", on="none")
@@ -105,6 +106,7 @@ def find_unique(machine: Machine, op: Op, *more: Op) -> Kets:
     """
     for each in (op, *more):
         context = machine.context
-        answers = answers_of(machine, [each], context.holders(each), context.is_large(each))
-        answers.learn_unique(context, f"unique-{each}")
+        holders = context.holders(each)
+        unique = answers_of(machine, [each], holders).unique()
+        context.put_rows(f"unique-{each}", holders.ids, unique)
     return {"find-unique": 1.0}

@@ -43,7 +43,7 @@ def copy_(machine: Machine, value: Value, op: Op, dest: Op) -> Kets:
     |London>
     """
     labels = flatten(value)
-    rules = {label: rule for label in labels if (rule := machine.context.rule(op, label))}
+    rules = {label: rule for label in labels if (rule := machine.context.get(op, label))}
     if any(isinstance(rule, StoredRule) for rule in rules.values()):
         check_stored_name(dest)
     for label, rule in rules.items():

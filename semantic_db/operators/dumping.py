@@ -112,7 +112,7 @@ def _chosen(
         if " " in name and not machine.context.uses_name(name):
             answer = call_chain(machine, name, ket(label))
             return answer if any(answer) else None
-        return machine.context.rule(name, label)
+        return machine.context.get(name, label)
 
     for label in flatten(value):
         rules = dict(machine.context.rules_of(label) if STAR in asked else ())

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.answers import answers_of
+from semantic_db.evaluator.answers import answers_of, holding
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Op
 from semantic_db.evaluator.registry import Lazy, function, operator
 from semantic_db.operators.calling import named_operators, names_in_chain
-from semantic_db.store.subsets import above_zero, holding, without
-from semantic_db.values.kets import Kets, Value, first_ket, flatten, ket
+from semantic_db.values.kets import Kets, Value, above_zero, first_ket, flatten, ket, without
 from semantic_db.values.rounding import just_above, just_below
 from semantic_db.values.truth import is_true
 
@@ -30,8 +29,8 @@ def _passing_any(
     failed = kets
     for op in ops:
         if passed := passing(op, failed):
-            failed = without(machine.context, failed, passed)
-    return without(machine.context, kets, failed)
+            failed = without(failed, passed)
+    return without(kets, failed)
 
 
 @operator("such-that", "such-that-and", on="seq")
@@ -50,7 +49,7 @@ def such_that(machine: Machine, value: Value, test: Op, *more: Op) -> list[Kets]
             kets = answers_of(machine, [op], kets).where_first(_is_half_true)
         return kets
 
-    return [kept for kets in value if (kept := passing(above_zero(machine.context, kets)))]
+    return [kept for kets in value if (kept := passing(above_zero(kets)))]
 
 
 @operator("such-that-or", on="seq")
@@ -68,7 +67,7 @@ def such_that_or(machine: Machine, value: Value, test: Op, *more: Op) -> list[Ke
     def passing(op: str, kets: Kets) -> Kets:
         return answers_of(machine, [op], kets).where_first(_is_over_half_true)
 
-    candidates = (above_zero(machine.context, kets) for kets in value)
+    candidates = (above_zero(kets) for kets in value)
     kept = (_passing_any(machine, kets, (test, *more), passing) for kets in candidates)
     return [kets for kets in kept if kets]
 
@@ -104,7 +103,7 @@ def _filter(machine: Machine, ops: Value, wanted: Value) -> Callable[[Kets], Ket
         return partial(passing, names_in_chain(machine, name))
     if STAR not in named:
         raise EvaluationError("a filter's first argument must be an operator, as |op: age>, or |*>")
-    return lambda kets: _passing_any(machine, kets, list(context.operators), passing_own)
+    return lambda kets: _passing_any(machine, kets, context.operators(), passing_own)
 
 
 @function("filter", reserved=True)
@@ -130,4 +129,4 @@ def not_filter(machine: Machine, op: Value, wanted: Value, *, given: Value) -> l
     |stone>
     """
     passing = _filter(machine, op, wanted)
-    return [without(machine.context, kets, passing(kets)) for kets in given]
+    return [without(kets, passing(kets)) for kets in given]

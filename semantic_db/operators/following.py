@@ -34,7 +34,7 @@ def with_new_counts(
     """Each term with its number of new labels, for a walk that goes on while there are some."""
     seen: set[str] = set()
     # Only rules that make labels up can outlast the known kets.
-    most = max(len(machine.context.known) + MAX_RULE_DEPTH, asked_for)
+    most = max(machine.context.known_count() + MAX_RULE_DEPTH, asked_for)
     for step, kets in enumerate(terms):
         if step > most:
             raise EvaluationError(

@@ -3,7 +3,7 @@
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import CountOrStar, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.store import names
+from semantic_db.search import names
 from semantic_db.values.kets import Kets
 from semantic_db.values.ordering import merged_ranking
 
@@ -30,6 +30,6 @@ def guess_operator(machine: Machine, name: Text, count: CountOrStar = 1) -> Kets
     sa: guess-operator[hieght]
     0.6|op: height>
     """
-    operators = filter(None, machine.context.operators)
+    operators = filter(None, machine.context.operators())
     found = names.plain_guess(operators, name, count if isinstance(count, int) else None)
     return {f"op: {op}": score for op, score in found.items()}

@@ -39,7 +39,7 @@ def inherit_along(machine: Machine, label: str, coefficient: float, parent: Op, 
     |fur>
     """
     for ancestor in _line(machine, parent, label):
-        if isinstance(rule := machine.context.rule(op, ancestor), tuple):
+        if isinstance(rule := machine.context.get(op, ancestor), tuple):
             return scale(rule, coefficient)
     return EMPTY
 

@@ -4,7 +4,6 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.operators.calling import OP_PREFIX
-from semantic_db.store import subsets
 from semantic_db.values.kets import EMPTY, Kets, Value
 
 
@@ -35,12 +34,12 @@ def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Ket
     context = machine.context
     ops = [each for each in (op, *more) if each != STAR]
     if "" in kets:
-        return context.holders(*ops) if ops else context.known_kets()
+        return context.holders(*ops)
 
     def is_holder(label: str) -> bool:
         if not ops:
             return bool(context.operators_of(label))
-        return all(label in context.operators.get(each, ()) for each in ops)
+        return all(context.get(each, label) for each in ops)
 
     return {label: min(c, 1.0) for label, c in kets.items() if c > 0 and is_holder(label)}
 
@@ -56,7 +55,12 @@ def starts_with(machine: Machine, kets: Kets) -> Kets:
     sa: starts-with |bird: >
     |bird: wren>
     """
-    return subsets.starting_with(machine.context, list(kets)) if kets else {}
+    from semantic_db.kernels.substrings import with_prefixes
+
+    if not kets:
+        return {}
+    known = machine.context.holders()
+    return known if "" in kets else with_prefixes(known, list(kets))
 
 
 @operator("borrow-from-context", on="seq")
@@ -73,10 +77,6 @@ def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> V
     if name not in knowledge.contexts:
         machine.doubts.warn_of_missing_context(name)
         return EMPTY
-    current = knowledge.current
-    try:
-        knowledge.current = knowledge.contexts[name]
+    with knowledge.visiting(name):
         machine.doubts.note_use(op)
         return machine.apply(op, value)
-    finally:
-        knowledge.current = current

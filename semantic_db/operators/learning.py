@@ -5,12 +5,10 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.parameters import STAR, Op, OpOrStar
-from semantic_db.evaluator.plans import map_by_plan
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.operators.calling import named_operators
-from semantic_db.store import inverse, renaming
-from semantic_db.store.forgetting import forget_all
-from semantic_db.values.kets import Kets, Value, first_label, flatten
+from semantic_db.store.context import Context
+from semantic_db.values.kets import Kets, LazyKets, Value, first_label, flatten
 
 
 @operator("find-inverse", on="none")
@@ -26,6 +24,8 @@ def find_inverse(machine: Machine, op: Op, *more: Op) -> Kets:
     sa: inverse-eats |vole>
     |fox> + |owl>
     """
+    from semantic_db.store import inverse
+
     for each in (op, *more):
         inverse.find_inverse(machine.context, each)
     return {"find-inverse": 1.0}
@@ -41,6 +41,8 @@ def map_(machine: Machine, kets: Kets, op: Op, dest: Op | None = None) -> Kets:
     sa: dump |hen>
     many |hen> => |hens>
     """
+    from semantic_db.evaluator.batches import map_by_plan
+
     dest = op if dest is None else dest
     if not map_by_plan(machine, op, dest, kets):
         with progress.task(f"mapping {op}", len(kets)) as task:
@@ -112,7 +114,7 @@ def unlearn(machine: Machine, value: Value, op: OpOrStar, *more: OpOrStar) -> Ke
     home |Ada> => |London>
     """
     ops = [op, *more]
-    return _unlearn(machine, list(machine.context.operators) if STAR in ops else ops, value)
+    return _unlearn(machine, machine.context.operators() if STAR in ops else ops, value)
 
 
 @function("unlearn")
@@ -132,10 +134,7 @@ def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
     context, doubts, kets = machine.context, machine.doubts, flatten(value)
     for op in ops:
         doubts.note_use(op)
-    changes = context.changes
-    if kets:
-        forget_all(context, ops, kets)
-    if context.changes != changes:
+    if kets and sum(_forget(context, op, kets) for op in ops):
         return {"unlearned": 1.0}
     # An unknown operator has had its warning.
     if not machine.is_in_body and not any(is_unknown(op, doubts.taught) for op in ops):
@@ -144,6 +143,14 @@ def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
         else:
             doubts.warn("nothing was forgotten: the input is empty")
     return {}
+
+
+def _forget(context: Context, op: str, kets: Kets) -> bool:
+    if not isinstance(kets, LazyKets):
+        return sum(context.remove(op, label) for label in kets) > 0
+    from semantic_db.kernels.kets import as_arrays
+
+    return context.remove_rows(op, as_arrays(context.labels, kets, intern=True).ids)
 
 
 @function("rename")
@@ -164,7 +171,10 @@ def rename(machine: Machine, old: Value, new: Value) -> Kets:
     """
     if len(flatten(old)) != 1 or len(flatten(new)) != 1:
         raise EvaluationError("rename takes one ket and its new name, as in rename(|old>, |new>)")
-    renaming.rename(machine.context, first_label(old), first_label(new))
+    from semantic_db.store import renaming
+
+    with machine.knowledge.transaction():
+        renaming.rename(machine.context, first_label(old), first_label(new))
     return {"renamed": 1.0}
 
 

@@ -3,10 +3,10 @@
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Natural, Op, Whole
 from semantic_db.evaluator.registry import operator
-from semantic_db.finding.rules import evaluator
 from semantic_db.operators.search import above
 from semantic_db.operators.selection import select
-from semantic_db.store.matching import equal_holders, rank_loosely, rank_strictly
+from semantic_db.search.matching import equal_holders, rank_loosely, rank_strictly
+from semantic_db.search.rules import evaluator
 from semantic_db.values.kets import Kets, Value
 
 

@@ -5,13 +5,12 @@ from collections.abc import Hashable
 from enum import IntEnum
 
 from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.answers import holding, survey
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function
 from semantic_db.limits import MAX_GENERATED_KETS, MAX_PATH_VALUES
 from semantic_db.operators.calling import OP_PREFIX
 from semantic_db.store.context import Context
-from semantic_db.store.subsets import holding
-from semantic_db.store.survey import survey
 from semantic_db.values.kets import Kets, Value, each_ket, first_label, flatten
 
 _LONGEST_PATH = 10
@@ -37,7 +36,7 @@ def _detail_for(context: Context, op: str) -> _Detail:
 
 
 def _supported_ops(context: Context, kets: Kets) -> list[str]:
-    count = sum(bool(holding(context, kets, op)) for op in context.operators)
+    count = sum(bool(holding(context, kets, op)) for op in context.operators())
     ops: dict[str, None] = {}
     for label in kets:
         if len(ops) == count:
@@ -72,7 +71,10 @@ def _search(machine: Machine, start: Kets, goal: Kets, detail: _Detail) -> Path 
                 seen |= marks
                 reached.append(((*path, op), following))
                 held += len(following)
-        if held > MAX_GENERATED_KETS or len(reached) > MAX_PATH_VALUES + len(machine.context.known):
+        if (
+            held > MAX_GENERATED_KETS
+            or len(reached) > MAX_PATH_VALUES + machine.context.known_count()
+        ):
             raise EvaluationError(
                 f"there are too many paths to try; none has {len(path)} or fewer steps"
             )

@@ -6,9 +6,9 @@ from math import inf
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.finding.rules import evaluator
 from semantic_db.limits import check_size
-from semantic_db.store.sequences import gapped_matches, possible_causes
+from semantic_db.search.rules import evaluator
+from semantic_db.search.sequences import gapped_matches, possible_causes
 from semantic_db.values.explanation import Labels, Pieces, expansions, first_labels
 from semantic_db.values.kets import Kets, Value, add_up
 
@@ -64,6 +64,6 @@ def explain(machine: Machine, value: Value, op: Op, unused: Text = "") -> list[K
         for expansion in () if cause in plain else expansions(parts, parts_of, len(labels)):
             pieces.add(expansion, cause, place)
     for label in plain:
-        is_cause = context.rule(op, label) is not None
-        pieces.add_plain(label, context.known.place_of(label) if is_cause else inf)
+        is_cause = context.get(op, label) is not None
+        pieces.add_plain(label, context.ordinal(label) if is_cause else inf)
     return [{name: 1.0} for name in pieces.fewest(labels)]

@@ -107,8 +107,7 @@ def _targets(context: Context) -> dict[str, list[str]]:
                 targets.setdefault(move[: arrow.start()], []).append(move[arrow.end() :])
         return targets
 
-    rules = context.operators.get(_SCORE)
-    return {} if rules is None else context.derived("q-walk", rules.changed, build)
+    return context.cached("q-walk", context.version_of(_SCORE), build)
 
 
 def _number(machine: Machine, op: str, label: str) -> float:

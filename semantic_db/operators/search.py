@@ -6,10 +6,10 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.finding import Finder
-from semantic_db.finding.method import default_direction
-from semantic_db.finding.rules import search
-from semantic_db.store.search import at_least, longest_rule, without
+from semantic_db.search import Finder
+from semantic_db.search.method import default_direction
+from semantic_db.search.ranking import at_least, longest_rule, without
+from semantic_db.search.rules import search
 from semantic_db.values.kets import Kets, Value, add_up, scale_kets
 from semantic_db.values.matching import as_threshold
 from semantic_db.values.ordering import merged_ranking

@@ -91,7 +91,7 @@ def generate(machine: Machine, value: Value) -> Kets:
         unstarred = [place for place in range(len(words)) if place not in parent.stars]
         for place in unstarred if len(unstarred) > 1 else ():
             key = " ".join([*words[:place], STAR, *words[place + 1 :]])
-            if machine.context.rule("template-node", key) is None:
+            if machine.context.get("template-node", key) is None:
                 waiting.append(parent.starred(place))
                 _learn_node(machine, next(names), key, waiting[-1])
                 made += 1
@@ -170,11 +170,11 @@ def _sentences(machine: Machine, value: Value) -> Iterator[_Template]:
 
 def _free_names(machine: Machine, op: str, category: str, start: int = 1) -> Iterator[str]:
     names = (f"{category}: {number}" for number in count(start))
-    return (name for name in names if machine.context.rule(op, name) is None)
+    return (name for name in names if machine.context.get(op, name) is None)
 
 
 def _own(machine: Machine, op: str, label: str) -> Value:
-    rule = machine.context.rule(op, label)
+    rule = machine.context.get(op, label)
     return rule if isinstance(rule, tuple) else EMPTY
 
 

@@ -93,7 +93,7 @@ def ngram_partition(
         yield (piece := words[start]), start + 1
         for end, word in enumerate(words[start + 1 : start + longest], start + 2):
             piece += glue + word
-            if isinstance(machine.context.rule(op, piece), tuple):
+            if isinstance(machine.context.get(op, piece), tuple):
                 yield piece, end
 
     pieces = [list(pieces_from(start)) for start in range(len(words))]

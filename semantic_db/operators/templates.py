@@ -39,7 +39,7 @@ def interpolate(machine: Machine, label: str, coefficient: float, op: Op) -> Ket
     def fill(blank: re.Match[str]) -> str:
         if not blank[1]:
             return subject[:1].upper() + subject[1:]
-        if machine.context.rule(blank[1], label) is None:
+        if machine.context.get(blank[1], label) is None:
             return blank[0]
         answer = machine.answer(blank[1], label, 1.0)
         return first_label((list_to_words({split_value(x)[1]: c for x, c in each_ket(answer)}),))

@@ -5,8 +5,8 @@ from math import fsum
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.finding.rules import evaluator
-from semantic_db.store.search import rank_topics
+from semantic_db.search.ranking import rank_topics
+from semantic_db.search.rules import evaluator
 from semantic_db.values.frequencies import FrequencyList
 from semantic_db.values.kets import Kets, Value, add_up, first_label, flatten
 from semantic_db.values.numbers import full_form

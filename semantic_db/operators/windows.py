@@ -116,11 +116,11 @@ def _expander(machine: Machine, op: str) -> Callable[[Kets], Value]:
     def expand(kets: Kets) -> Value:
         if id(kets) in known:
             return known[id(kets)]
-        rules = machine.context.operators.get(op)
+        context = machine.context
         is_plain = (
-            rules is not None
-            and machine.context.function(op, 1) is None
-            and not any(isinstance(rules.find(label), StoredRule) for label in kets or [""])
+            context.count(op)
+            and context.function(op, 1) is None
+            and not any(isinstance(context.find(op, label), StoredRule) for label in kets or [""])
         )
         answer = machine.apply(op, sequence([kets]))
         answer = answer if any(answer) else (kets,)

@@ -4,7 +4,7 @@ from math import isfinite
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.finding.words import WordFinder
+from semantic_db.search.words import WordFinder
 from semantic_db.values.bhattacharyya import coefficient, distance
 from semantic_db.values.kets import Kets, Value, first_label, scale_kets
 from semantic_db.values.numbers import short_form

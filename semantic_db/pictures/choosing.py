@@ -6,12 +6,12 @@ import numpy as np
 
 from semantic_db.errors import EvaluationError
 from semantic_db.kernels.arrays import Bools, Ints
+from semantic_db.kernels.kets import ArrayKets
 from semantic_db.pictures.edges import losses
 from semantic_db.pictures.graph import Graph
 from semantic_db.pictures.network import Network
+from semantic_db.search.names import resolve
 from semantic_db.store.context import CONTEXT_LABEL, Context
-from semantic_db.store.names import resolve
-from semantic_db.store.packed.kets import PackedKets
 from semantic_db.text.plurals import counted
 from semantic_db.text.suggestions import closest, did_you_mean
 
@@ -73,7 +73,7 @@ def _check(
         raise EvaluationError("the depth must be at least 1")
     if limit is not None and not 2 <= limit <= MOST_KETS:
         raise EvaluationError(f"the limit must be from 2 to {MOST_KETS:,} kets")
-    known = sorted({op for context in contexts for op in context.operators})
+    known = sorted({op for context in contexts for op in context.operators()})
     for op in ops or ():
         if op not in known:
             advice = did_you_mean(closest(op, known))
@@ -96,7 +96,7 @@ def _centres(
     # Every context has rules about itself, under an everyday word.
     if typed != CONTEXT_LABEL and (numbers[0] >= 0 or context.operators_of(typed)):
         raise EvaluationError(f"{typed!r} has no edges to draw")
-    candidates = PackedKets(labels, has_edges[: len(labels)].nonzero()[0], None)
+    candidates = ArrayKets(labels, has_edges[: len(labels)].nonzero()[0], None)
     if (name := resolve(context, typed, candidates)) is None:
         raise EvaluationError(f"no name in the graph is near {typed!r}")
     return [labels.find(name)], [f"drawing around {name!r} (nearest to {typed!r})"]

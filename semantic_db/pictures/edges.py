@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from semantic_db.pictures.text import short_number
-from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.text.plurals import counted
 
@@ -48,19 +48,13 @@ def edges_of(op: str, label: str, rule: Rule) -> Iterator[Edge]:
             yield Edge(source, relation, Node(target), weight)
 
 
-def is_bookkeeping(op: str, label: str) -> bool:
-    return label == CONTEXT_LABEL and op in ("", "previous")
-
-
 def losses(contexts: Sequence[Context], ops: Collection[str] | None) -> list[str]:
     """Notes on what a graph of these rules cannot show."""
-    names = [name for each in contexts for rules in each.functions.values() for name in rules]
+    names = [name for each in contexts for name, _ in each.functions]
     notes = []
     if functions := sum(ops is None or name in ops for name in names):
         notes.append(f"the graph leaves out {counted(functions, 'function rule')}")
-    filled = sum(
-        each.rule_count() > bool(each.rule("previous", CONTEXT_LABEL)) for each in contexts
-    )
+    filled = sum(each.rule_count() > bool(each.get("previous", CONTEXT_LABEL)) for each in contexts)
     if filled > 1:
         notes.append(f"the graph merges {filled} contexts")
     return notes

@@ -1,6 +1,6 @@
-"""Rules and contexts.
+"""The rules, and the transactions that change them.
 
-Small knowledge is dicts. Large knowledge is arrays under a dict of edits, and that part, `packed`,
-is imported only when needed. Callers see `Knowledge`, `Context` and the whole-operator steps in
-`inverse`, `mapping` and `search`, and cannot tell which is in use.
+`Knowledge` holds contexts and a `Context` holds rules. Inside, an operator's rules are a dict of
+edits over an immutable table of arrays, but no caller can tell which of the two holds a rule.
+Single rules need no numpy; `table.py` is imported by the first step that takes a whole operator.
 """

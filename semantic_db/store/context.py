@@ -1,267 +1,548 @@
-"""A context: a named set of rules, and the orders in which they were learned."""
+"""A context: a named set of rules. Every read and write of a rule goes through here."""
 
 import heapq
-from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
-from itertools import groupby
-from math import isfinite
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import groupby, takewhile
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from semantic_db.errors import EvaluationError
-from semantic_db.store import thresholds
-from semantic_db.store.edit_log import EditLog
-from semantic_db.store.known import KnownOrder
-from semantic_db.store.rules import Draft, Rule, Rules, StoredRule
-from semantic_db.values.kets import Kets, Value, ket, overflow
-from semantic_db.values.rounding import net
+from semantic_db.store.order import KnownOrder
+from semantic_db.store.rules import (
+    Edit,
+    GrowingRule,
+    OperatorRules,
+    Rule,
+    RuleEntry,
+    StoredRule,
+    is_regular,
+)
+from semantic_db.store.transactions import Journal, Undo
+from semantic_db.values.kets import EMPTY, Value, ket
+
+if TYPE_CHECKING:
+    from semantic_db.kernels.arrays import Bools, Ints
+    from semantic_db.kernels.kets import ArrayKets
+    from semantic_db.kernels.labels import LabelTable
+    from semantic_db.kernels.numbering import Numbering
+    from semantic_db.kernels.rows import Rows
+    from semantic_db.store.table import Table
 
 Built = TypeVar("Built")
 
 CONTEXT_LABEL = "context"
 CONTEXT_PREFIX = "context: "
+PREVIOUS = "previous"
+
+# New rows join the dict of edits while they are fewer kets than this, or than this share of the
+# table that they would have to be merged with. Only speed and memory depend on it.
+FEWEST_TABLE_KETS = 2_000
+_MERGED_SHARE = 1 / 32
 
 
-class RuleEntry(NamedTuple):
-    """Entries sort into `dump` order."""
+def is_bookkeeping(op: str, label: str) -> bool:
+    """Whether this is one of the two rules that a context is given about itself."""
+    return label == CONTEXT_LABEL and op in ("", PREVIOUS)
 
-    place: int
-    stamp: int
+
+class Shadowed(NamedTuple):
+    """A rule that is set aside while another stands in for it."""
+
     op: str
     label: str
-    rule: Rule
+    rules: OperatorRules
+    edit: Edit | None
+    rule: Rule | None
+    time: int | None
 
 
 class Context:
-    def __init__(self, name: str) -> None:
+    """A rule is *regular* if it is one superposition, which a row of a table can hold. Stored
+    rules, sequences and rules for the empty label are *irregular*.
+    """
+
+    def __init__(self, name: str, journal: Journal) -> None:
         self.name = name
-        # Only operators that have a rule, in the order they first did.
-        self.operators: dict[str, Rules] = {}
-        # Function rules, by number of stars and then by name.
-        self.functions: dict[int, dict[str, Rule]] = {}
-        self._function_changed: dict[str, int] = {}
-        # The operators that have at some time lost their last rule, in that order.
-        self.emptied: dict[str, None] = {}
-        self._newly_stored: dict[tuple[str, str | int], StoredRule] = {}
-        self.known = KnownOrder()
-        self._derived: dict[Hashable, tuple[Hashable, Any]] = {}
-        # Counts changes. Stamps are taken from it.
-        self.clock = 0
-        # How many of those were passing changes, which are put back before their statement ends.
-        self.passing_changes = 0
-        self._log: EditLog | None = None
-        self._logged: Mapping[str, Rules] = {}
-        self.learn("", CONTEXT_LABEL, ket(CONTEXT_PREFIX + name))
-        self.saved_at = self.clock
+        self._journal = journal
+        self._order = KnownOrder()
+        # An operator stays here when its last rule goes.
+        self._operators: dict[str, OperatorRules] = {"": OperatorRules(self._order)}
+        # When each operator last went from no rules to some.
+        self._since = {"": 0}
+        self._functions: dict[tuple[str, int], Rule] = {}
+        self._function_versions: dict[str, int] = {}
+        # By name and number of stars.
+        self.functions: Mapping[tuple[str, int], Rule] = MappingProxyType(self._functions)
+        self._version = self._restored_at = 0
+        # When each operator and subject was last given a stored rule, in that order.
+        self._stored_at: dict[tuple[str, str | int], int] = {}
+        self._backdated_to: int | None = None
+        self._cache: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._unsaved_steps = self._saves = 0
+        # Whether the open transaction has done anything that counts as work.
+        self._is_dirty = False
+        self._order.admit(CONTEXT_LABEL)
+        self._operators[""].restore(CONTEXT_LABEL, Edit(ket(CONTEXT_PREFIX + name), 0))
 
-    @property
-    def is_saved(self) -> bool:
-        return self.saved_at == self.clock
+    # Reading single rules.
 
-    @property
-    def changes(self) -> int:
-        return self.clock - self.passing_changes
-
-    def log_changes(self, operators: Mapping[str, Rules], log: EditLog | None) -> None:
-        """From now on, note in the log what any of these rules were before they change."""
-        self._logged, self._log = operators, log
-
-    def note_restored(self, is_saved: bool) -> None:
-        """The rules are those of an earlier time, so nothing made from them since may be used."""
-        self._derived = {}
-        self.clock += 1
-        self.saved_at = self.clock if is_saved else 0
-
-    def derived(self, key: Hashable, version: Hashable, build: Callable[[], Built]) -> Built:
-        """Something made from the rules, such as an index. It is rebuilt when `version` changes."""
-        if key not in self._derived or self._derived[key][0] != version:
-            self._derived.pop(key, None)
-            self._derived[key] = version, build()
-        built: Built = self._derived[key][1]
-        return built
-
-    def changed_since(self, clock: int) -> set[str]:
-        """The operators with newer rules, leaving out the two that every context is given."""
-        changed = {op for op, rules in self.operators.items() if rules.changed > clock}
-        for op in changed & {"", "previous"}:
-            if len(self.operators[op]) == 1 and CONTEXT_LABEL in self.operators[op]:
-                changed.remove(op)
-        return changed | {name for name, when in self._function_changed.items() if when > clock}
-
-    def rule(self, op: str, label: str) -> Rule | None:
+    def get(self, op: str, label: str) -> Rule | None:
         """The label's own rule for `op`."""
-        rules = self.operators.get(op)
+        rules = self._operators.get(op)
         return None if rules is None else rules.get(label)
 
+    def find(self, op: str, label: str) -> Rule | None:
+        """The label's own rule, or else that of the narrowest pattern that covers it."""
+        rules = self._operators.get(op)
+        return None if rules is None else rules.find(label)
+
     def function(self, name: str, stars: int) -> Rule | None:
-        return self.functions[stars].get(name) if stars in self.functions else None
-
-    def uses_name(self, op: str) -> bool:
-        """Whether any rule answers to `op` as a plain operator."""
-        return op in self.operators or self.function(op, 1) is not None
-
-    def has_had_rules(self, op: str) -> bool:
-        """Whether it has a rule of any kind, or once did."""
-        is_function = any(op in rules for rules in self.functions.values())
-        return is_function or op in self.operators or op in self.emptied
-
-    def stored_rules(self) -> Iterator[tuple[str, str | int, StoredRule]]:
-        """Each with its operator, and its label or its number of stars."""
-        for op, rules in self.operators.items():
-            yield from ((op, x, rule) for x, rule in rules.edits() if isinstance(rule, StoredRule))
-        for stars, named in self.functions.items():
-            yield from ((op, stars, x) for op, x in named.items() if isinstance(x, StoredRule))
-
-    def take_newly_stored(self) -> list[tuple[str, str | int, StoredRule]]:
-        """The same for those learned since the last call. Some may be gone again."""
-        new, self._newly_stored = self._newly_stored, {}
-        return [(op, subject, rule) for (op, subject), rule in new.items()]
+        return self._functions.get((name, stars))
 
     def operators_of(self, label: str) -> list[str]:
         """The operators that the label has its own rule for, in learned order."""
-        if self.known.place_of(label) < 0:
+        if self._order.ordinal(label) < 0:
             return []
-        stamps = [(rules.stamp_of(label), op) for op, rules in self.operators.items()]
-        return [op for _, op in sorted(pair for pair in stamps if pair[0] is not None)]
+        times = [(rules.time_of(label), op) for op, rules in self._operators.items()]
+        return [op for _, op in sorted(pair for pair in times if pair[0] is not None)]
 
     def rules_of(self, label: str) -> list[tuple[str, Rule]]:
-        return [(op, rule) for op in self.operators_of(label) if (rule := self.rule(op, label))]
+        return [(op, rule) for op in self.operators_of(label) if (rule := self.get(op, label))]
 
-    def holders(self, *ops: str) -> Kets:
-        """The labels that have their own rule for every one of `ops`, in known order."""
-        if not all(op in self.operators for op in ops):
-            return {}
-        return self._listed([self.operators[op] for op in ops], every=True)
+    def ordinal(self, label: str) -> int:
+        """The label's place in the known order, or -1."""
+        return self._order.ordinal(label)
 
-    def known_kets(self) -> Kets:
-        """The labels that have any rule, in known order."""
-        return self._listed(list(self.operators.values()), every=False)
+    # Listing.
+
+    def operators(self) -> list[str]:
+        """Those that have ket rules, in the order they first did."""
+        return sorted((op for op, r in self._operators.items() if r), key=self._since.__getitem__)
+
+    def former_operators(self) -> list[str]:
+        """Those that have had ket rules, and have none left."""
+        return [op for op, rules in self._operators.items() if not rules]
+
+    def stored_rules(self, since: int = -1) -> Iterator[tuple[str, str | int, StoredRule]]:
+        """Each with its operator, and its label or its number of stars.
+
+        Given a `version`, it may leave out those that were there at the time.
+        """
+        since = since if since >= self._restored_at else -1
+        newest = takewhile(lambda key: self._stored_at[key] > since, reversed(self._stored_at))
+        for op, subject in list(newest)[::-1]:
+            rule = self.get(op, subject) if isinstance(subject, str) else self.function(op, subject)
+            if isinstance(rule, StoredRule):
+                yield op, subject, rule
+
+    def count(self, op: str) -> int:
+        """How many ket rules the operator has."""
+        return len(self._operators.get(op, ()))
 
     def rule_count(self) -> int:
         """Ket rules and function rules, not counting the one that names the context."""
-        count = sum(map(len, self.operators.values())) + sum(map(len, self.functions.values()))
-        return count - (self.rule("", CONTEXT_LABEL) is not None)
+        count = sum(map(len, self._operators.values())) + len(self._functions)
+        return count - (self.get("", CONTEXT_LABEL) is not None)
+
+    def size(self) -> int:
+        """Roughly how many kets it holds."""
+        return sum(rules.kets for rules in self._operators.values())
+
+    def known_count(self) -> int:
+        """How many labels have ever had a rule."""
+        return len(self._order)
+
+    def uses_name(self, op: str) -> bool:
+        """Whether any rule answers to `op` as a plain operator."""
+        return bool(self._operators.get(op)) or (op, 1) in self._functions
+
+    def has_had_rules(self, op: str) -> bool:
+        """Whether it has a rule of any kind, or once did."""
+        return op in self._operators or (op in self._function_versions and self._is_function(op))
+
+    def patterns(self, op: str) -> list[str]:
+        """The general patterns, such as `*`, that have a rule for `op`."""
+        return self._operators[op].patterns() if op in self._operators else []
+
+    def holders(self, *ops: str) -> "ArrayKets":
+        """The labels with their own rule for each of `ops`, or for any operator, in known order."""
+        from semantic_db.store.table import listed
+
+        def build() -> "ArrayKets":
+            chosen = map(self._rules, set(ops)) if ops else self._operators.values()
+            return listed(self._order, list(chosen), every=len(set(ops)) > 1)
+
+        return self.cached(("holders", ops), self.version_of(*ops) if ops else self._version, build)
 
     def entries(self, ops: Collection[str] | None = None) -> Iterator[RuleEntry]:
         """The ket rules of these operators, or of all, in `dump` order."""
-        chosen = [(op, rules) for op, rules in self.operators.items() if ops is None or op in ops]
-        edits = sorted(entry for op, rules in chosen for entry in self.edit_entries(op, rules))
-        tables = [
-            map(RuleEntry._make, rules.table.entries(op, bytes(rules.hidden)))
-            for op, rules in chosen
-            if rules.table
-        ]
-        return heapq.merge(edits, *tables)
-
-    def edit_entries(self, op: str, rules: Rules) -> Iterator[RuleEntry]:
-        for label, rule in rules.edits():
-            yield RuleEntry(self.known.place_of(label), rules.stamps[label], op, label, rule)
+        chosen = [op for op in self._operators if ops is None or op in ops]
+        edits = sorted(entry for op in chosen for entry in self._edit_entries(op))
+        tables = [(op, self._operators[op].unedited()) for op in chosen]
+        return heapq.merge(edits, *(table.entries(op) for op, table in tables if table))
 
     def rules_by_label(self) -> Iterator[tuple[str, list[tuple[str, Rule]]]]:
         for label, entries in groupby(self.entries(), lambda entry: entry.label):
             yield label, [(entry.op, entry.rule) for entry in entries]
 
-    def is_large(self, op: str) -> bool:
-        """Whether a step that reads the whole operator should work on arrays."""
-        rules = self.operators.get(op)
-        if rules is None or rules.table is not None:
-            return rules is not None
-        plain = (rule for _, rule in rules.edits() if not isinstance(rule, StoredRule))
-        return sum(len(rule[0]) for rule in plain) >= thresholds.PACKED_KETS
+    # Reading whole operators.
 
-    def learn(self, op: str, label: str, rule: Rule | Draft) -> None:
-        """Set a rule, which must not be empty."""
-        rules = self.operators.get(op)
-        if rules is None:
-            rules = Rules()
-        # A draft was noted before it grew.
-        elif self._log is not None and self._logged.get(op) is rules and type(rule) is not list:
-            self._log.note(rules, label)
-        if label not in rules.stamps:
-            self.known.admit(label)
-        rules.changed = self.clock = self.clock + 1
-        rules.put(label, rule, self.clock)
-        if type(rule) is StoredRule:
-            self._newly_stored[op, label] = rule
-        self.operators[op] = rules
+    @property
+    def labels(self) -> "LabelTable":
+        """Numbers the labels in this context's rows. It also keeps those that no rule mentions."""
+        return self._order.labels
 
-    def add(self, op: str, label: str, value: Value) -> None:
-        """`+=>`: add a value that is not empty at the seam of the label's own rule."""
-        draft, last = self._draft(op, label, value[0])
-        sums = {x: net(last[x], c) if x in last else c for x, c in value[0].items()}
-        if not all(map(isfinite, sums.values())):
-            raise overflow()
-        if not draft:
-            draft.append(last)
-        last.update(sums)
-        self._extend(op, label, draft, value[1:])
+    def known_order(self) -> "Numbering":
+        """`ordinal` for label numbers, and the way back."""
+        return self._order.arrays()
 
-    def append(self, op: str, label: str, value: Value) -> None:
-        """`.=>`: put the elements of a value after those of the label's own rule."""
-        self._extend(op, label, self._draft(op, label, {})[0], value)
+    def rows(self, op: str) -> "Table":
+        """The operator's regular rules."""
+        return self.tables([op])[op]
 
-    def take_out(self, op: str, label: str, labels: Collection[str]) -> bool:
-        """`-=>`: remove labels from every position of the label's own rule. Says if any were."""
-        rule = self.rule(op, label) or ()
-        if isinstance(rule, StoredRule):
-            raise EvaluationError(f"cannot take from {op} |{label}>: it is a stored rule")
-        if not any(each in kets for kets in rule for each in labels):
-            return False
-        kept = tuple({x: c for x, c in kets.items() if x not in labels} for kets in rule)
-        if any(kept):
-            self.learn(op, label, kept)
+    def tables(self, ops: Iterable[str]) -> "dict[str, Table]":
+        """`rows` for each of several operators."""
+        from semantic_db.store.table import tables_of
+
+        versions = {op: self.version_of(op) for op in ops}
+        stale = [op for op, now in versions.items() if not self._is_cached(("rows", op), now)]
+        if stale:
+            for op, table in tables_of(self._order, {x: self._rules(x) for x in stale}).items():
+                self._cache["rows", op] = versions[op], table
+        return {op: self._cache["rows", op][1] for op in versions}
+
+    def irregular(self, op: str) -> list[RuleEntry]:
+        """The operator's rules that `rows` leaves out, in known order."""
+
+        def build() -> list[RuleEntry]:
+            return sorted(self._edit_entries(op, lambda label, rule: not is_regular(label, rule)))
+
+        return self.cached(("irregular", op), self.version_of(op), build)
+
+    def lookup(self, op: str, ids: "Ints") -> "tuple[Rows, dict[int, Rule]]":
+        """`get` for many label numbers: a row for each, and any irregular rules by number."""
+        from semantic_db.store.table import lookup
+
+        return lookup(self._order, self._rules(op), ids)
+
+    # What is made from the rules.
+
+    @property
+    def version(self) -> int:
+        """It rises with every write, and with every undoing of one."""
+        return self._version
+
+    def changed_since(self, version: int) -> set[str]:
+        """The operators and functions that have newer rules, other than only bookkeeping."""
+        changed = {
+            op
+            for op, rules in self._operators.items()
+            if rules.version > version
+            and len(rules) > (is_bookkeeping(op, CONTEXT_LABEL) and bool(rules.get(CONTEXT_LABEL)))
+        }
+        return changed | {x for x, _ in self._functions if self._function_versions[x] > version}
+
+    def version_of(self, *ops: str) -> Hashable:
+        """It differs whenever the ket rules of these operators do."""
+        return self._order, *[op in self._operators and self._operators[op].version for op in ops]
+
+    def cached(self, key: Hashable, version: Hashable, build: Callable[[], Built]) -> Built:
+        """Something made from the rules, such as an index. It is built again for a new version."""
+        if not self._is_cached(key, version):
+            self._cache.pop(key, None)
+            self._cache[key] = version, build()
+        built: Built = self._cache[key][1]
+        return built
+
+    def indexed(
+        self,
+        op: str,
+        build: "Callable[[Table], Built]",
+        update: Callable[[Built, set[str]], Built],
+    ) -> Built:
+        """The operator's one incremental index, which a write to a few rules does not discard.
+
+        It is built from the rows of some earlier time, and told of each label written since.
+        """
+        rules, key = self._rules(op), ("index", op)
+        if rules.written is None or not self._is_cached(key, (self._order, rules)):
+            self._cache.pop(key, None)
+            index = build(rules.table or self.rows(op))
+            irregular = (entry.label for entry in self.irregular(op))
+            written = set(rules.edited_labels() if rules.table else irregular)
         else:
-            self.forget(op, label)
+            index, written = self._cache.pop(key)[1], rules.written
+        rules.written = set()
+        index = update(index, written) if written else index
+        self._cache[key] = (self._order, rules), index
+        return index
+
+    # Writing single rules.
+
+    def put(self, op: str, label: str, rule: Rule) -> None:
+        """Set a rule, which must not be empty. If it replaces one, it keeps that one's time."""
+        self._put(op, label, rule)
+        if type(rule) is StoredRule:
+            self._note_stored(op, label)
+
+    def add(self, op: str, label: str, value: Value, is_appended: bool = False) -> None:
+        """`+=>`, or if `is_appended` then `.=>`, of a value that is not empty."""
+        earlier = self._operators[op].unsummed(label) if op in self._operators else None
+        if isinstance(earlier, StoredRule):
+            raise EvaluationError(f"cannot add to {op} |{label}>: it is a stored rule")
+        self._put(op, label, GrowingRule.of(earlier, value, is_appended) if earlier else value)
+
+    def remove(self, op: str, label: str) -> bool:
+        """Remove the label's own rule, and say if it had one. The context's name stays."""
+        has_rule = op in self._operators and self._operators[op].time_of(label) is not None
+        if not has_rule or (op, label) == ("", CONTEXT_LABEL):
+            return False
+        self._editing(op, label).restore(label, Edit(EMPTY, 0))
         return True
 
-    def learn_function(self, name: str, stars: int, rule: Rule) -> None:
-        if isinstance(rule, StoredRule):
-            self._newly_stored[name, stars] = rule
-        self._function_changed[name] = self.clock = self.clock + 1
-        self.functions.setdefault(stars, {})[name] = rule
-
-    def forget(self, op: str, label: str) -> None:
-        """Remove the label's own rule. It keeps its place, but is not listed without rules."""
-        if (op, label) != ("", CONTEXT_LABEL):
-            self._remove(op, label)
-
-    def forget_name(self) -> None:
+    def remove_name(self) -> None:
         """Remove the rule that names the context, so that it is saved with no context line."""
-        self._remove("", CONTEXT_LABEL)
+        self._editing("", CONTEXT_LABEL).restore(CONTEXT_LABEL, Edit(EMPTY, 0))
 
-    def _remove(self, op: str, label: str) -> None:
-        rules = self.operators.get(op)
-        if rules is None or label not in rules:
+    def put_function(self, name: str, stars: int, rule: Rule) -> None:
+        self._function_versions[name] = self._begin_write()
+        self._note_stored(name, stars)
+        self._journal.current.set_item(self._functions, (name, stars), rule)
+
+    def shadow(self, op: str, label: str, rule: Rule) -> Shadowed:
+        """Let a rule, which may be empty, stand in until `unshadow`. It is not unsaved work."""
+        was_dirty = self._is_dirty
+        rules = self._editing(op, label)
+        old = Shadowed(op, label, rules, rules.edit(label), rules.get(label), rules.time_of(label))
+        self._put(op, label, rule) if rule else self.remove(op, label)
+        self._is_dirty = was_dirty
+        return old
+
+    def unshadow(self, old: Shadowed) -> None:
+        was_dirty = self._is_dirty
+        rules = self._editing(old.op, old.label)
+        # A step on the whole operator may have put it in a new table meanwhile.
+        edit = old.edit if rules is old.rules else Edit(old.rule or EMPTY, old.time or 0)
+        rules.restore(old.label, edit)
+        self._is_dirty = was_dirty
+
+    def note_previous(self, name: str) -> None:
+        """Record which context came before this one. That is no unsaved work either."""
+        was_dirty = self._is_dirty
+        self._put(PREVIOUS, CONTEXT_LABEL, ket(CONTEXT_PREFIX + name))
+        self._is_dirty = was_dirty
+
+    # Writing many rules.
+
+    def put_rows(
+        self,
+        op: str,
+        subjects: "Ints",
+        rows: "Rows",
+        adds: "Bools | None" = None,
+        times: "Ints | None" = None,
+    ) -> None:
+        """`put` each row that is not empty, or `add` it where `adds` says so.
+
+        A row that adds must not meet an irregular rule. `times` are for use in a `batch`.
+        """
+        from semantic_db.store.table import Table, merged, overriding, same_time
+
+        if not (filled := rows.filled()).all():
+            subjects, rows = subjects[filled], rows.where(filled)
+            adds = None if adds is None else adds[filled]
+            times = None if times is None else times[filled]
+        if not len(subjects):
             return
-        if self._log is not None and self._logged.get(op) is rules:
-            self._log.note(rules, label)
-        rules.changed = self.clock = self.clock + 1
-        rules.remove(label)
-        if not rules:
-            del self.operators[op]
-            self.emptied[op] = None
+        now = self._begin_write()
+        times = same_time(now, len(subjects)) if times is None else times
+        if (ordinals := self.known_order().ordinals_of(subjects)).min() < 0:
+            self._order.admit_all(subjects)
+            ordinals = self.known_order().ordinals_of(subjects)
+        new = Table(self.labels, subjects, ordinals, times, rows)
+        rules = self._rules(op)
+        packed = len(rules.table.rows.ids) if rules.table else 0
+        if rules.kets - packed + len(rows.ids) >= max(FEWEST_TABLE_KETS, packed * _MERGED_SHARE):
+            old = self.rows(op) if rules else None
+            self._replace(op, *overriding(merged(old, new, adds), self.irregular(op)))
+            return
+        for row, (_, time, _, label, rule) in enumerate(new.entries(op)):
+            assert isinstance(rule, tuple)
+            with self.backdated(time):
+                (self.add if adds is not None and adds[row] else self.put)(op, label, rule)
 
-    def _draft(self, op: str, label: str, added: Kets) -> tuple[Draft, dict[str, float]]:
-        """The rule as a list that may be changed, and its last element."""
-        rules = self.operators.get(op)
-        if rules and self._log is not None and self._logged.get(op) is rules:
-            self._log.note_growth(rules, label, added)
-        draft = rules.draft(label) if rules else None
-        if draft is None:
-            rule = self.rule(op, label) or ()
-            if isinstance(rule, StoredRule):
-                raise EvaluationError(f"cannot add to {op} |{label}>: it is a stored rule")
-            draft = [*rule[:-1], dict(rule[-1].items())] if rule else []
-        return draft, draft[-1] if draft else {}  # type: ignore[return-value]
+    def remove_rows(self, op: str, subjects: "Ints") -> bool:
+        """`remove` the rule of each label number, and say if there was any."""
+        from semantic_db.store.table import without_subjects
 
-    def _extend(self, op: str, label: str, draft: Draft, elements: Value) -> None:
-        if elements:
-            draft += [*elements[:-1], dict(elements[-1].items())]
-        self.learn(op, label, draft)
+        if not (before := self.count(op)):
+            return False
+        if not op:
+            subjects = subjects[subjects != self.labels.find(CONTEXT_LABEL)]
+        table, irregular = without_subjects(self.rows(op), self.irregular(op), subjects)
+        if is_any := len(table) + len(irregular) < before:
+            self._replace(op, table, irregular)
+        return is_any
 
-    def _listed(self, chosen: list[Rules], every: bool) -> Kets:
-        if any(rules.table for rules in chosen):
-            from semantic_db.store.packed.listing import listed
+    @contextmanager
+    def batch(self, subjects: "Ints", ops: Sequence[str], length: int) -> Iterator[int]:
+        """For writing rules out of turn, with the effect of writing them in order.
 
-            return listed(self.known.packed(), chosen, every)
-        combine = set.intersection if every else set.union
-        labels = combine(*(set(rules.stamps) for rules in chosen)) - {""}
-        return dict.fromkeys(sorted(labels, key=self.known.place_of), 1.0)
+        `subjects` and `ops` are in order of first mention. The block gets the first of `length`
+        times, to pass to `put_rows` and `backdated`.
+        """
+        new_ops = [op for op in ops if not self.count(op)]
+        start = self._begin_write()
+        self._journal.clock += length
+        self._order.admit_all(subjects)
+        yield start
+        for op in new_ops:
+            self._mark_first_rule(op)
+
+    @contextmanager
+    def backdated(self, time: int) -> Iterator[None]:
+        try:
+            self._backdated_to = time
+            yield
+        finally:
+            self._backdated_to = None
+
+    def adopt(self, labels: "LabelTable", known: int, tables: "Mapping[str, Table]") -> None:
+        """In a `batch`, use a snapshot's arrays in place. Only `context` may have had a rule.
+
+        The first `known` labels, of which `context` is the first, become the known order.
+        """
+        from semantic_db.kernels.numbering import Numbering
+
+        own = {op: list(self.entries([op])) for op in [*self._operators, *tables]}
+        self._begin_write()
+        order = KnownOrder.of(labels, Numbering.of_first(known))
+        self._journal.current.set_attribute(self, "_order", order)
+        for op, entries in own.items():
+            self._replace(op, tables.get(op), entries)
+
+    def hand_over(self, old: str, new: str) -> None:
+        """Give a label's rules and its place in the known order to one that has never had any."""
+        from semantic_db.store.table import with_subject_renamed
+
+        ops = [op for op, rules in self._operators.items() if rules.has_trace_of(old)]
+        tables, irregular = self.tables(ops), {op: self.irregular(op) for op in ops}
+        self._begin_write()
+        self._journal.current.set_attribute(self, "_order", self._order.with_renamed(old, new))
+        for op in ops:
+            entries = [x._replace(label=new) if x.label == old else x for x in irregular[op]]
+            self._replace(op, with_subject_renamed(tables[op], old, new), entries)
+
+    # Unsaved work.
+
+    @property
+    def unsaved_changes(self) -> int:
+        """How many transactions have changed it since it was last saved."""
+        return self._unsaved_steps + self._is_dirty
+
+    @property
+    def saves(self) -> int:
+        return self._saves
+
+    def mark_saved(self) -> None:
+        self._saves += 1
+        self.disregard_changes()
+
+    def mark_unsaved(self) -> None:
+        self._unsaved_steps = max(self._unsaved_steps, 1)
+
+    def disregard_changes(self) -> None:
+        """What it holds came from a file, and is no unsaved work."""
+        self._unsaved_steps, self._is_dirty = 0, False
+
+    def _rules(self, op: str) -> OperatorRules:
+        """For reading. An unknown operator gets an empty set of rules that is not kept."""
+        return self._operators[op] if op in self._operators else OperatorRules(self._order)
+
+    def _is_function(self, name: str) -> bool:
+        return any(each == name for each, _ in self._functions)
+
+    def _edit_entries(
+        self, op: str, is_wanted: Callable[[str, Rule], bool] | None = None
+    ) -> Iterator[RuleEntry]:
+        for label, rule, time in self._rules(op).edits():
+            if is_wanted is None or is_wanted(label, rule):
+                yield RuleEntry(self._order.ordinal(label), time, op, label, rule)
+
+    def _is_cached(self, key: Hashable, version: Hashable) -> bool:
+        return key in self._cache and self._cache[key][0] == version
+
+    def _put(self, op: str, label: str, rule: Rule | GrowingRule) -> None:
+        rules = self._editing(op, label)
+        if rules.replace(label, rule):
+            return
+        if (time := rules.time_of(label)) is None:
+            time = self._version if self._backdated_to is None else self._backdated_to
+            self._order.admit(label)
+            if not rules:
+                self._mark_first_rule(op)
+        rules.restore(label, Edit(rule, time))
+
+    def _editing(self, op: str, label: str) -> OperatorRules:
+        """The operator's rules, ready for a write to one label."""
+        journal = self._journal
+        rules = self._operators.get(op)
+        if rules is None or (log := journal.current.edits.get(rules)) is None:
+            self._begin_write()
+            if rules is None:
+                journal.current.set_item(self._operators, op, rules := OperatorRules(self._order))
+            log = journal.current.edits[rules] = {}
+        if label not in log:
+            log[label] = rules.edit(label)
+        rules.version = self._version = journal.clock = journal.clock + 1
+        self._is_dirty = True
+        return rules
+
+    def _replace(self, op: str, table: "Table | None", others: Iterable[RuleEntry]) -> None:
+        """Give the operator new rules. Undoing that is a matter of keeping the old ones."""
+        if table and len(table.rows.ids) < FEWEST_TABLE_KETS:
+            others, table = [*table.entries(op), *others], None
+        old, new = self._rules(op), OperatorRules(self._order, table, self._begin_write())
+        for entry in others:
+            new.restore(entry.label, Edit(entry.rule, entry.time))
+            if isinstance(entry.rule, StoredRule):
+                self._note_stored(op, entry.label)
+        if new and not old:
+            self._mark_first_rule(op)
+        self._journal.current.set_item(self._operators, op, new, old.kets)
+        for key in ("rows", "index"):
+            self._cache.pop((key, op), None)
+
+    def _note_stored(self, op: str, subject: str | int) -> None:
+        self._stored_at.pop((op, subject), None)
+        self._stored_at[op, subject] = self._version
+
+    def _mark_first_rule(self, op: str) -> None:
+        since, old = self._since, self._since.get(op, 0)
+        self._journal.current.log(
+            (self, "since", op), lambda: Undo(lambda: since.update({op: old}))
+        )
+        since[op] = self._journal.tick()
+
+    def _begin_write(self) -> int:
+        self._journal.current.log(self, self._checkpoint)
+        self._is_dirty = True
+        self._version = self._journal.tick()
+        return self._version
+
+    def _checkpoint(self) -> Undo:
+        journal, order, known = self._journal, self._order, len(self._order)
+        steps, was_dirty, saves = self._unsaved_steps, self._is_dirty, journal.saves
+
+        def restore() -> None:
+            order.cut_back(known)
+            self._version = self._restored_at = journal.tick()
+            # A file written since then differs from the rules of that time.
+            self._unsaved_steps = steps if saves == journal.saves else max(steps, 1)
+            self._is_dirty = was_dirty
+
+        def count_step() -> None:
+            self._unsaved_steps, self._is_dirty = self.unsaved_changes, False
+
+        return Undo(restore, on_commit=count_step)

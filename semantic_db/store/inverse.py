@@ -1,15 +1,34 @@
 """Inverting operators: `inverse-op |target>` lists the holders whose rule mentions the target."""
 
 from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
+import numpy as np
+
+from semantic_db.kernels.arrays import (
+    Ints,
+    first_mentions,
+    gather,
+    offsets_of,
+    run_starts,
+    sort_pairs,
+    stable_sort,
+)
+from semantic_db.kernels.kets import rows_of
+from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, Context
-from semantic_db.store.forgetting import forget_all
 from semantic_db.store.rules import StoredRule
-from semantic_db.store.subsets import without
-from semantic_db.values.kets import Kets
-from semantic_db.values.labels import is_pattern
+from semantic_db.store.table import Table
+from semantic_db.values.labels import INVERSE_PREFIX
 
-INVERSE_PREFIX = "inverse-"
+
+class _Links(NamedTuple):
+    """An operator's mentions in `dump` order. A sequence may mention a target more than once."""
+
+    ordinals: Ints
+    times: Ints
+    rows: Rows
+    may_repeat: bool
 
 
 def find_inverse(context: Context, op: str) -> None:
@@ -18,45 +37,96 @@ def find_inverse(context: Context, op: str) -> None:
 
 def create_inverse(context: Context) -> None:
     """Invert every operator that is not itself an inverse, leaving out the context's own label."""
-    had_rules = dict.fromkeys([*context.operators, *context.emptied])
+    had_rules = [*context.operators(), *context.former_operators()]
     ops = [op for op in had_rules if not op.startswith(INVERSE_PREFIX)]
     _rebuild(context, ops, left_out={"", CONTEXT_LABEL})
 
 
 def _rebuild(context: Context, ops: list[str], left_out: Collection[str]) -> None:
     """Replace the plain rules of each inverse. Its general and stored rules stay."""
-    old = [dest for op in ops if (dest := INVERSE_PREFIX + op) in context.operators]
-    stored = {
-        dest: {x: r for x, r in context.operators[dest].edits() if isinstance(r, StoredRule)}
-        for dest in old
+    links = {
+        INVERSE_PREFIX + op: _links(context, op, table, left_out)
+        for op, table in context.tables(ops).items()
     }
-    targets = _invert(context, [op for op in ops if op in context.operators], left_out)
-    for dest, own in stored.items():
-        former = without(context, context.holders(dest), targets.get(dest, {}))
-        stale = {x: 1.0 for x in former if x not in own and not is_pattern(x)}
-        if stale:
-            forget_all(context, [dest], stale)
-        for label, rule in own.items():
-            if context.rule(dest, label) is not rule:
-                context.learn(dest, label, rule)
+    used = {dest: each for dest, each in links.items() if len(each.ordinals)}
+    stale = {dest: _stale(context, dest, links[dest]) for dest in links if context.count(dest)}
+    if len(used) == 1:
+        ((dest, only),) = used.items()
+        with context.batch(only.rows.ids, [dest], 1):
+            _learn(context, dest, only, None)
+    elif used:
+        targets, turns = _in_dump_order(context, used)
+        with context.batch(targets, list(turns), len(targets)) as start:
+            for dest, (ids, own) in turns.items():
+                in_known_order = context.known_order().ordinals_of(ids).argsort()
+                _learn(context, dest, used[dest], start + own[in_known_order])
+    for dest, ids in stale.items():
+        context.remove_rows(dest, ids)
 
 
-def _invert(context: Context, ops: list[str], left_out: Collection[str]) -> Mapping[str, Kets]:
-    """Learn the inverses, and give the targets of each."""
-    if any(map(context.is_large, ops)):
-        from semantic_db.store.packed.inverse import invert
+def _links(context: Context, op: str, table: Table, left_out: Collection[str]) -> _Links:
+    ordinals, times, rows = table.ordinals, table.times, table.rows
+    sequences = [(x, x.rule) for x in context.irregular(op) if isinstance(x.rule, tuple)]
+    if sequences:
+        elements = rows_of(table.labels, [kets for _, rule in sequences for kets in rule])
+        joined = elements.joined(offsets_of(np.array([len(rule) for _, rule in sequences])))
+        ordinals = np.concatenate((ordinals, [entry.ordinal for entry, _ in sequences]))
+        times = np.concatenate((times, [entry.time for entry, _ in sequences]))
+        rows = Rows.concatenate([rows, joined])
+    _, order = stable_sort(ordinals)
+    is_used = rows.filled() & ~np.isin(ordinals, list(map(context.ordinal, left_out)))
+    order = order[is_used[order]]
+    return _Links(ordinals[order], times[order], rows.take(order), bool(sequences))
 
-        return invert(context, {op: INVERSE_PREFIX + op for op in ops}, left_out)
-    sources: dict[tuple[str, str], dict[str, float]] = {}
-    for _, _, op, label, rule in context.entries(set(ops)):
-        if label in left_out or isinstance(rule, StoredRule):
-            continue
-        for kets in rule:
-            for target in kets:
-                found = sources.setdefault((INVERSE_PREFIX + op, target), {})
-                found[label] = found.get(label, 0.0) + 1
-    targets: dict[str, dict[str, float]] = {}
-    for (dest, target), kets in sources.items():
-        context.learn(dest, target, (kets,))
-        targets.setdefault(dest, {})[target] = 1.0
-    return targets
+
+def _stale(context: Context, dest: str, links: _Links) -> Ints:
+    """The holders of an inverse that are no longer targets."""
+    holders = context.holders(dest).ids
+    spared = context.labels.intern_texts([*context.patterns(dest), *_stored(context, dest)])
+    stays = np.zeros(len(context.labels), np.bool_)
+    stays[links.rows.ids] = stays[spared] = True
+    return holders[~stays[holders]]
+
+
+def _stored(context: Context, op: str) -> list[str]:
+    return [x.label for x in context.irregular(op) if isinstance(x.rule, StoredRule)]
+
+
+def _learn(context: Context, dest: str, links: _Links, times: Ints | None) -> None:
+    """`times` are for the targets in known order."""
+    known, rows = context.known_order(), links.rows
+    targets, sources = sort_pairs(
+        known.ordinals_of(rows.ids), links.ordinals.repeat(rows.lengths())
+    )
+    starts = run_starts(targets)
+    inverse = Rows(np.append(starts, len(targets)), gather(known.ids, sources))
+    inverse, subjects = (
+        inverse.merged() if links.may_repeat else inverse,
+        known.ids[targets[starts]],
+    )
+    if stored := _stored(context, dest):
+        has_own_rule = np.isin(subjects, context.labels.find_all(stored))
+        inverse = inverse.keeping(~has_own_rule.repeat(inverse.lengths()))
+    context.put_rows(dest, subjects, inverse, times=times)
+
+
+def _in_dump_order(
+    context: Context, links: Mapping[str, _Links]
+) -> tuple[Ints, dict[str, tuple[Ints, Ints]]]:
+    """Each operator's targets, as going through the rules of all the operators would meet them.
+
+    Gives them all in that order; and for each inverse, by first use, its targets with their turns.
+    """
+    targets, ordinals, times = [], [], []
+    for each in links.values():
+        firsts = first_mentions(each.rows.ids, len(context.labels))
+        rows = each.rows.offsets.searchsorted(firsts, "right") - 1
+        targets.append(each.rows.ids[firsts])
+        ordinals.append(each.ordinals[rows])
+        times.append(each.times[rows])
+    order = np.lexsort((np.concatenate(times), np.concatenate(ordinals)))
+    turns = np.empty(len(order), np.int64)
+    turns[order] = np.arange(len(order))
+    own_turns = np.split(turns, np.cumsum([len(own) for own in targets[:-1]]))
+    by_first_use = sorted(zip(links, targets, own_turns, strict=True), key=lambda each: each[2][0])
+    return np.concatenate(targets)[order], {dest: (ids, own) for dest, ids, own in by_first_use}

@@ -1,29 +1,79 @@
-"""Everything one database knows: its contexts, and which is current."""
+"""Everything one database knows: its contexts, which is current, and their transactions."""
 
-from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
-from semantic_db.values.kets import ket
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from types import MappingProxyType
+
+from semantic_db.store.context import Context
+from semantic_db.store.transactions import Journal, Transaction
 
 FIRST_CONTEXT = "sw console"
 
 
 class Knowledge:
     def __init__(self) -> None:
-        self.reset()
+        self._journal = Journal()
+        self.current = Context(FIRST_CONTEXT, self._journal)
+        self._contexts = {FIRST_CONTEXT: self.current}
 
-    def reset(self) -> None:
-        first = Context(FIRST_CONTEXT)
-        self.contexts, self.current = {FIRST_CONTEXT: first}, first
+    @property
+    def contexts(self) -> Mapping[str, Context]:
+        return MappingProxyType(self._contexts)
+
+    def transaction(self, description: str = "", *commit_on: type[Exception]) -> Transaction:
+        """Every write needs one. The outermost is a step for `undo`, which gives its description.
+
+        It is rolled back by any exception, Ctrl-C included, that is not of a kind in `commit_on`.
+        """
+        return Transaction(self._journal, description, commit_on)
+
+    def undo(self) -> str | None:
+        """Take back the last transaction that changed anything, and say what it was, if any."""
+        return self._journal.undo()
+
+    def roll_back_all(self) -> None:
+        """After Ctrl-C, which can strike a `with` block just before its transaction is ended."""
+        self._journal.roll_back_all()
 
     def switch(self, name: str) -> None:
         """Make a context current, creating it if need be, and note in it where we came from."""
         if name == self.current.name:
             return
-        context = self.contexts.get(name) or Context(name)
-        was_saved = context.is_saved
-        context.learn("previous", CONTEXT_LABEL, ket(CONTEXT_PREFIX + self.current.name))
-        if was_saved:
-            context.saved_at = context.clock
-        self.contexts[name] = self.current = context
+        transaction = self._journal.current
+        if name not in self._contexts:
+            transaction.set_item(self._contexts, name, Context(name, self._journal))
+        self._contexts[name].note_previous(self.current.name)
+        transaction.set_attribute(self, "current", self._contexts[name])
+
+    @contextmanager
+    def visiting(self, name: str) -> Iterator[None]:
+        """Make an existing context current for a block, and note nothing in it."""
+        current = self.current
+        try:
+            self._journal.current.set_attribute(self, "current", self._contexts[name])
+            yield
+        finally:
+            self.current = current
+
+    def reset(self) -> None:
+        self.keep_only([Context(FIRST_CONTEXT, self._journal)])
+
+    def keep_only(self, contexts: Iterable[Context]) -> None:
+        """Make these the contexts, in this order. If the current one goes, the first takes over."""
+        kept, transaction = {each.name: each for each in contexts}, self._journal.current
+        dropped = [each for each in self._contexts.values() if kept.get(each.name) is not each]
+        transaction.set_attribute(self, "_contexts", kept, sum(each.size() for each in dropped))
+        if self.current in dropped:
+            transaction.set_attribute(self, "current", next(iter(kept.values())))
 
     def unsaved(self) -> list[Context]:
-        return [context for context in self.contexts.values() if not context.is_saved]
+        return [context for context in self._contexts.values() if context.unsaved_changes]
+
+    @property
+    def saves(self) -> int:
+        """How many files have been written."""
+        return self._journal.saves
+
+    def note_save(self) -> None:
+        """A file now differs from every earlier state, so going back to one is unsaved work."""
+        self._journal.saves += 1

@@ -1,20 +1,19 @@
-"""Renaming a label throughout a context.
-
-New rules are built beside the old ones and put in their place at the end, so a refusal or an
-interruption changes nothing, and `undo` has only to keep the old ones.
-"""
+"""Renaming a label throughout a context. Its caller's transaction takes back a refused one."""
 
 import re
 from copy import copy
 from operator import is_
 
+import numpy as np
+
 from semantic_db.errors import EvaluationError, Line
+from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
-from semantic_db.store.known import KnownOrder
-from semantic_db.store.rules import Rule, Rules, StoredRule
+from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.store.table import Table
 from semantic_db.syntax.lines import QUOTED
 from semantic_db.syntax.parser import parse_body
-from semantic_db.values.kets import Kets, LazyKets, add_up
+from semantic_db.values.kets import Kets, add_up, overflow
 from semantic_db.values.labels import SELF, escape, unescape
 
 
@@ -23,47 +22,61 @@ def rename(context: Context, old: str, new: str) -> None:
         return
     if CONTEXT_LABEL in (old, new) or old == CONTEXT_PREFIX + context.name:
         raise EvaluationError("rename cannot change |context> or the name of the context")
-    renaming = _Renaming(context, old, new)
-    operators = {op: renaming.operator(op, rules) for op, rules in context.operators.items()}
-    functions = [
-        (name, stars, renamed)
-        for stars, rules in context.functions.items()
-        for name, rule in rules.items()
-        if (renamed := renaming.rule(rule)) is not rule
-    ]
-    if not functions and all(rules.changed <= context.clock for rules in operators.values()):
+    version, renaming = context.version, _Renaming(context, old, new)
+    renaming.in_values()
+    renaming.as_subject()
+    if context.version == version:
         raise EvaluationError(f"no rule in this context mentions |{old}>, so nothing was renamed")
-    context.known, context.operators, context.clock = renaming.known, operators, renaming.clock
-    for function in functions:
-        context.learn_function(*function)
-    context.note_restored(is_saved=False)
 
 
 class _Renaming:
     def __init__(self, context: Context, old: str, new: str) -> None:
-        self._old, self._new = old, new
+        self._context, self._old, self._new = context, old, new
+        # One stored rule may serve many labels.
         self._stored: dict[StoredRule, StoredRule] = {}
-        # A new label takes over the old one's place. A known one gets the old one's rules last.
-        self._is_merging = context.known.place_of(new) >= 0
-        self.known = context.known if self._is_merging else self._handed_over(context.known)
-        moved = context.operators_of(old)
-        self._stamps = {op: stamp for stamp, op in enumerate(moved, context.clock + 1)}
-        self.clock = context.clock + len(moved) + 1
 
-    def operator(self, op: str, rules: Rules) -> Rules:
-        renamed = self._over_renamed_table(rules)
-        for label, rule in rules.edits():
-            subject = self._new if label == self._old and not self._is_merging else label
-            renamed.put(subject, changed := self.rule(rule), rules.stamps[label])
-            if changed is not rule:
-                renamed.changed = self.clock
-        if op in self._stamps:
-            renamed.changed = self.clock
-            if self._is_merging:
-                self._merge(op, renamed)
-        return renamed
+    def in_values(self) -> None:
+        context = self._context
+        for op, table in context.tables(context.operators()).items():
+            for entry in context.irregular(op):
+                if (rule := self._rule(entry.rule)) is not entry.rule:
+                    context.put(op, entry.label, rule)
+            self._in_rows(op, table)
+        for (name, stars), function in list(context.functions.items()):
+            if (rule := self._rule(function)) is not function:
+                context.put_function(name, stars, rule)
 
-    def rule(self, rule: Rule) -> Rule:
+    def as_subject(self) -> None:
+        """A new label takes over the old one's place. A known one gets the old one's rules last."""
+        context, old, new = self._context, self._old, self._new
+        if context.ordinal(new) < 0:
+            if context.operators_of(old):
+                context.hand_over(old, new)
+            return
+        for op, moved in context.rules_of(old):
+            if (own := context.get(op, new)) is None:
+                context.put(op, new, moved)
+            elif _meaning(own) != _meaning(moved):
+                name = op or '""'
+                raise EvaluationError(
+                    f"|{old}> and |{new}> have different rules for {name}, so nothing was "
+                    f"renamed; first drop one with unlearn[{name}]"
+                )
+            context.remove(op, old)
+
+    def _in_rows(self, op: str, table: Table) -> None:
+        old_id = table.labels.find(self._old)
+        mentions = (table.rows.ids == old_id).nonzero()[0]
+        if not len(mentions):
+            return
+        chosen = table.rows.offsets.searchsorted(mentions, "right") - 1
+        rows, (new_id,) = table.rows.take(chosen), table.labels.intern_texts([self._new])
+        rows = Rows(rows.offsets, np.where(rows.ids == old_id, new_id, rows.ids), rows.coefficients)
+        if not np.isfinite((rows := rows.merged()).weights()).all():
+            raise overflow()
+        self._context.put_rows(op, table.subjects[chosen], rows)
+
+    def _rule(self, rule: Rule) -> Rule:
         """The same object, unless it mentions the old label."""
         if isinstance(rule, StoredRule):
             if rule not in self._stored:
@@ -72,50 +85,10 @@ class _Renaming:
         value = tuple([self._kets(kets) for kets in rule])
         return rule if all(map(is_, value, rule)) else value
 
-    def _handed_over(self, known: KnownOrder) -> KnownOrder:
-        if known.place_of(self._old) < 0:
-            return known
-        directory = known.directory
-        if directory is not None and self._old not in known.recent:
-            from semantic_db.store.packed.renaming import with_place_handed_over
-
-            directory = with_place_handed_over(directory, self._old, self._new)
-        order = KnownOrder(directory)
-        order.recent = {self._label(label): place for label, place in known.recent.items()}
-        return order
-
-    def _over_renamed_table(self, rules: Rules) -> Rules:
-        if rules.table is None:
-            return Rules(None, rules.changed)
-        from semantic_db.store.packed.renaming import renamed_table
-
-        assert self.known.directory is not None
-        table = renamed_table(rules.table, rules.hidden, self.known.directory, self._old, self._new)
-        renamed = Rules(table, rules.changed if table.rows is rules.table.rows else self.clock)
-        renamed.hidden[:], renamed.hidden_count = rules.hidden, rules.hidden_count
-        return renamed
-
-    def _merge(self, op: str, rules: Rules) -> None:
-        moved, own = rules.get(self._old), rules.get(self._new)
-        assert moved is not None
-        if own is None:
-            rules.put(self._new, moved, self._stamps[op])
-        elif _meaning(own) != _meaning(moved):
-            name = op or '""'
-            raise EvaluationError(
-                f"|{self._old}> and |{self._new}> have different rules for {name}, so nothing was "
-                f"renamed; first drop one with unlearn[{name}]"
-            )
-        rules.remove(self._old)
-
     def _label(self, label: str) -> str:
         return self._new if label == self._old else label
 
     def _kets(self, kets: Kets) -> Kets:
-        if type(kets) is not dict and isinstance(kets, LazyKets):
-            from semantic_db.store.packed.renaming import renamed_kets
-
-            return renamed_kets(kets, self._old, self._new)
         return add_up((self._label(x), c) for x, c in kets.items()) if self._old in kets else kets
 
     def _stored_rule(self, rule: StoredRule) -> StoredRule:

@@ -54,10 +54,11 @@ def function_groups(
     context: Context, style: Style, ops: Collection[str] | None = None
 ) -> Iterator[str]:
     """The function rules: one text for each number of stars."""
-    for stars, rules in context.functions.items():
-        chosen = [(name, rule) for name, rule in rules.items() if ops is None or name in ops]
-        if chosen:
-            yield "\n".join(function_line(name, stars, rule, style) for name, rule in chosen)
+    groups: dict[int, list[str]] = {stars: [] for _, stars in context.functions}
+    for (name, stars), rule in context.functions.items():
+        if ops is None or name in ops:
+            groups[stars].append(function_line(name, stars, rule, style))
+    return ("\n".join(lines) for lines in groups.values() if lines)
 
 
 def context_lines(context: Context, style: Style) -> Iterator[str]:

@@ -1,15 +1,19 @@
-"""One operator's rules: a dict of edits, over an optional table of arrays that never changes."""
+"""Kinds of rule, and one operator's rules: a dict of edits over a table that never changes."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from semantic_db.store.order import KnownOrder
 from semantic_db.syntax.tree import Binding, Body, Stars, Store
-from semantic_db.values.kets import Kets, Value
-from semantic_db.values.labels import category_patterns
+from semantic_db.values.builder import Builder
+from semantic_db.values.kets import EMPTY, Value, finite
+from semantic_db.values.labels import category_patterns, is_pattern
 
 if TYPE_CHECKING:
-    from semantic_db.store.packed.table import Table
-    from semantic_db.store.search import EditIndex
+    from semantic_db.store.table import Table
+
+# Adding a smaller coefficient to a finite one cannot overflow.
+_SAFE_TO_ADD = 1e290
 
 
 class StoredRule:
@@ -39,113 +43,218 @@ class StoredRule:
 
 
 Rule = Value | StoredRule
-# A plain rule that is being added to. Nothing else holds the list or its last element, so both
-# may change in place, and a long run of `+=>` or `.=>` takes linear time.
-Draft = list[Kets]
 
 
-class Rules:
-    """A rule's *stamp* says when its label first got this operator, and so orders them."""
+class RuleEntry(NamedTuple):
+    """Entries sort into `dump` order: by the label's place in the known order, and then by the
+    time at which it first got each operator.
+    """
+
+    ordinal: int
+    time: int
+    op: str
+    label: str
+    rule: Rule
+
+
+def is_regular(label: str, rule: Rule) -> bool:
+    """Whether a row of a table can hold the rule: one superposition, for a label with some text."""
+    return isinstance(rule, tuple) and len(rule) == 1 and bool(rule[0]) and label != ""
+
+
+class GrowingRule:
+    """A plain rule with additions that are summed only when it is read.
+
+    A long run of `+=>` or `.=>` then takes linear time, though every earlier state is kept whole.
+    """
+
+    __slots__ = ("earlier", "is_appended", "room", "value")
+
+    def __init__(self, earlier: "Value | GrowingRule", value: Value, is_appended: bool) -> None:
+        self.earlier = earlier
+        self.value = value
+        self.is_appended = is_appended
+        # How many more additions may wait. Summing them is paid for once they outnumber the rest.
+        self.room: int = (
+            earlier.room - 1
+            if isinstance(earlier, GrowingRule)
+            else len(earlier) + len(earlier[-1]) + 16
+        )
+
+    @classmethod
+    def of(
+        cls, earlier: "Value | GrowingRule", value: Value, is_appended: bool
+    ) -> "Value | GrowingRule":
+        grown = cls(earlier, value, is_appended)
+        may_overflow = (
+            not is_appended and max(map(abs, value[0].values()), default=0) > _SAFE_TO_ADD
+        )
+        return grown.summed() if may_overflow or not grown.room else grown
+
+    def summed(self) -> Value:
+        additions = []
+        first: Value | GrowingRule = self
+        while isinstance(first, GrowingRule):
+            additions.append(first)
+            first = first.earlier
+        total = Builder()
+        total.append(first[-1:])
+        for addition in reversed(additions):
+            (total.append if addition.is_appended else total.add)(addition.value)
+        return (*first[:-1], *map(finite, total.elements))
+
+
+class Edit(NamedTuple):
+    """What the dict holds for a label. An empty rule is a tombstone for the table's row."""
+
+    rule: Rule | GrowingRule
+    time: int
+
+    @property
+    def kets(self) -> int:
+        rule = self.rule
+        return len(rule) + len(rule[-1]) if rule and isinstance(rule, tuple) else 1
+
+
+class OperatorRules:
+    """Private to the store. `Context` logs each write before it calls this."""
 
     __slots__ = (
         "_edits",
-        "_has_patterns",
-        "changed",
-        "edit_index",
-        "hidden",
-        "hidden_count",
-        "stamps",
+        "_has_only_star",
+        "_order",
+        "_patterns",
+        "_replaced_rows",
+        "_times",
         "table",
+        "version",
+        "written",
     )
 
-    def __init__(self, table: "Table | None" = None, changed: int = 0) -> None:
-        self.table = table
-        self.changed = changed
-        self._edits: dict[str, Rule | Draft] = {}
-        # Its keys are the labels of the edits.
-        self.stamps: dict[str, int] = {}
-        # One byte for each row of the table, set if that row was replaced or forgotten.
-        self.hidden = bytearray(len(table) if table else 0)
-        self.hidden_count = 0
-        self.edit_index: EditIndex | None = None
-        self._has_patterns = table is not None
+    def __init__(self, order: KnownOrder, table: "Table | None" = None, version: int = 0) -> None:
+        self.table = table or None
+        self.version = version
+        # The labels written since an incremental index last looked, if there is one.
+        self.written: set[str] | None = None
+        self._order = order
+        self._edits: dict[str, Rule | GrowingRule] = {}
+        # For each edit that is no tombstone.
+        self._times: dict[str, int] = {}
+        self._replaced_rows: set[int] = set()
+        # Every general pattern that has been an edit.
+        self._patterns: set[str] = set()
+        self._has_only_star = not table
 
     def __len__(self) -> int:
-        return len(self._edits) + len(self.hidden) - self.hidden_count
+        return len(self._times) + (len(self.table) - len(self._replaced_rows) if self.table else 0)
 
-    def __contains__(self, label: str) -> bool:
-        return label in self._edits or self.row_of(label) >= 0
+    @property
+    def kets(self) -> int:
+        """Roughly how much it holds."""
+        return len(self._times) + (len(self.table.rows.ids) if self.table else 0)
 
     def get(self, label: str) -> Rule | None:
         """The rule for exactly this label."""
         rule = self._edits.get(label)
         if rule is None:
-            if self.table is None or (row := self.row_of(label)) < 0:
+            if self.table is None or (row := self._row_of(label)) < 0:
                 return None
             return (self.table.kets(row),)
-        if isinstance(rule, list):
-            rule = self._edits[label] = tuple(rule)
-        return rule
+        if isinstance(rule, GrowingRule):
+            rule = self._edits[label] = rule.summed()
+        return rule or None
 
     def find(self, label: str) -> Rule | None:
         """The rule for this label, or else for the narrowest pattern that covers it."""
         rule = self._edits.get(label)
-        if rule is None and not self._has_patterns:
+        if rule is None and self._has_only_star:
             rule = self._edits.get(label := "*")
             if rule is None:
                 return None
-        if rule is not None and not isinstance(rule, list):
+        if rule and not isinstance(rule, GrowingRule):
             return rule
         if found := self.get(label):
             return found
-        for pattern in category_patterns(label):
-            if found := self._get_pattern(pattern):
+        in_table = self.table.patterns if self.table else ()
+        for pattern in (*category_patterns(label), "*"):
+            if (pattern in self._edits or pattern in in_table) and (found := self.get(pattern)):
                 return found
-        return self._get_pattern("*")
+        return None
 
-    def _get_pattern(self, pattern: str) -> Rule | None:
-        may_exist = pattern in self._edits or (self.table and pattern in self.table.patterns)
-        return self.get(pattern) if may_exist else None
+    def unsummed(self, label: str) -> Rule | GrowingRule | None:
+        return self._edits.get(label) or self.get(label)
 
-    def draft(self, label: str) -> Draft | None:
+    def time_of(self, label: str) -> int | None:
+        """When the label first got this operator. None if it has no rule."""
+        if label in self._edits or self.table is None or (row := self._row_of(label)) < 0:
+            return self._times.get(label)
+        return int(self.table.times[row])
+
+    def patterns(self) -> list[str]:
+        """The general patterns that have a rule."""
+        candidates = self._patterns.union(self.table.patterns if self.table else ())
+        return [pattern for pattern in candidates if self.time_of(pattern) is not None]
+
+    def edited_labels(self) -> Collection[str]:
+        """Those whose rule, or lack of one, is not the table's."""
+        return self._edits.keys()
+
+    def live_edits(self) -> Collection[str]:
+        return self._times.keys()
+
+    def replaced_rows(self) -> list[int]:
+        return list(self._replaced_rows)
+
+    def has_trace_of(self, label: str) -> bool:
+        return label in self._edits or self._row_of(label) >= 0
+
+    def edits(self) -> Iterator[tuple[str, Rule, int]]:
+        for label, time in list(self._times.items()):
+            yield label, self.get(label) or EMPTY, time
+
+    def unedited(self) -> "Table | None":
+        """The rows of the table that still count."""
+        return self.table and self.table.without_rows(self._replaced_rows)
+
+    def edit(self, label: str) -> Edit | None:
         rule = self._edits.get(label)
-        return rule if isinstance(rule, list) else None
+        return None if rule is None else Edit(rule, self._times.get(label, 0))
 
-    def stamp_of(self, label: str) -> int | None:
-        if label in self.stamps or self.table is None or (row := self.row_of(label)) < 0:
-            return self.stamps.get(label)
-        return int(self.table.stamps[row])
+    def has_edit(self, label: str, edit: Edit | None) -> bool:
+        rule = self._edits.get(label)
+        if edit is None:
+            return rule is None
+        return rule is edit.rule and self._times.get(label, 0) == edit.time
 
-    def row_of(self, label: str) -> int:
-        """The table's row for this label, or -1 if it has none that still counts."""
-        row = self.table.row_of(label) if self.table else -1
-        return -1 if row < 0 or self.hidden[row] else row
-
-    def edits(self) -> Iterator[tuple[str, Rule]]:
-        for label in list(self._edits):
-            if rule := self.get(label):
-                yield label, rule
-
-    def put(self, label: str, rule: Rule | Draft, stamp: int) -> None:
-        """Set a rule. If it replaces one, it takes over that one's stamp."""
-        row = -1
-        if label not in self.stamps:
-            if self.table is not None and (row := self.row_of(label)) >= 0:
-                stamp = int(self.table.stamps[row])
-            self._has_patterns = self._has_patterns or label.endswith(": *")
-            self.stamps[label] = stamp
+    def replace(self, label: str, rule: Rule | GrowingRule) -> bool:
+        """The commonest write: set a rule if the label has an edit already, and say if it had."""
+        if label not in self._times:
+            return False
         self._edits[label] = rule
+        if self.written is not None:
+            self.written.add(label)
+        return True
+
+    def restore(self, label: str, edit: Edit | None) -> None:
+        """Make this the label's edit, whatever state a write that was cut off has left it in."""
+        if self.written is not None:
+            self.written.add(label)
+        row = self._row_of(label) if self.table else -1
+        if edit is None or (not edit.rule and row < 0):
+            self._edits.pop(label, None)
+            self._times.pop(label, None)
+            self._replaced_rows.discard(row)
+            return
+        if label.endswith("*") and is_pattern(label):
+            self._patterns.add(label)
+            self._has_only_star &= label == "*"
+        self._edits[label] = edit.rule
+        if edit.rule:
+            self._times[label] = edit.time
+        else:
+            self._times.pop(label, None)
         if row >= 0:
-            self._hide(row)
-        if self.edit_index is not None:
-            self.edit_index.pending.add(label)
+            self._replaced_rows.add(row)
 
-    def remove(self, label: str) -> None:
-        if label in self._edits:
-            del self._edits[label], self.stamps[label]
-        elif (row := self.row_of(label)) >= 0:
-            self._hide(row)
-
-    def _hide(self, row: int) -> None:
-        self.hidden[row] = 1
-        self.hidden_count += 1
+    def _row_of(self, label: str) -> int:
+        return self.table.row_of(self._order.ordinal(label)) if self.table else -1

@@ -29,6 +29,15 @@ class LazyKets(Kets):
     @abstractmethod
     def scaled(self, factor: float) -> Kets: ...
 
+    @abstractmethod
+    def above_zero(self) -> Kets: ...
+
+    @abstractmethod
+    def within(self, other: Kets) -> Kets: ...
+
+    @abstractmethod
+    def without(self, other: Kets) -> Kets: ...
+
 
 def ket(label: str, coefficient: float = 1.0) -> Value:
     return ({label: coefficient},) if label else EMPTY
@@ -112,6 +121,17 @@ def slice_kets(kets: Kets, start: int, stop: int) -> Kets:
 
 def positive(kets: Kets) -> dict[str, float]:
     return {label: coefficient for label, coefficient in kets.items() if coefficient > 0}
+
+
+def above_zero(kets: Kets) -> Kets:
+    """As `positive`, but lazy kets stay lazy."""
+    return kets.above_zero() if isinstance(kets, LazyKets) else positive(kets)
+
+
+def without(kets: Kets, left_out: Kets) -> Kets:
+    if isinstance(kets, LazyKets):
+        return kets.without(left_out)
+    return {label: c for label, c in kets.items() if label not in left_out}
 
 
 def splice(results: Iterable[Sequence[Kets]]) -> Value:

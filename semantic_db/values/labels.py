@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 SEPARATOR = ": "
+INVERSE_PREFIX = "inverse-"
 
 SELF = re.compile(r"__?self[0-9]*")
 ESCAPE = re.compile(r"<([0-9A-F]{2});")

@@ -2,7 +2,6 @@ from random import Random
 from unittest.mock import patch
 
 import pytest
-
 from semantic_db.store.packed import mapping
 
 from . import samples

@@ -72,7 +72,7 @@ def test_arrays_and_dicts_agree_and_undo(seed, folder):
         if str(result).startswith("error"):
             assert seen(plain) == before
     for twin in (plain, packed):
-        while len(twin.db.session.journal._steps) > len(rules) - 9:
+        while len(twin.db.session.machine.knowledge._journal._steps) > len(rules) - 9:
             twin.run("undo")
         assert seen(twin) == start
 

@@ -7,12 +7,12 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from semantic_db.finding import Finder
-from semantic_db.finding.everything import rank_all
-from semantic_db.finding.method import MEASURES, WEIGHTS
 from semantic_db.kernels import all_pairs
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.rows import Rows
+from semantic_db.search import Finder
+from semantic_db.search.everything import rank_all
+from semantic_db.search.method import MEASURES, WEIGHTS
 from semantic_db.values.kets import flatten, positive
 from semantic_db.values.similarity import scaled_similarity, shares
 

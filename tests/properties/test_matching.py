@@ -3,11 +3,11 @@
 from random import Random
 
 import pytest
+from semantic_db.store.packed.packing import pack
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.operators import matching
 from semantic_db.output import Output
-from semantic_db.store.packed.packing import pack
 from semantic_db.values.infix import are_equal
 from semantic_db.values.kets import sequence
 from semantic_db.values.matching import is_star, unscaled_similarity

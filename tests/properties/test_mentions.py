@@ -3,11 +3,11 @@
 from random import Random
 
 import pytest
+from semantic_db.store.mentions import labels_starting
+from semantic_db.store.packed.packing import pack
 
 from properties.test_names import ALPHABETS, packed_from, random_label
 from semantic_db.store.context import Context
-from semantic_db.store.mentions import labels_starting
-from semantic_db.store.packed.packing import pack
 from semantic_db.values.spelling import prefix_test
 
 

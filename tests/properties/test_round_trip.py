@@ -67,7 +67,7 @@ def test_the_bulk_writer_writes_the_same_bytes(batch, tmp_path):
     packed = 0
     for seed in range(15 * batch, 15 * batch + 15):
         plain, fast = teach(Twin(DICTS), seed), teach(Twin.packed(seed), seed)
-        names = list(plain.machine.context.operators)
+        names = plain.machine.context.operators()
         ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))
         for options in ({"ops": ops}, {}, {"multi": True}, {"multi": True, "ops": ops}):
             assert fast.saved(path, **options) == plain.saved(path, **options), (seed, options)

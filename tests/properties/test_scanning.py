@@ -5,8 +5,8 @@ from random import Random
 from unittest.mock import patch
 
 import pytest
-
 from semantic_db.store.packed import mapping
+
 from semantic_db.values.kets import add_up, flatten, sequence
 
 from . import samples

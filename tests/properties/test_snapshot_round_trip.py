@@ -27,7 +27,7 @@ def test_a_snapshot_loads_as_its_text_does(batch, is_on_top, tmp_path):
     for seed in range(5 * batch, 5 * batch + 5):
         original = teach(twin(seed), seed)
         before = original.dumps()
-        names = list(original.machine.context.operators)
+        names = original.machine.context.operators()
         ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))
         for options in ({"multi": True}, {"ops": ops, "multi": seed % 2 == 0}, {}):
             original.saved(snapshot, **options)

@@ -42,7 +42,7 @@ def test_undo_equals_never_having_done_it(batch, folder):
         ]
         others += ["|context> => previous |context>", "f |a> +=> |b> + |y>", "f |a> .=> |b>"] * 3
         twin = Twin.packed(seed) if seed % 3 else Twin(DICTS)
-        steps, kept = twin.db.session.journal._steps, []
+        steps, kept = twin.db.session.machine.knowledge._journal._steps, []
         for _ in range(50):
             if kept and rng.random() < 0.25:
                 twin.run("undo")
@@ -74,6 +74,6 @@ def test_old_steps_go_when_they_hold_too_much(monkeypatch):
     monkeypatch.setattr(journal, "MAX_RETAINED_KETS", 50)
     db = SemanticDB()
     db.run("f range(|1>, |40>) => |x>\nreset\nf range(|1>, |40>) => |y>\nreset")
-    assert len(db.session.journal._steps) == 2
+    assert len(db.session.machine.knowledge._journal._steps) == 2
     db.run("undo")
     assert db.run("f |7>") == {"y": 1}

@@ -9,9 +9,9 @@ import pytest
 
 from semantic_db import SemanticDB
 from semantic_db.files import words
-from semantic_db.finding import Finder, word_patterns
-from semantic_db.finding.words import WordFinder
 from semantic_db.kernels import word_pairs
+from semantic_db.search import Finder, word_patterns
+from semantic_db.search.words import WordFinder
 
 PARTS = [
     *["the", "The", "cat", "dog", "a", "42", "café", "cafe\u0301", "ΟΔΟΣ", "猫", "it's", "it’s"],

@@ -6,17 +6,41 @@ from unittest.mock import patch
 
 from semantic_db import SemanticDB
 from semantic_db.errors import SemanticDBError
+from semantic_db.evaluator.plans import NoPlan
 from semantic_db.kernels import arrays, scanner
 from semantic_db.output import Output
-from semantic_db.store import thresholds
 from semantic_db.store.rule_text import EXACT, context_lines
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.printing import show_exact
 
-DICTS = dict.fromkeys(["PACKED_KETS", "MAPPED_KETS", "BULK_BYTES"], sys.maxsize)
-ARRAYS = {"PACKED_KETS": 1, "MAPPED_KETS": 1, "BULK_BYTES": 1, "LAZY_KETS": 2, "REPACK_SHARE": 0}
+
+def settings(table_kets, array_row, scanned, run, rebuilt):
+    return {
+        "store.context.FEWEST_TABLE_KETS": table_kets,
+        "store.table.SHORTEST_ARRAY_ROW": array_row,
+        "files.sw.reader.SMALLEST_SCANNED": scanned,
+        "files.sw.bulk.SHORTEST_RUN": run,
+        "search.index._REBUILT_KETS": rebuilt,
+    }
+
+
+def no_plan(*arguments):
+    raise NoPlan
+
+
+# No table, no scanner and no plan: every statement is parsed, and every ket evaluated.
+DICTS = {**settings(*[sys.maxsize] * 5), "evaluator.batches._Runner": no_plan}
+ARRAYS = settings(1, 2, 1, 1, 0)
 # Small jobs stay in dicts, so edits pile up over the arrays.
-MIXED = {"PACKED_KETS": 9, "MAPPED_KETS": 3, "BULK_BYTES": 1, "LAZY_KETS": 3, "REPACK_SHARE": 0.5}
+MIXED = settings(9, 3, 1, 9, 6)
+
+
+@contextmanager
+def under(sizes):
+    with ExitStack() as patches:
+        for name, value in sizes.items():
+            patches.enter_context(patch(f"semantic_db.{name}", value))
+        yield
 
 
 class Recorder(Output):
@@ -43,7 +67,7 @@ def small_blocks():
 
 
 class Twin:
-    """A database that works under its own thresholds. An error is given back as its text."""
+    """A database that works under its own settings. An error is given back as its text."""
 
     def __init__(self, sizes, in_small_blocks=False):
         self.sizes = sizes
@@ -58,7 +82,7 @@ class Twin:
 
     def attempt(self, work, *arguments, **keywords):
         with ExitStack() as patches:
-            patches.enter_context(patch.multiple(thresholds, **self.sizes))
+            patches.enter_context(under(self.sizes))
             if self.in_small_blocks:
                 patches.enter_context(small_blocks())
             try:
@@ -93,9 +117,9 @@ class Twin:
         return {
             "dumps": self.dumps(),
             "current": self.db.context,
-            "operators": [list(context.operators) for context in self.contexts],
+            "operators": [context.operators() for context in self.contexts],
             "counts": [context.rule_count() for context in self.contexts],
-            "saved": [context.is_saved for context in self.contexts],
+            "saved": [not context.unsaved_changes for context in self.contexts],
             "printed": self.output.printed,
             # The search for a near label looks at fewer candidates in arrays.
             "messages": sorted(
@@ -104,4 +128,4 @@ class Twin:
         }
 
     def has_arrays(self):
-        return any(rules.table for each in self.contexts for rules in each.operators.values())
+        return any(rules.table for each in self.contexts for rules in each._operators.values())

@@ -18,12 +18,12 @@ from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.limits import MAX_GENERATED_KETS
-from semantic_db.store import names
-from semantic_db.store.context import CONTEXT_LABEL, RuleEntry
-from semantic_db.store.packed.directory import Directory
-from semantic_db.store.packed.table import Table
+from semantic_db.search import name_index
+from semantic_db.search.index import SIMM_INDEX
+from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
-from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.store.rules import Rule, RuleEntry, StoredRule
+from semantic_db.store.table import Table
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, numbered
 from semantic_db.syntax.parser import is_operator_name, parse
@@ -46,28 +46,28 @@ class _Describer:
         self.arrays: list[Array] = []
 
     def context(self, image: Image) -> Json:
-        labels = image.directory.labels
+        labels = image.labels
         return {
             "name": image.name,
             "labels": {
                 "text": self._array(labels.buffer, np.uint8),
                 "offsets": self._array(labels.offsets, np.int64),
-                "known": len(image.directory),
+                "known": image.known,
                 "keys": self._derived(LabelTable.KEYS_LAYOUT, {"keys": labels.keys}),
             },
             "tables": [self._table(op, table) for op, table in image.tables.items()],
             "rules": list(map(_described_rule, image.rules)),
             "functions": [_described_function(*function) for function in image.functions],
-            "names": self._derived(names.INDEX_LAYOUT, image.name_indexes),
+            "names": self._derived(name_index.INDEX_LAYOUT, image.name_indexes),
         }
 
     def _table(self, op: str, table: Table) -> Json:
-        rows, index = table.rows, table.searcher.index
+        rows, index = table.rows, table.indexes.get(SIMM_INDEX)
         weights = rows.coefficients
         return {
             "op": op,
-            "places": self._array(table.holders, np.int32),
-            "stamps": self._array(table.stamps, np.int64),
+            "places": self._array(table.ordinals, np.int32),
+            "stamps": self._array(table.times, np.int64),
             "offsets": self._array(rows.offsets, np.int64),
             "labels": self._array(rows.ids, np.int32),
             "coefficients": None if weights is None else self._array(weights, np.float64),
@@ -84,7 +84,7 @@ class _Describer:
 
 
 def _described_rule(entry: RuleEntry) -> Json:
-    head = {"op": entry.op, "place": entry.place, "stamp": entry.stamp}
+    head = {"op": entry.op, "place": entry.ordinal, "stamp": entry.time}
     if isinstance(entry.rule, StoredRule):
         return {**head, "text": rule_line(entry.op, entry.label, entry.rule, SAVED)}
     return {**head, "value": _described_value(entry.rule)}
@@ -114,32 +114,33 @@ class _Interpreter:
         validation.check_labels(buffer, offsets, keys)
         labels = LabelTable.of(buffer, offsets, keys)
         require(labels.find(CONTEXT_LABEL) == 0)
-        directory = Directory.of(labels, whole(own["known"], 1, len(labels) + 1))
-        if name_indexes := self._derived(record["names"], names.INDEX_LAYOUT):
+        known = whole(own["known"], 1, len(labels) + 1)
+        if name_indexes := self._derived(record["names"], name_index.INDEX_LAYOUT):
             validation.check_name_indexes(name_indexes, len(labels))
         return Image(
             None if record["name"] is None else validation.text(record["name"]),
-            directory,
+            labels,
+            known,
             {
-                validation.text(each["op"]): self._table(each, directory)
+                validation.text(each["op"]): self._table(each, labels, known)
                 for each in record["tables"]
             },
-            [self._rule(rule, directory) for rule in record["rules"]],
+            [self._rule(rule, labels, known) for rule in record["rules"]],
             list(map(self._function, record["functions"])),
             name_indexes,
         )
 
-    def _table(self, record: Json, directory: Directory) -> Table:
+    def _table(self, record: Json, labels: LabelTable, known: int) -> Table:
         places, stamps, offsets, ids = (
             self.arrays[record[key]] for key in ("places", "stamps", "offsets", "labels")
         )
         weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
         rows = Rows(offsets, ids, weights)
-        validation.check_table(places, stamps, rows, len(directory), len(directory.labels))
-        table = Table(directory, places, stamps, rows)
+        validation.check_table(places, stamps, rows, known, len(labels))
+        table = Table(labels, places, places, stamps, rows)
         if index := self._derived(record["search"], Index.LAYOUT):
-            table.searcher.index = Index.from_arrays(index)
-            validation.check_index(table.searcher.index, rows)
+            table.indexes[SIMM_INDEX] = Index.from_arrays(index)
+            validation.check_index(table.indexes[SIMM_INDEX], rows)
         return table
 
     def _derived(self, record: Json | None, layout: object) -> dict[str, Array]:
@@ -148,12 +149,12 @@ class _Interpreter:
             return {}
         return {key: self.arrays[number] for key, number in record["arrays"].items()}
 
-    def _rule(self, record: Json, directory: Directory) -> RuleEntry:
+    def _rule(self, record: Json, labels: LabelTable, known: int) -> RuleEntry:
         rule = _stored(self._parsed(record["text"])) if "text" in record else _value(record)
-        place = whole(record["place"], 0, len(directory))
+        place = whole(record["place"], 0, known)
         stamp = whole(record["stamp"], 0, STAMP_LIMIT)
         op = validation.text(record["op"])
-        return RuleEntry(place, stamp, op, directory.labels.text(place), rule)
+        return RuleEntry(place, stamp, op, labels.text(place), rule)
 
     def _function(self, record: Json) -> tuple[str, int, Rule]:
         if "text" not in record:

@@ -69,7 +69,7 @@ def check_index(index: Index, rows: Rows) -> None:
 
 def check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
     from semantic_db.kernels.signatures import Signatures
-    from semantic_db.store.packed.name_index import FORMS
+    from semantic_db.search.name_index import FORMS
 
     for form in FORMS:
         own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))

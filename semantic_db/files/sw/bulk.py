@@ -2,11 +2,11 @@
 
 A statement that could read the store sees all the lines above it learned. The lines between two
 such statements form a *run*. Within a run only the order of rules for one operator and label
-matters, so the literal ones are learned together and the rest afterwards, each with the place and
-stamp that its line would have given it.
+matters, so the literal ones are learned together and the rest afterwards, each as if in its turn.
 """
 
 import codecs
+from collections.abc import Iterator
 from functools import cached_property
 from typing import BinaryIO, NamedTuple
 
@@ -29,11 +29,12 @@ from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.scanner import scan
 from semantic_db.kernels.spans import SLACK
-from semantic_db.store import thresholds
-from semantic_db.store.packed.packing import Batch, is_packable, learn_batch
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, continues_body, does_nothing, ends_file, opens_body
 from semantic_db.values.labels import is_pattern
+
+# A run of fewer kets is parsed line by line, which has no fixed cost.
+SHORTEST_RUN = 20_000
 
 
 class _Deferred(NamedTuple):
@@ -136,7 +137,7 @@ class BulkReader:
                 # Exports hold many such lines, and most have no rule to forget.
                 label = tree.written_label(subject) or ""
                 return arrow != "=>" or not (
-                    self.machine.context.rule(op, label)
+                    self.machine.context.get(op, label)
                     or (op, label) in deferred
                     or (self._literal_lines(op, label)[:1] < number).any()
                 )
@@ -164,54 +165,40 @@ class BulkReader:
             return False
 
     def _learn_run(self, rules: Ints, deferred: list[_Deferred]) -> None:
-        context = self.machine.context
-        packed = sum(len(each.table.rows.ids) for each in context.operators.values() if each.table)
-        worthwhile = max(thresholds.PACKED_KETS, packed * thresholds.REPACK_SHARE, 1)
-        if self.scan.ket_counts[rules].sum() < worthwhile:
-            self._learn_singly(rules, deferred, first_stamp=None)
+        if self.scan.ket_counts[rules].sum() < SHORTEST_RUN:
+            for _, statement in self._statements(rules, deferred):
+                self.runner.run(statement)
             return
-        first_stamp = context.clock + 1
+        context, lines = self.machine.context, self.scan.rule_lines[rules]
         subjects, rows = self._intern(rules)
-        lines = self.scan.rule_lines[rules]
-        directory = context.known.packed()
-        deferred_subjects = directory.labels.intern_texts(each.label for each in deferred)
+        by_operator = self._by_operator(rules)
+        first_lines = [(int(lines[own[0]]), op) for op, own in by_operator.items()]
+        first_lines += [(each.line, each.statement.op) for each in deferred]
+        ops = list(dict.fromkeys(op for _, op in sorted(first_lines)))
         at = lines.searchsorted([each.line for each in deferred])
-        directory.admit(np.insert(subjects, at, deferred_subjects))
-
+        in_order = np.insert(subjects, at, context.labels.intern_texts(x.label for x in deferred))
         entangled = np.zeros(len(rules), np.bool_)
-        had_rules = list(context.operators)
-        op_numbers, by_op = stable_sort(self.scan.operator_numbers[rules])
-        starts = run_starts(op_numbers)
-        first_lines: dict[str, int] = {}
-        for number, own in zip(
-            op_numbers[starts].tolist(), np.split(by_op, starts[1:]), strict=True
-        ):
-            op = self.scan.operators[number]
-            first_lines[op] = int(lines[own[0]])
-            adds = self.scan.adds[rules[own]]
-            awkward = [each.label for each in deferred if each.statement.op == op]
-            if adds.any() and op in context.operators:
-                awkward += [
-                    x for x, rule in context.operators[op].edits() if not is_packable(x, rule)
-                ]
-            if awkward:
-                entangled[own] = np.isin(subjects[own], directory.labels.find_all(awkward))
-                own, adds = own[~entangled[own]], adds[~entangled[own]]
-            holders = directory.places_of(subjects[own])
-            learn_batch(context, op, Batch(holders, lines[own] + first_stamp, rows.take(own), adds))
-            if not all(is_pattern(directory.labels.texts(subjects[[row]])[0]) for row in own):
-                self.machine.warn_if_reserved(op)
-        self._learn_singly(rules[entangled], deferred, first_stamp)
-        context.clock = first_stamp + self.line_count
+        with context.batch(in_order, ops, self.line_count) as start:
+            for op, own in by_operator.items():
+                adds = self.scan.adds[rules[own]]
+                awkward = [each.label for each in deferred if each.statement.op == op]
+                awkward += [entry.label for entry in context.irregular(op)] if adds.any() else []
+                if awkward:
+                    entangled[own] = np.isin(subjects[own], context.labels.find_all(awkward))
+                    own, adds = own[~entangled[own]], adds[~entangled[own]]
+                context.put_rows(op, subjects[own], rows.take(own), adds, start + lines[own])
+                if not all(is_pattern(context.labels.text(subjects.item(row))) for row in own):
+                    self.machine.warn_if_reserved(op)
+            for number, statement in self._statements(rules[entangled], deferred):
+                with context.backdated(start + number):
+                    self.runner.run(statement)
 
-        for each in deferred:
-            first_lines[each.statement.op] = min(
-                first_lines.get(each.statement.op, each.line), each.line
-            )
-        in_order = [*had_rules, *sorted(first_lines, key=first_lines.__getitem__)]
-        context.operators = {
-            op: context.operators[op] for op in in_order if op in context.operators
-        }
+    def _by_operator(self, rules: Ints) -> dict[str, Ints]:
+        """Where each operator's rules are among these."""
+        numbers, order = stable_sort(self.scan.operator_numbers[rules])
+        starts = run_starts(numbers)
+        names = [self.scan.operators[number] for number in numbers[starts].tolist()]
+        return dict(zip(names, np.split(order, starts[1:]), strict=True))
 
     def _intern(self, rules: Ints) -> tuple[Ints, Rows]:
         """The subjects and values of these rules, as label numbers in the current context."""
@@ -219,21 +206,20 @@ class BulkReader:
         counts = self.scan.ket_counts[rules]
         if rules[-1] - rules[0] + 1 > len(rules):
             kets = ranges(self.offsets[rules], counts)
-        ids = self.machine.context.known.packed().labels.intern(self.scan.labels[kets])
+        ids = self.machine.context.labels.intern(self.scan.labels[kets])
         coefficients = self.scan.coefficients
         lines = Rows(offsets_of(counts), ids, None if coefficients is None else coefficients[kets])
         is_value = np.ones(len(ids), np.bool_)
         is_value[lines.offsets[:-1]] = False
         return ids[lines.offsets[:-1]], lines.keeping(is_value).merged()
 
-    def _learn_singly(
-        self, rules: Ints, deferred: list[_Deferred], first_stamp: int | None
-    ) -> None:
+    def _statements(
+        self, rules: Ints, deferred: list[_Deferred]
+    ) -> Iterator[tuple[int, tree.Statement | None]]:
+        """Both kinds in order, each with the number of its line."""
         parsed = {each.line: each.statement for each in deferred}
         for number in sorted([*self.scan.rule_lines[rules].tolist(), *parsed]):
-            if first_stamp is not None:
-                self.machine.context.clock = first_stamp + number - 1
-            self.runner.run(parsed.get(number) or self.runner.parse(Entry(self._line(number))))
+            yield number, parsed.get(number) or self.runner.parse(Entry(self._line(number)))
 
 
 def _read_padded(file: BinaryIO, size: int) -> Bytes:

@@ -1,38 +1,108 @@
-"""Writing contexts as `.sw` text that loads back exactly."""
+"""Writing contexts as `.sw` text that loads back exactly, a block of labels at a time."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
+from typing import NamedTuple
 
+import numpy as np
+
+from semantic_db import progress
 from semantic_db.files.formats import Writing
+from semantic_db.kernels.arrays import Ints, balanced_blocks, in_parallel, run_starts
+from semantic_db.kernels.lines import Lines, spellings, write_lines
+from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.spans import Spans
 from semantic_db.store.context import Context
-from semantic_db.store.rule_text import DASHES, SAVED, context_lines, function_groups, rule_line
+from semantic_db.store.rule_text import DASHES, SAVED, function_groups, rule_line
+from semantic_db.store.rules import RuleEntry
+from semantic_db.syntax.parser import is_operator_name
+
+
+class _Source(NamedTuple):
+    """Lines in known order: the rows of a table, or ready-made lines, whose rows are empty."""
+
+    ordinals: Ints
+    times: Ints
+    heads: Ints
+    rows: Rows
 
 
 def write(writing: Writing) -> None:
-    for place, context in enumerate(writing.contexts):
-        if place:
-            writing.file.write(b"\n")
-        for piece in _pieces(context, writing.ops):
-            writing.file.write(piece)
+    ops, is_whole = writing.ops, writing.ops is None
+
+    def write_text(lines: list[str]) -> None:
+        writing.file.write("".join(f"{line}\n" for line in lines).encode())
+
+    for number, context in enumerate(writing.contexts):
+        chosen = [op for op in context.operators() if ops is None or op in ops]
+        functions = list(function_groups(context, SAVED, ops))
+        write_text([""] * bool(number) + [DASHES] * is_whole)
+        for block in _ket_rules(context, chosen, blank_between_labels=is_whole):
+            writing.file.write(block)
+        write_text([*(f"\n{group}" for group in functions), DASHES] if is_whole else functions)
 
 
-def _pieces(context: Context, ops: Collection[str] | None) -> Iterator[bytes | memoryview]:
-    chosen = [op for op in context.operators if ops is None or op in ops]
-    functions = list(function_groups(context, SAVED, ops))
-    if any(map(context.is_large, chosen)):
-        from semantic_db.files.sw.bulk_writer import ket_rules
+def _ket_rules(
+    context: Context, ops: list[str], blank_between_labels: bool
+) -> Iterator[memoryview]:
+    sources, texts = _sources(context, ops)
+    known, spelled = context.known_order(), spellings(context.labels)
+    first = min((int(source.ordinals[0]) for source in sources), default=0)
+    # Each head follows a line feed, which it takes along to leave a blank line above itself.
+    heads = Spans.of(f"\n{text}" for text in texts)
 
-        whole = ops is None
-        yield from _encoded([DASHES] * whole)
-        yield from ket_rules(context, chosen, blank_between_labels=whole)
-        yield from _encoded(
-            [*(f"\n{group}" for group in functions), DASHES] if whole else functions
-        )
-    elif ops is None:
-        yield from _encoded(context_lines(context, SAVED))
-    else:
-        yield from _encoded(rule_line(e.op, e.label, e.rule, SAVED) for e in context.entries(ops))
-        yield from _encoded(functions)
+    def write_block(span: slice) -> memoryview:
+        ordinals, _, head_numbers, rows = _lines_between(sources, span)
+        skipped = np.ones(len(ordinals), np.int64)
+        if blank_between_labels:
+            skipped[run_starts(ordinals)] = 0
+            skipped[ordinals == first] = 1
+        own = heads[head_numbers]
+        own = Spans(own.buffer, own.starts + skipped, own.lengths - skipped)
+        return write_lines(Lines(own, known.ids[ordinals], rows), spelled).data
+
+    work = np.zeros(len(known) + 1, np.int64)
+    for source in sources:
+        np.add.at(work[1:], source.ordinals, source.rows.lengths() + 1)
+    parts = balanced_blocks(work.cumsum())
+    with progress.task(f"saving {context.name}", len(parts)) as task:
+        for text in in_parallel(write_block, parts):
+            yield text
+            task.advance()
 
 
-def _encoded(lines: Iterable[str]) -> Iterator[bytes]:
-    return (f"{line}\n".encode() for line in lines)
+def _sources(context: Context, ops: list[str]) -> tuple[list[_Source], list[str]]:
+    """What there is to write, and the texts that its heads refer to."""
+    sources: list[_Source] = []
+    texts: list[str] = []
+    entries: list[RuleEntry] = []
+    for op, table in context.tables(ops).items():
+        if not is_operator_name(op):
+            entries += context.entries([op])
+            continue
+        entries += context.irregular(op)
+        if table:
+            heads = np.broadcast_to(len(texts), len(table))
+            sources.append(_Source(table.ordinals, table.times, heads, table.rows))
+            texts.append(f"{op} |")
+    if entries:
+        entries.sort()
+        ordinals, times = np.array([(entry.ordinal, entry.time) for entry in entries]).T
+        no_kets = Rows(np.zeros(len(entries) + 1, np.int64), np.zeros(0, np.int32))
+        sources.append(_Source(ordinals, times, np.arange(len(entries)) + len(texts), no_kets))
+        texts += [rule_line(entry.op, entry.label, entry.rule, SAVED) + "\n" for entry in entries]
+    return sources, texts
+
+
+def _lines_between(sources: list[_Source], span: slice) -> _Source:
+    """The lines for this span of the known order, from every source, in `dump` order."""
+    parts = []
+    for ordinals, times, heads, rows in sources:
+        own = slice(*ordinals.searchsorted(np.array([span.start, span.stop], ordinals.dtype)))
+        parts.append(_Source(ordinals[own], times[own], heads[own], rows[own]))
+    parts = [part for part in parts if len(part.ordinals)] or parts[:1]
+    if len(parts) == 1:
+        return parts[0]
+    ordinals, times, heads = (np.concatenate([part[n] for part in parts]) for n in range(3))
+    order = np.lexsort((times, ordinals))
+    rows = Rows.concatenate([part.rows for part in parts]).take(order)
+    return _Source(ordinals[order], times[order], heads[order], rows)

@@ -1,1 +1,0 @@
-"""The array side of the store. Importing anything here loads numpy."""

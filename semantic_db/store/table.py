@@ -1,0 +1,234 @@
+"""An operator's regular rules as arrays, which never change."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from semantic_db.kernels.arrays import (
+    Bools,
+    Ints,
+    balanced_blocks,
+    offsets_of,
+    positions_in,
+    run_starts,
+    stable_sort,
+)
+from semantic_db.kernels.kets import ArrayKets, rows_of
+from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.rows import Rows
+from semantic_db.store.order import KnownOrder
+from semantic_db.store.rules import OperatorRules, Rule, RuleEntry, is_regular
+from semantic_db.values.kets import Kets
+from semantic_db.values.labels import is_pattern
+
+# A shorter row is handed out as a dict, which costs less than views of the arrays would.
+SHORTEST_ARRAY_ROW = 32
+_ENTRIES_AT_ONCE = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Row i is the rule of the label numbered `subjects[i]`. No row is empty.
+
+    `ordinals` are the subjects' places in the known order, and ascend. `times` say when each first
+    got this operator, and so order one label's rules.
+    """
+
+    labels: LabelTable
+    subjects: Ints
+    ordinals: Ints
+    times: Ints
+    rows: Rows
+    # What a search has built from the rows, which is good for as long as they are.
+    indexes: dict[str, Any] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    def row_of(self, ordinal: int) -> int:
+        """-1 if there is none."""
+        ordinals = self.ordinals.data
+        row = bisect_left(ordinals, ordinal)
+        return row if row < len(ordinals) and ordinals[row] == ordinal else -1
+
+    def kets(self, row: int) -> Kets:
+        rows = self.rows
+        start, end = rows.offsets.data[row : row + 2]
+        coefficients = None if rows.coefficients is None else rows.coefficients[start:end]
+        kets = ArrayKets(self.labels, rows.ids[start:end], coefficients)
+        return kets if end - start >= SHORTEST_ARRAY_ROW else kets.unpacked()
+
+    @cached_property
+    def is_general(self) -> Bools:
+        """Which rows are the rules of general patterns, such as `|*>`."""
+        labels = self.labels
+        is_general: Bools = labels.buffer[labels.offsets[1:][self.subjects] - 1] == ord("*")
+        is_general[is_general] = list(map(is_pattern, labels.texts(self.subjects[is_general])))
+        return is_general
+
+    @cached_property
+    def patterns(self) -> set[str]:
+        return set(self.labels.texts(self.subjects[self.is_general]))
+
+    def where(self, chosen: Bools) -> "Table":
+        if chosen.all():
+            return self
+        columns = self.subjects[chosen], self.ordinals[chosen], self.times[chosen]
+        return Table(self.labels, *columns, self.rows.where(chosen))
+
+    def without_rows(self, rows: Collection[int]) -> "Table":
+        if not rows:
+            return self
+        is_kept = np.ones(len(self), np.bool_)
+        is_kept[list(rows)] = False
+        return self.where(is_kept)
+
+    def entries(self, op: str) -> Iterator[RuleEntry]:
+        texts = self.labels.texts
+        for block in balanced_blocks(self.rows.offsets, _ENTRIES_AT_ONCE):
+            rows = self.rows[block]
+            kets = list(zip(texts(rows.ids), rows.weights().tolist(), strict=True))
+            offsets = rows.offsets.tolist()
+            for ordinal, time, label, own in zip(
+                self.ordinals[block].tolist(),
+                self.times[block].tolist(),
+                texts(self.subjects[block]),
+                map(slice, offsets, offsets[1:]),
+                strict=True,
+            ):
+                yield RuleEntry(ordinal, time, op, label, (dict(kets[own]),))
+
+
+def tables_of(order: KnownOrder, operators: Mapping[str, OperatorRules]) -> dict[str, Table]:
+    """Each operator's regular rules, edits included. All their labels are numbered in one step."""
+    edits = {
+        op: [edit for edit in rules.edits() if is_regular(edit[0], edit[1])]
+        for op, rules in operators.items()
+    }
+    every = [edit for own in edits.values() for edit in own]
+    labels, numbering = order.labels, order.arrays()
+    subjects = labels.intern_texts([label for label, _, _ in every])
+    ordinals = numbering.ordinals_of(subjects)
+    times = np.array([time for _, _, time in every], np.int64)
+    rows = rows_of(labels, [rule[0] for _, rule, _ in every if isinstance(rule, tuple)])
+    tables, end = {}, 0
+    for op, rules in operators.items():
+        own = slice(end, end := end + len(edits[op]))
+        edited = Table(labels, subjects[own], ordinals[own], times[own], rows[own])
+        tables[op] = merged(rules.unedited(), edited)
+    return tables
+
+
+def merged(old: Table | None, new: Table, adds: Bools | None = None) -> Table:
+    """A table from rows in the order they take effect. `adds` marks the new ones that are `+=>`.
+
+    `new` may be in any order, and repeat a subject. A subject keeps the time of its first row.
+    """
+    if old and not new:
+        return old
+    if old:
+        columns = [
+            np.concatenate((getattr(old, name), getattr(new, name)))
+            for name in ("subjects", "ordinals", "times")
+        ]
+        adds = None if adds is None else np.concatenate((np.zeros(len(old), np.bool_), adds))
+        rows = Rows.concatenate([old.rows, new.rows])
+        new = Table(new.labels, columns[0], columns[1], columns[2], rows)
+    if (new.ordinals[1:] > new.ordinals[:-1]).all():
+        return new
+    ordinals, order = stable_sort(new.ordinals)
+    firsts = run_starts(ordinals)
+    # A subject's value is its last `=>`, or else its first rule, plus every `+=>` after that.
+    begins_value = np.ones(len(order), np.bool_) if adds is None else ~adds[order]
+    begins_value[firsts] = True
+    last_beginning = np.maximum.reduceat(np.where(begins_value, np.arange(len(order)), 0), firsts)
+    ends = np.append(firsts[1:], len(order))
+    counted = np.arange(len(order)) >= last_beginning.repeat(ends - firsts)
+    rows = new.rows.take(order[counted])
+    if len(rows) > len(firsts):
+        rows = rows.joined(offsets_of(ends - last_beginning)).merged()
+    earliest = order[firsts]
+    return Table(new.labels, new.subjects[earliest], ordinals[firsts], new.times[earliest], rows)
+
+
+def overriding(table: Table, irregular: Sequence[RuleEntry]) -> tuple[Table, list[RuleEntry]]:
+    """The table, with the times of the irregular rules that its rows replace; and the others."""
+    rows = positions_in(table.ordinals, np.array([entry.ordinal for entry in irregular], np.int32))
+    if (rows >= 0).any():
+        times = table.times.copy()
+        times[rows[rows >= 0]] = np.array([entry.time for entry in irregular])[rows >= 0]
+        table = replace(table, times=times)
+    return table, [entry for entry, row in zip(irregular, rows.tolist(), strict=True) if row < 0]
+
+
+def same_time(time: int, count: int) -> Ints:
+    """One time for rules that all have different subjects. It takes no memory."""
+    return np.broadcast_to(np.int64(time), count)
+
+
+def without_subjects(
+    table: Table, irregular: Sequence[RuleEntry], subjects: Ints
+) -> tuple[Table, list[RuleEntry]]:
+    others = table.labels.intern_texts([entry.label for entry in irregular])
+    is_kept = np.ones(len(table.labels), np.bool_)
+    is_kept[subjects] = False
+    return table.where(is_kept[table.subjects]), list(compress(irregular, is_kept[others].tolist()))
+
+
+def with_subject_renamed(table: Table, old: str, new: str) -> Table:
+    old_id, new_id = table.labels.intern_texts([old, new])
+    return replace(table, subjects=np.where(table.subjects == old_id, new_id, table.subjects))
+
+
+def listed(order: KnownOrder, operators: Sequence[OperatorRules], every: bool) -> ArrayKets:
+    """The labels with a rule for every one of the operators, or for any, in known order."""
+    numbering = order.arrays()
+    counts = np.zeros(len(numbering), np.int32)
+    edited = [label for rules in operators for label in rules.live_edits()]
+    ordinals = numbering.ordinals_of(order.labels.intern_texts(edited))
+    np.add.at(counts, ordinals, 1)
+    for rules in operators:
+        if table := rules.table:
+            np.add.at(counts, np.delete(table.ordinals, rules.replaced_rows()), np.int32(1))
+    if (empty_label := order.ordinal("")) >= 0:
+        counts[empty_label] = 0
+    return ArrayKets(order.labels, numbering.ids[counts >= (len(operators) if every else 1)])
+
+
+def lookup(order: KnownOrder, rules: OperatorRules, ids: Ints) -> tuple[Rows, dict[int, Rule]]:
+    """Each label's own rule as a row, which may be empty; and the irregular rules, by label number.
+
+    The work grows with the labels asked about, and not with the operator.
+    """
+    labels, table, edited = order.labels, rules.table, rules.edited_labels()
+    if table is None:
+        own = Rows(np.zeros(len(ids) + 1, np.int64), ids[:0])
+    elif np.array_equal(ids, table.subjects):
+        own = table.rows
+    else:
+        ordinals = order.arrays().ordinals_of(ids)
+        own = table.rows.take_within_reason(positions_in(table.ordinals, ordinals))
+    if len(edited) < len(ids):
+        numbers = labels.find_all(edited)
+        at = np.isin(ids, numbers[numbers >= 0]).nonzero()[0]
+    else:
+        at = np.array([label in edited for label in labels.texts(ids)], np.bool_).nonzero()[0]
+    if not len(at):
+        return own, {}
+    distinct, which = np.unique(ids[at], return_inverse=True)
+    regular: list[Kets] = []
+    irregular = {}
+    for number, label in zip(distinct.tolist(), labels.texts(distinct), strict=True):
+        rule = rules.get(label)
+        regular.append(rule[0] if isinstance(rule, tuple) and is_regular(label, rule) else {})
+        if rule and not regular[-1]:
+            irregular[number] = rule
+    source = np.arange(len(ids))
+    source[at] = len(ids) + which
+    both = Rows.concatenate([own, rows_of(labels, regular)])
+    return both.take_within_reason(source), irregular
