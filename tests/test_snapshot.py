@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from processes import outcome, sdb
-from properties.twins import ARRAYS, DICTS, Twin
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.store import names, thresholds
+from twins import ARRAYS, DICTS, Twin
 
 # Written by the first release with snapshots. It must never be made again.
 VERSION_1 = Path(__file__).parent / "snapshots" / "version-1.swb"

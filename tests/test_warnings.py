@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 from processes import outcome, sdb
-from properties.twins import ARRAYS, DICTS, Twin
 from semantic_db import EvaluationError, SemanticDB, SemanticDBWarning
 from semantic_db.console.cursor import is_in_body
 from semantic_db.evaluator import operator_names
@@ -14,6 +13,7 @@ from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import console_entries, numbered
 from transcript import Transcript, parse_steps
+from twins import ARRAYS, DICTS, Twin
 
 RULES = """
 mother |Mia> => |Eva>

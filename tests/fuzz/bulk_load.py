@@ -4,7 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from properties.test_bulk_load import load_by_grammar, sw_file
-from properties.twins import DICTS, Twin
+from twins import DICTS, Twin
 
 from .choices import Choices
 

@@ -11,9 +11,9 @@ from unittest.mock import patch
 import numpy as np
 
 from properties.test_round_trip import teach
-from properties.twins import ARRAYS, Twin
 from semantic_db.files.snapshot.container import opened, write_container
 from semantic_db.store import thresholds
+from twins import ARRAYS, Twin
 
 from .choices import Choices
 

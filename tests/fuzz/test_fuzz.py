@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from properties.twins import ARRAYS, DICTS, Twin
 from semantic_db.errors import ParseError
 from semantic_db.syntax.lexer import SwLexer
 from semantic_db.syntax.lines import Entry, numbered
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.version4 import translate
+from twins import ARRAYS, DICTS, Twin
 
 from . import bulk_load, snapshots, statements
 

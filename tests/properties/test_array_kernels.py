@@ -10,8 +10,7 @@ from semantic_db.kernels import labels
 from semantic_db.kernels.decimals import read_decimals
 from semantic_db.kernels.spans import Spans, hash_of
 from semantic_db.values import ordering
-
-from .twins import small_blocks
+from twins import small_blocks
 
 # The bits of a hash that are kept: all, a few of the tag, only some below the tag, and none.
 HASH_MASKS = [2**64 - 1, 7 << 61, 3 << 62 | 3 << 24, 0]

@@ -4,8 +4,8 @@ from unittest.mock import patch
 import pytest
 from semantic_db.store.packed import mapping
 
-from . import samples
-from .twins import DICTS, Twin
+import samples
+from twins import DICTS, Twin
 
 OPS = [*samples.OPS, "inverse-f"]
 PLANNED_BODIES = [

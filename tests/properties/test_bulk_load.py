@@ -3,10 +3,9 @@ from unittest.mock import patch
 
 import pytest
 
+import samples
 from semantic_db.syntax import parser
-
-from . import samples
-from .twins import DICTS, Twin
+from twins import DICTS, Twin
 
 OTHER_LINES = [
     *["", "", "  ", "\r", "-- note", "-" * 40, "-- f |a> => |b>", "  -- |a>", "-- x #=>", "--\ry"],

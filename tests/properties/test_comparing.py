@@ -15,8 +15,7 @@ from semantic_db.values.similarity import (
     sequence_similarity,
     tidy_score,
 )
-
-from .twins import DICTS, Twin
+from twins import DICTS, Twin
 
 HOLDERS = [f"x{number}" for number in range(30)]
 WEIGHTS = [[""], ["", "", "2", "3"], ["", "0.1", "0.7", "5", "0", "-1", "-300"]]

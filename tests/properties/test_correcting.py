@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
+import samples
 from semantic_db import SemanticDB, SemanticDBError
 from semantic_db.commands.registry import is_command
+from twins import ARRAYS, DICTS, Twin
 
-from . import samples
 from .test_array_store import step
-from .twins import ARRAYS, DICTS, Twin
 
 LABELS = ["a", "b", "c", "d", "e", "p: q", "p: *", "*"]
 

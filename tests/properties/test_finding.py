@@ -15,9 +15,9 @@ from semantic_db.search.everything import rank_all
 from semantic_db.search.method import MEASURES, WEIGHTS
 from semantic_db.values.kets import flatten, positive
 from semantic_db.values.similarity import scaled_similarity, shares
+from twins import DICTS, Twin
 
 from .test_indexed_search import HOLDERS, edit
-from .twins import DICTS, Twin
 
 COEFFICIENTS = [[""], ["", "", "2", "3"], ["", "0.25", "5", "0", "-1"]]
 

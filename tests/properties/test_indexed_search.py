@@ -6,8 +6,7 @@ import pytest
 from semantic_db.kernels.index import Index
 from semantic_db.values.kets import ket
 from semantic_db.values.similarity import ranking, sequence_similarity
-
-from .twins import DICTS, Twin
+from twins import DICTS, Twin
 
 HOLDERS = [f"h{number}" for number in range(40)]
 WEIGHTS = [[""], ["", "", "2", "3"], ["", "0.1", "0.7", "5", "0", "-1"], ["", "1e308", "1e-300"]]

@@ -9,7 +9,6 @@ from unittest.mock import patch
 
 import pytest
 
-from properties.twins import small_blocks
 from semantic_db import SemanticDB
 from semantic_db.kernels import substrings
 from semantic_db.kernels.signatures import Signatures
@@ -17,6 +16,7 @@ from semantic_db.store import names, thresholds
 from semantic_db.store.context import Context
 from semantic_db.values.similarity import ranking, scaled_similarity, tidy_score
 from semantic_db.values.spelling import padded
+from twins import small_blocks
 
 ALPHABETS = [
     "ab",

@@ -2,10 +2,9 @@ from random import Random
 
 import pytest
 
+import samples
 from semantic_db.values.labels import unescape
-
-from . import samples
-from .twins import DICTS, Twin
+from twins import DICTS, Twin
 
 NAMES = ["", "é", "!", "f+", "a.b", "save", "exit", "split", "previous", "का", "inverse-", "x"]
 UNWRITABLE_NAMES = [

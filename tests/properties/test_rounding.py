@@ -11,7 +11,7 @@ from semantic_db.values.builder import add_at_seam
 from semantic_db.values.kets import add_up, ket
 from semantic_db.values.ordering import heaviest_first
 from semantic_db.values.rounding import levelled, net
-from tests.properties.twins import DICTS, Twin
+from twins import DICTS, Twin
 
 AMOUNTS = [0.1, 0.2, 0.3, -0.1, -0.2, -0.3, 0.0, 1.0, -1.0, 1e-20, 1e13, -1e13]
 

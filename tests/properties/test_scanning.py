@@ -7,11 +7,11 @@ from unittest.mock import patch
 import pytest
 from semantic_db.store.packed import mapping
 
+import samples
 from semantic_db.values.kets import add_up, flatten, sequence
+from twins import DICTS, Twin
 
-from . import samples
 from .test_array_store import PLANNED_BODIES
-from .twins import DICTS, Twin
 
 PLANNED = [
     *PLANNED_BODIES[::2],

@@ -2,9 +2,10 @@ from random import Random
 
 import pytest
 
-from . import samples
+import samples
+from twins import DICTS, Twin
+
 from .test_round_trip import teach
-from .twins import DICTS, Twin
 
 
 def twin(seed):

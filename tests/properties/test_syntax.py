@@ -4,6 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
+import samples
 from semantic_db.errors import Line, ParseError
 from semantic_db.syntax import parser, tree
 from semantic_db.syntax.grammar import parse_line
@@ -11,9 +12,7 @@ from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.syntax.literal import literal_rule
 from semantic_db.syntax.printer import unparse
 from semantic_db.values.printing import show_exact
-
-from . import samples
-from .twins import DICTS, Twin
+from twins import DICTS, Twin
 
 
 def test_a_repeated_question_parses_as_the_grammar_does():

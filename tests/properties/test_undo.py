@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
+import samples
 from semantic_db import SemanticDB
 from semantic_db.store import journal
+from twins import DICTS, Twin
 
-from . import samples
 from .test_array_store import step
-from .twins import DICTS, Twin
 
 
 def seen(twin):

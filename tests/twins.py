@@ -90,6 +90,15 @@ class Twin:
             except SemanticDBError as error:
                 return f"error: {error}"
 
+    def write(self, work, *arguments, **keywords):
+        """`attempt` in a transaction, for work that goes straight to the machine or a context."""
+
+        def transact():
+            with self.machine.knowledge.transaction():
+                return work(*arguments, **keywords)
+
+        return self.attempt(transact)
+
     def value(self, text):
         session = self.db.session
         (entry,) = file_entries(numbered("<test>", text))
