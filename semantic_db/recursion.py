@@ -1,47 +1,26 @@
-"""Room for deep recursion.
+"""Deep recursion within Python's recursion limit, which belongs to the host program.
 
-Rules may nest far deeper than one thread's stack can safely hold, so every few thousand frames
-the evaluator carries on in a new thread while the old one waits.
+The limit counts the frames of one stack, so work that finds its stack deep carries on in another:
+a greenlet. That runs in the same thread, so Ctrl-C, locks and thread-local data work as usual.
 """
 
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
-from typing import TypeVar
+from functools import partial, wraps
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+if TYPE_CHECKING:
+    from greenlet import greenlet
 
 Result = TypeVar("Result")
+Given = ParamSpec("Given")
 
-# How often the stack is looked at. So many calls of the deepest body must fit in the frames left.
-CALLS_PER_STACK = 25
-_FRAMES_PER_STACK = 4_000
-_PYTHON_FRAMES = 24_000
-_M_ARENA_MAX = -8
-
-
-def allow_deep_calls() -> None:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+# Well under the default limit of 1,000, which must also cover the host's own frames, those added
+# between two looks at the stack, and whatever a built-in calls or imports.
+_FRAMES_PER_STACK = 150
 
 
-def with_room_for_frames(work: Callable[[], Result]) -> Result:
-    """Do the work with half a megabyte of frames to hand.
-
-    CPython keeps frames in 16 KB chunks, and maps and unmaps one each time a recursion crosses
-    the edge, which can take a third of its time. This function's own huge frame earns a chunk of
-    twice the size.
-    """
-    return work()
-
-
-with_room_for_frames.__code__ = with_room_for_frames.__code__.replace(co_stacksize=(1 << 16) + 1)
-
-
-def on_fresh_stack(work: Callable[[], Result]) -> Result:
-    """Do the work in a new thread, unless this one still has plenty of room."""
-    return _in_new_thread(work) if _is_deep() else work()
-
-
-def _is_deep() -> bool:
+def is_stack_deep() -> bool:
     try:
         sys._getframe(_FRAMES_PER_STACK)
     except ValueError:
@@ -49,60 +28,92 @@ def _is_deep() -> bool:
     return True
 
 
-def _in_new_thread(work: Callable[[], Result]) -> Result:
-    import threading
+def recursive(function: Callable[Given, Result]) -> Callable[Given, Result]:
+    """Let a function call itself to any depth. Mark one function in each circle of calls."""
 
-    _share_one_heap()
-    results: list[Result] = []
-    failures: list[BaseException] = []
-    has_begun = is_cancelled = False
-    done = threading.Event()
-
-    def run() -> None:
-        nonlocal has_begun
+    @wraps(function)
+    def with_room(*given: Given.args, **keywords: Given.kwargs) -> Result:
+        if not is_stack_deep():
+            return function(*given, **keywords)
+        stacks = SpareStacks()
         try:
-            has_begun = True
-            if not is_cancelled:
-                results.append(work())
-        except BaseException as failure:
-            failures.append(failure.with_traceback(None))
+            return stacks.run(partial(function, *given, **keywords))
         finally:
-            done.set()
+            stacks.release()
 
-    thread = threading.Thread(target=run, daemon=True)
+    return with_room
+
+
+class SpareStacks:
+    """They are kept until `release`, because a loop may step onto the same one a million times."""
+
+    def __init__(self) -> None:
+        self._next: dict[greenlet, greenlet] = {}
+        self._starter: greenlet | None = None
+
+    def run(self, work: Callable[[], Result]) -> Result:
+        """Do the work on the stack after this one."""
+        import greenlet
+
+        current = greenlet.getcurrent()
+        # Whoever left the host's stack first has the shallowest starter.
+        owner = getattr(current, "spare_stacks", self)
+        stack = owner._next.get(current)
+        if stack is None or stack.dead:
+            stack = owner._next[current] = greenlet.greenlet(_serve)
+            vars(stack)["spare_stacks"] = owner
+            if owner._starter is None or owner._starter.dead:
+                owner._starter = greenlet.greenlet(_start_stacks)
+            owner._starter.parent = current
+            owner._starter.switch(stack)
+        stack.gr_context = current.gr_context
+        result: Result = stack.switch(work)
+        return result
+
+    def release(self) -> None:
+        self._starter = None
+        # Newest first: each holds the one before, so the other order would free them recursively.
+        while self._next:
+            self._next.popitem()
+
+
+def _start_stacks(stack: "greenlet") -> None:
+    """A greenlet inherits the depth of the one that starts it, so this one starts them all."""
+    while True:
+        stack = stack.switch()
+
+
+def _serve() -> None:
+    """Do each piece of work that the stack before hands over. An exception goes back there too."""
+    from greenlet import getcurrent
+
+    caller: Any = getcurrent().parent
+
+    def serve() -> None:
+        work = caller.switch()
+        while True:
+            work = caller.switch(work())
+
     try:
-        thread.start()
-        # A timed wait, because an endless one would never notice an interrupt from above.
-        while not done.wait(0.005):
-            pass
-    except RuntimeError:
-        raise MemoryError from None
-    except KeyboardInterrupt:
-        is_cancelled = True
-        if has_begun and not done.is_set():
-            _interrupt(thread.ident)
-            thread.join()
+        with_room_for_frames(serve)
+    except BaseException as failure:
+        # A traceback through every stack could run to 100,000 lines.
+        failure.__traceback__ = None
         raise
-    if failures:
-        raise failures[0]
-    return results[0]
 
 
-@cache
-def _share_one_heap() -> None:
-    """glibc reserves 64 MB for each thread's heap, which soon exhausts a capped address space."""
-    if sys.platform == "linux":
-        import ctypes
-        import resource
+def with_room_for_frames(work: Callable[[], Result]) -> Result:
+    """Do the work with memory to hand for a whole stack of frames.
 
-        if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
-            with suppress(AttributeError):
-                ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    CPython keeps frames in 16 KB chunks, and maps and unmaps one each time a recursion crosses the
+    edge, which can double its time. This function claims a frame of 32 KB that it never uses, and
+    so earns a chunk of twice that size.
+    """
+    return work()
 
 
-def _interrupt(thread_id: int | None) -> None:
-    """Pass Ctrl-C on: only the main thread hears it."""
-    import ctypes
+with_room_for_frames.__code__ = with_room_for_frames.__code__.replace(co_stacksize=(1 << 12) + 1)
 
-    interrupt = ctypes.py_object(KeyboardInterrupt)
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread_id or 0), interrupt)
+
+def allow_deep_calls() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), 24_000))

@@ -14,7 +14,7 @@ from semantic_db.evaluator.registry import REGISTRY, Form
 from semantic_db.evaluator.scopes import Step, as_value
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.output import Output
-from semantic_db.recursion import CALLS_PER_STACK, allow_deep_calls, on_fresh_stack
+from semantic_db.recursion import SpareStacks, allow_deep_calls, is_stack_deep
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
@@ -57,6 +57,7 @@ class Machine:
         self.load_file: Callable[[str], None]  # Set by the session, which has the files.
         self._seed = seed
         self._depth = 0
+        self._stacks = SpareStacks()
         self._plain_steps: dict[object, Step] = {}
         # The labels for which a rule named like a built-in is running.
         self._wrapping: set[tuple[str, str]] = set()
@@ -109,6 +110,8 @@ class Machine:
             error = EvaluationError("a number is too large to hold")
         finally:
             doubts.running = outer
+            if not self._depth:
+                self._stacks.release()
         if line is not None:
             error.locate(line)
         raise error
@@ -215,7 +218,7 @@ class Machine:
             code = rule.code = compile_body(self, rule.body, stars=len(frame) - 1)
         depth = self._depth = self._depth + 1
         try:
-            return code(frame) if depth % CALLS_PER_STACK else self._run_deeper(op, code, frame)
+            return code(frame) if depth % 8 else self._run_deeper(op, code, frame)
         finally:
             self._depth = depth - 1
 
@@ -225,7 +228,7 @@ class Machine:
                 f"the rule {op or 'with no name'} is nested {MAX_RULE_DEPTH:,} calls deep; "
                 "it may be missing a base case"
             )
-        return on_fresh_stack(partial(code, frame))
+        return self._stacks.run(partial(code, frame)) if is_stack_deep() else code(frame)
 
     def _for_each_ket(self, value: Value, answer: Callable[[str, float], Value]) -> Value:
         results = []
