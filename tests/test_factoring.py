@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from semantic_db.errors import EvaluationError
-from semantic_db.operators import _factoring
-from semantic_db.operators._factoring import factorize, is_prime
+from semantic_db.values import primes
+from semantic_db.values.primes import factorize, is_prime
 
 
 def plainly_prime(number):
@@ -46,6 +46,6 @@ def test_long_numbers_with_small_factors():
 
 
 def test_a_hard_number_is_refused(monkeypatch):
-    monkeypatch.setattr(_factoring, "_EFFORT", 2_000)
+    monkeypatch.setattr(primes, "_EFFORT", 2_000)
     with pytest.raises(EvaluationError, match="part of 71 digits"):
         factorize(6 * (2**107 - 1) * (2**127 - 1))

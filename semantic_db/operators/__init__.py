@@ -1,46 +1,132 @@
 """The built-ins, one module for each subject.
 
-Importing them all would be a third of the start-up, so a module is imported when a name that it
-spells in double quotes is first looked up.
+Importing them all would be a third of the start-up, so a module is imported when one of its names
+is first looked up. A test checks this table against the declarations and says what to paste.
 """
 
-import re
-from collections import defaultdict
-from functools import cache
 from importlib import import_module
-from pathlib import Path
 
 from semantic_db.evaluator.registry import REGISTRY
 
-_QUOTED_NAME = re.compile(rb'"([A-Za-z][^"\s]*)"')
-
-
-@cache
-def _sources() -> list[Path]:
-    return sorted(
-        path for path in Path(__path__[0]).iterdir() if re.fullmatch(r"[a-z].*\.py", path.name)
-    )
-
-
-@cache
-def _modules_by_name() -> dict[bytes, list[str]]:
-    modules = defaultdict(list)
-    for path in _sources():
-        for name in set(_QUOTED_NAME.findall(path.read_bytes())):
-            modules[name].append(path.stem)
-    return dict(modules)
-
-
-def modules_naming(name: str | None) -> list[str]:
-    """The modules that may declare this name, or with None all of them."""
-    if name is None:
-        return [path.stem for path in _sources()]
-    return _modules_by_name().get(name.encode(errors="replace"), [])
+NAMES_BY_MODULE = {
+    "algebra": """
+        algebra display-algebra non-Abelian-algebra plus-or-minus
+    """,
+    "arithmetic": """
+        C F K arithmetic distance divide-by equal greater-equal-than greater-than in-range
+        int-divide-by is-equal is-greater-equal-than is-greater-than is-in-range is-less-equal-than
+        is-less-than is-mod less-equal-than less-than minus mod plus round tidy-number times
+        times-by
+    """,
+    "chains": """
+        append-column follow-sequence next predict-whats-next predict-whats-next-skip print-sequence
+        random-column recall-sentence recall-sequence
+    """,
+    "coefficients": """
+        Gaussian absolute-noise apply-weights cos inhibition log log+1 normalize propagate random
+        rank relative-noise rescale sin smooth softmax srank to-coeff
+    """,
+    "conditions": """
+        and assert if not op-if or value-if wif xor
+    """,
+    "control": """
+        apply apply-sp compile flatten flatten-seq for op-for op-sfor op-zip sapply sfor
+        tensor-product
+    """,
+    "dates": """
+        current-date current-time day-of-the-week display-time sleep
+    """,
+    "display": """
+        bar-chart dump gdump ggraph gmessage long-display plot print print-dot raw-bar-chart
+        recursive-dump shout sorted-bar-chart sp-as-list sprint
+    """,
+    "graph": """
+        exp exp-max find-operators-between find-path-between find-steps-between full-exp inherit
+        inherit-path path-op stransitive train-of-thought transitive
+    """,
+    "grids": """
+        digit2sp display-frame display-grid display-map display-patch learn-grid learn-map patch-map
+        random-frame sdisplay-patch seq-arc-encoder spatch-map
+    """,
+    "labels": """
+        cat-depth category-depth expand-hierarchy extract-category extract-head extract-headless
+        extract-tail extract-value find-leading-category merge-labels remove-leading-category smerge
+        split ssplit
+    """,
+    "numbers": """
+        apply-value factor is-prime pop-float prime-factors push-float random-int range srange
+        strange-int strange-int-list to-base to-category to-comma-number to-number to-value
+    """,
+    "q_learning": """
+        q-learn q-walk
+    """,
+    "rules": """
+        add-learn borrow-from-context clone copy find-inverse learn load-file map ops rel-kets
+        relevant-kets rename seq-learn starts-with supported-ops unlearn
+    """,
+    "search": """
+        active-buffer average-categorize categorize equal-input explain fast-explain find-topic
+        guess-ket guess-operator like natural-similar-input predict self-similar similar
+        similar-input simm-add star-equal-input strict-similar-input unscaled-similar-input why
+    """,
+    "selection": """
+        drop drop-above drop-below filter not-filter pick pick-an-element-from pick-elt sdrop select
+        spick-elt sselect such-that such-that-and such-that-or top weighted-pick-elt where
+    """,
+    "sequences": """
+        not-read not-sread read scompress seq2sp sexp sidx smap smap-window sp2seq spike-merge sread
+        sread-range swrite swrite-range write
+    """,
+    "sets": """
+        XOR addition catalytic-reaction common complement consume-reaction exclude find-unique
+        intersection intn inverse is-mbr is-subset mbr multiply op-sum op-union
+        parallel-sum-sequences process-catalytic-reaction process-reaction subset sum transform
+        union
+    """,
+    "sigmoids": """
+        NOT ReLU abs binary-filter ceiling clean decrement floor increment invert max-filter
+        not-binary-filter not-threshold-filter pos set-to sigmoid-dec sigmoid-in-range sigmoid-inc
+        sigmoid-max sigmoid-min sqrt square subtraction-invert threshold-filter xor-filter
+    """,
+    "similarity": """
+        apply-normed-frequency-class bhattacharyya bhattacharyya-distance equal fast-simm
+        frequency-class grid-simm is-equal is-exactly-equal ket-nfc ket-simm ket-wsimm natural-simm
+        normed-frequency-class seqn-simm silent-simm similar-grid similar-words simm strict-simm
+        subseqn-extract unscaled-simm weighted-simm word-distance wsimm
+    """,
+    "sorting": """
+        coeff-sort ket-sort natural-sort reverse rotate-left rotate-right shuffle sort-by sreverse
+        srotate-left srotate-right sshuffle
+    """,
+    "statistics": """
+        count count-sum discrim discrimination do-you-know how-many largest mean measure-currency
+        median merge-value show-many smallest smeasure-currency total
+    """,
+    "tables": """
+        gtable matrix merged-matrix naked-matrix rank-table sp-propagate strict-rank-table
+        strict-table table tidy-table transpose-table vector
+    """,
+    "templates": """
+        TM-compress-stars TM-extract-text TM-generate TM-ket-hash TM-learn-patches
+        TM-learn-sentences TM-ngram-partition TM-sequence-hash interpolate process
+    """,
+    "text": """
+        delete extract-3-tail extract-3-tail-chars has-prefix has-suffix hash insert insert-string
+        ket-hash ket-length lower-case remove-prefix remove-suffix rename-kets replace rewrite
+        select-chars string-replace substitute substring-position to-lower to-upper upper-case
+    """,
+    "words": """
+        int-coeffs-to-word letter-ngrams list-to-words ngrams one-gram read read-text spell
+        word-ngrams words-to-list
+    """,
+}
 
 
 def _declare(name: str | None) -> None:
-    for module in modules_naming(name):
-        import_module(f"{__name__}.{module}")
+    """Import the modules that declare this name, or with None all of them."""
+    for module, names in NAMES_BY_MODULE.items():
+        if name is None or (name in names and name in names.split()):
+            import_module(f"{__name__}.{module}")
 
 
 REGISTRY.declare = _declare

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_EXPANSION
-from semantic_db.operators.categories import to_number
+from semantic_db.operators.numbers import to_number
 from semantic_db.values.kets import Kets, Value, add_up, first_ket, first_label, flatten, scale_kets
 from semantic_db.values.labels import split_value
 from semantic_db.values.numbers import short_coefficient
@@ -13,7 +13,6 @@ from semantic_db.values.numbers import short_coefficient
 _CHARACTERS_PER_TERM = 10
 _CONSTANT = " "
 _ONE: Kets = {_CONSTANT: 1.0}
-
 _Arrange = Callable[[list[str]], list[str]]
 
 

@@ -1,19 +1,89 @@
-"""Chains of patterns: making their patterns, and reciting them."""
+"""Chains of patterns: making them, reciting them, and predicting what comes next.
 
-from collections.abc import Callable
+`encode` gives each symbol a set of kets. A *pattern* is such a set with a column number added to
+every label, so that one symbol can stand in many places. A *node* has a `pattern`, and the
+pattern that follows it as its `then`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import Count, Op
-from semantic_db.evaluator.registry import operator
-from semantic_db.limits import MAX_RULE_DEPTH
-from semantic_db.operators._chains import END, name_of, print_ket, print_walk, walk, with_columns
-from semantic_db.operators.knowledge import starts_with
-from semantic_db.values.kets import Kets, Value, sequence
+from semantic_db.evaluator.parameters import Count, Natural, Op
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.limits import MAX_RULE_DEPTH, check_size
+from semantic_db.operators.rules import starts_with
+from semantic_db.search.rules import search
+from semantic_db.values.kets import EMPTY, Kets, Value, add_up, ket, sequence
 from semantic_db.values.labels import SEPARATOR
+from semantic_db.values.printing import show
 
+END = "end of sequence"
+_COLUMNS = 10
+# A pattern that uses one of a symbol's ten columns scores 0.1.
+_LEAST_SCORE = 0.09
 _START = "start-node"
+
+
+def with_columns(kets: Kets, count: int) -> Kets:
+    check_size(len(kets) * count, "these columns")
+    return {f"{x}{SEPARATOR}{column}": c for x, c in kets.items() for column in range(count)}
+
+
+def name_of(machine: Machine, pattern: Value) -> str:
+    """The symbol that a pattern stands for, or the empty label."""
+    without_columns = tuple(
+        add_up((label.rsplit(SEPARATOR, 1)[0], c) for label, c in kets.items()) for kets in pattern
+    )
+    return _nearest(machine, "encode", without_columns)
+
+
+def nodes_of(machine: Machine, symbol: Value) -> list[str]:
+    """The nodes at which a symbol stands, best match first."""
+    pattern = tuple(with_columns(kets, _COLUMNS) for kets in machine.apply("encode", symbol))
+    return [x for x, score in search(machine, "pattern", pattern).items() if score >= _LEAST_SCORE]
+
+
+def then(machine: Machine, node: str) -> Value:
+    return machine.apply_to("then", node)
+
+
+def nodes_after(machine: Machine, nodes: list[str], steps: int) -> dict[str, None]:
+    """The nodes that are from 1 to `steps` steps on from any of these, nearest first."""
+    reached: dict[str, None] = {}
+    while nodes and steps:
+        following = (_nearest(machine, "pattern", then(machine, node)) for node in nodes)
+        nodes = [node for node in dict.fromkeys(following) if node and node not in reached]
+        reached |= dict.fromkeys(nodes)
+        steps -= 1
+    return reached
+
+
+def walk(machine: Machine, pattern: Value) -> Iterator[str]:
+    """The names from a pattern on, until the chain ends, breaks off or comes round again."""
+    used = set()
+    while (name := name_of(machine, pattern)) and name != END:
+        yield name
+        node = _nearest(machine, "pattern", pattern)
+        if not node or node in used:
+            return
+        used.add(node)
+        pattern = then(machine, node)
+
+
+def print_ket(machine: Machine, label: str, coefficient: float = 1.0) -> None:
+    machine.output.print(show(ket(label, coefficient)))
+
+
+def print_walk(machine: Machine, pattern: Value) -> Kets | None:
+    for name in walk(machine, pattern):
+        print_ket(machine, name)
+    return {END: 1.0} if pattern else None
+
+
+def _nearest(machine: Machine, op: str, pattern: Value) -> str:
+    return next(iter(search(machine, op, pattern, 1)), "")
 
 
 @operator("append-column", on="sp")
@@ -145,3 +215,91 @@ def _print_nested(machine: Machine, start: Value, chain_of: Callable[[str], Valu
                 f"the chain of |{name}> is nested {MAX_RULE_DEPTH:,} deep; it may contain itself"
             )
     return {END: 1.0}
+
+
+@operator("next", on="ket")
+def next_(machine: Machine, label: str, coefficient: float, gap: Natural) -> Kets:
+    """Find symbols such as `|a . b>` in the chains of `follow-sequence`, and give what follows.
+
+    Up to `gap` other symbols may lie between two of them. It prints the rest of each chain found.
+
+    sa: encode |do> => |1>
+    sa: encode |re> => |2>
+    sa: pattern |node 1> => |1: 4>
+    sa: then |node 1> => |2: 7>
+    sa: next[0] |do>
+    |re>
+    |re>
+    """
+    first, *rest = (ket(symbol.strip()) for symbol in label.split("."))
+    nodes = nodes_of(machine, first)
+    for symbol in rest:
+        reached = nodes_after(machine, nodes, gap + 1)
+        nodes = [node for node in nodes_of(machine, symbol) if node in reached]
+    for node in nodes:
+        print_ket(machine, " . ".join(walk(machine, then(machine, node))))
+    return _sum(_following(machine, nodes))
+
+
+@function("predict-whats-next")
+def predict_whats_next(
+    machine: Machine, first: Value, second: Value = EMPTY, third: Value = EMPTY
+) -> Kets | None:
+    """Find these symbols one after another in the chains of `follow-sequence`.
+
+    If they occur once, it prints the rest of that chain. Otherwise it prints the symbol that
+    follows each occurrence, and gives their sum.
+
+    sa: encode |do> => |1>
+    sa: encode |re> => |2>
+    sa: pattern |node 1> => |1: 4>
+    sa: then |node 1> => |2: 7>
+    sa: predict-whats-next(|do>)
+    |re>
+    |end of sequence>
+    """
+    nodes = _last_nodes(machine, first, [second, third], steps=1)
+    if len(nodes) == 1:
+        return print_walk(machine, then(machine, nodes[0]))
+    names = _following(machine, nodes)
+    for name in names:
+        print_ket(machine, name)
+    return _sum(names)
+
+
+@function("predict-whats-next-skip")
+def predict_whats_next_skip(
+    machine: Machine, first: Value, second: Value, third: Value = EMPTY, fourth: Value = EMPTY
+) -> Kets:
+    """Give what follows these symbols in stored chains, with up to two others between each pair.
+
+    sa: encode |do> => |1>
+    sa: encode |re> => |2>
+    sa: encode |mi> => |3>
+    sa: pattern |node 1> => |1: 4>
+    sa: then |node 1> => |2: 7>
+    sa: pattern |node 2> => |2: 7>
+    sa: then |node 2> => |3: 0>
+    sa: predict-whats-next-skip(|do>, |re>)
+    |mi>
+    """
+    return _sum(_following(machine, _last_nodes(machine, first, [second, third, fourth], steps=3)))
+
+
+def _last_nodes(machine: Machine, first: Value, rest: list[Value], steps: int) -> list[str]:
+    """Where the last symbol stands, when each is at most `steps` on from the one before."""
+    while rest and not rest[-1]:
+        rest = rest[:-1]
+    nodes = nodes_of(machine, first)
+    for symbol in rest:
+        wanted = set(nodes_of(machine, symbol))
+        nodes = [node for node in nodes_after(machine, nodes, steps) if node in wanted]
+    return nodes
+
+
+def _following(machine: Machine, nodes: Iterable[str]) -> list[str]:
+    return [name_of(machine, then(machine, node)) for node in nodes]
+
+
+def _sum(names: Iterable[str]) -> Kets:
+    return add_up((name, 1.0) for name in names)

@@ -1,16 +1,27 @@
-"""Scaling, ranking and disturbing coefficients. See also the sigmoids."""
+"""Scaling, ranking and disturbing coefficients, and making curves of them. See also sigmoids."""
 
 import math
+from collections.abc import Callable
+from itertools import product
+from math import ceil, cos, exp, floor, hypot, isfinite, pi, sin, tau, ulp
 from typing import Annotated
 
+from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import number_kind
-from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value, scale_kets
+from semantic_db.evaluator.parameters import Number, Positive, number_kind
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.limits import check_size
+from semantic_db.operators.numbers import steps
+from semantic_db.values.infix import coordinates
+from semantic_db.values.kets import Kets, Value, add_up, first_label, scale_kets
+from semantic_db.values.labels import SEPARATOR, split_value
+from semantic_db.values.numbers import read_number, short_form
 from semantic_db.values.rounding import is_within, just_below, net_total
 
 Base = Annotated[float, number_kind("a number above 0, other than 1", lambda n: 0 < n != 1)]
 Deviation = Annotated[float, number_kind("a number, 0 or more", lambda n: n >= 0)]
+# Rounding error, in steps, must not drop a point that lies exactly at the edge.
+_SLACK = 1e-9
 
 
 def _largest(kets: Kets) -> float:
@@ -166,3 +177,108 @@ def random_(machine: Machine, kets: Kets, mean: float, deviation: Deviation) -> 
     2|tea> + 7|jam>
     """
     return {label: c * machine.random.normalvariate(mean, deviation) for label, c in kets.items()}
+
+
+@operator("smooth", on="ket")
+def smooth(label: str, coefficient: float, step: Number) -> Kets | None:
+    """Keep half of each number's coefficient, and move a quarter one step to either side.
+
+    sa: smooth[5] 4|age: 40>
+    |age: 35> + 2|age: 40> + |age: 45>
+    """
+    category, value = split_value(label)
+    if (number := read_number(value)) is None:
+        return None
+    shares = ((number - step, 0.25), (number, 0.5), (number + step, 0.25))
+    return add_up((category + short_form(y), share * coefficient) for y, share in shares)
+
+
+@operator("Gaussian", on="ket")
+def gaussian(label: str, coefficient: float, sigma: Positive, step: Positive = 1) -> Kets | None:
+    """Spread a number, or a pair of them, over the multiples of the step within 9 sigma².
+
+    The weight is exp(-distance / (2 sigma²)): despite the name, the distance is not squared.
+
+    sa: Gaussian[0.4] |age: 40>
+    0.044|age: 39> + |age: 40> + 0.044|age: 41>
+    """
+    head, centre = coordinates(label)
+    if len(centre) not in (1, 2):
+        return None
+    reach = 9 * sigma * sigma
+    width = 2 * reach / step + 1
+    check_size(width if len(centre) == 1 else width * width, "this Gaussian")
+    spread = [_multiples_near(x, reach, step) for x in centre]
+    return add_up(
+        (
+            SEPARATOR.join([*head, *(text for text, _ in point)]),
+            coefficient * exp(-hypot(*[gap for _, gap in point]) / sigma / sigma / 2),
+        )
+        for point in product(*spread)
+    )
+
+
+def _multiples_near(centre: Number, reach: Number, step: Number) -> list[tuple[str, float]]:
+    """Each multiple of the step within reach, as text, and how far it is from the centre."""
+    below, offset = divmod(centre, step)
+    first, last = ceil((offset - reach) / step - _SLACK), floor((offset + reach) / step + _SLACK)
+    return [(short_form((below + k) * step), k * step - offset) for k in range(first, last + 1)]
+
+
+def _height(wave: Callable[[float], float], angle: float) -> float:
+    if not isfinite(angle):
+        raise OverflowError
+    height = wave(angle)
+    # Where the wave crosses 0, all that is left is the rounding error of the angle.
+    return 0.0 if abs(height) < 4 * ulp(angle) else height
+
+
+def _sample(wave: Callable[[float], float], *arguments: Value) -> Kets:
+    start, end, half_turns = (read_number(first_label(each)) for each in arguments)
+    if not isinstance(start, int) or not isinstance(end, int) or start == end or half_turns is None:
+        raise EvaluationError(
+            f"{wave.__name__}(...) needs two different whole numbers and then a number, "
+            f"as in {wave.__name__}(|0>, |10>, |2>)"
+        )
+    check_size(end - start + 1, "this wave")
+    return {
+        short_form(x): _height(wave, pi * half_turns * (x - start) / (end - start))
+        for x in range(start, end + 1)
+    }
+
+
+@function("sin", reserved=True)
+def sine(first: Value, last: Value, half_turns: Value) -> Kets:
+    """Sample a sine wave at each whole number from the first to the last.
+
+    sa: sin(|0>, |2>, |0.5>)
+    0|0> + 0.707|1> + |2>
+    """
+    return _sample(sin, first, last, half_turns)
+
+
+@function("cos", reserved=True)
+def cosine(first: Value, last: Value, half_turns: Value) -> Kets:
+    """Sample a cosine wave at each whole number from the first to the last.
+
+    sa: cos(|0>, |3>, |1>)
+    |0> + 0.5|1> - 0.5|2> - |3>
+    """
+    return _sample(cos, first, last, half_turns)
+
+
+@operator("propagate", on="ket")
+def propagate(
+    label: str, coefficient: float, frequency: Number, step: Positive, reach: Number
+) -> Kets | None:
+    """Spread a bare number as a cosine wave that peaks at it, out to `reach` on either side.
+
+    sa: propagate[0.5, 1, 2] |10>
+    |8> - |9> + |10> - |11> + |12>
+    """
+    if (centre := read_number(label)) is None:
+        return None
+    return add_up(
+        (short_form(centre + offset), coefficient * _height(cos, tau * frequency * offset))
+        for offset in steps(-reach, reach, step)
+    )

@@ -1,10 +1,12 @@
-"""Dates, the clock and lengths of time."""
+"""Dates, the clock, lengths of time and waiting."""
 
 import re
 import time
+from typing import Annotated
 
+from semantic_db.evaluator.parameters import number_kind
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, Value
 from semantic_db.values.labels import split_value
 from semantic_db.values.numbers import read_number, write_number
 
@@ -18,6 +20,7 @@ _MILLISECONDS = {
     "second": 1_000,
     "millisecond": 1,
 }
+Seconds = Annotated[float, number_kind("a number of seconds, 0 or more", lambda n: n >= 0)]
 
 
 @operator("day-of-the-week", on="ket", reserved=True)
@@ -78,3 +81,14 @@ def display_time(label: str, coefficient: float) -> Kets | None:
         if count:
             parts.append(f"{write_number(count)} {unit}{'s' * (count > 1)}")
     return {", ".join(parts) or "0": 1.0}
+
+
+@operator("sleep", on="seq")
+def sleep(value: Value, seconds: Seconds) -> Value:
+    """Wait, and then pass the input on.
+
+    sa: sleep[0.01] |tea>
+    |tea>
+    """
+    time.sleep(seconds)
+    return value

@@ -1,17 +1,27 @@
-"""Grids: maps of cells that know their neighbours, and frames of points."""
+"""Grids of cells, frames of points, patches of pictures, and shapes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import product
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.parameters import Count, Natural, Op, Text
+from semantic_db.evaluator.parameters import Count, Natural, Number, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.layout import right_aligned
+from semantic_db.layout import left_aligned, right_aligned
 from semantic_db.limits import check_size
-from semantic_db.values.kets import Kets, each_ket, first_label, ket
-from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.numbers import read_number, short_coefficient, tidy_coefficient
+from semantic_db.output import Output
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    add_up,
+    each_ket,
+    first_label,
+    flatten,
+    ket,
+    sequence,
+)
+from semantic_db.values.labels import SEPARATOR, split_value
+from semantic_db.values.numbers import read_number, short_coefficient, tidy_coefficient, tidy_form
 
 _PREFIX = "grid: "
 # How many rows down and columns across each neighbour is.
@@ -25,6 +35,10 @@ _DIRECTIONS = {
     "W": (0, -1),
     "NW": (-1, -1),
 }
+_NARROWEST_CELL = 3
+# A number of rows and a number of columns, or a row and a column.
+Pair = tuple[int, int]
+Point = tuple[int, int]
 
 
 @operator("learn-map", on="none")
@@ -199,3 +213,220 @@ def read_point(label: str) -> tuple[int, int]:
     if not isinstance(x, int) or not isinstance(y, int):
         raise EvaluationError(f"|{label}> is not a point: two whole numbers, such as |3: 0>")
     return x, y
+
+
+@operator("sdisplay-patch", on="seq", aliases=["display-patch"])
+def sdisplay_patch(machine: Machine, value: Value, width: Count) -> Kets:
+    """Print the first label of each position, `width` to a line.
+
+    sa: sdisplay-patch[2] (|a> . |b> . |c>)
+    a  b
+    c
+    |patch>
+    """
+    return _print_cells(machine.output, [next(iter(kets), "") for kets in value], width)
+
+
+@operator("display-patch", on="seq")
+def display_patch(machine: Machine, value: Value, width: Count, height: Count) -> Kets:
+    """Print the coefficient of each `|row: column>`, counted from 0. A 0 is left blank.
+
+    sa: display-patch[2,2] (3|0: 0> + 0.5|1: 1>)
+    3
+        0.5
+    |patch>
+    """
+    if not (kets := flatten(value)):
+        return {}
+    check_size(width * height, "this patch")
+    numbers = (tidy_coefficient(kets.get(_label(place), 0)) for place in _places((height, width)))
+    return _print_cells(machine.output, ["" if text == "0" else text for text in numbers], width)
+
+
+@operator("spatch-map", on="seq", aliases=["patch-map"])
+def spatch_map(
+    machine: Machine, value: Value, row_length: Count, width: Count, height: Count, op: Op
+) -> Kets:
+    """Cut a sequence into rows, and apply `op`, for its effects, to each window of this size.
+
+    A window is a sequence, row by row. The result counts the windows.
+
+    sa: spatch-map[2,1,2,sprint] (|a> . |b> . |c> . |d>)
+    |a> . |c>
+    |b> . |d>
+    2|patches>
+    """
+    return spatch_map_by(machine, value, row_length, 1, width, height, op)
+
+
+@operator("spatch-map", on="seq")
+def spatch_map_by(
+    machine: Machine,
+    value: Value,
+    row_length: Count,
+    stride: Count,
+    width: Count,
+    height: Count,
+    op: Op,
+) -> Kets:
+    """Do the same, moving the window `stride` places at a time.
+
+    sa: spatch-map[4,2,2,1,sprint] (|a> . |b> . |c> . |d>)
+    |a> . |b>
+    |c> . |d>
+    2|patches>
+    """
+
+    def window(corner: Pair) -> Value:
+        places = (row * row_length + column for row, column in _places((height, width), corner))
+        return sequence(value[place] if place < len(value) else {} for place in places)
+
+    rows = -(-len(value) // row_length)
+    return _visit(machine, op, (rows, row_length), (height, width), stride, window)
+
+
+@operator("patch-map", on="seq")
+def patch_map(
+    machine: Machine, value: Value, columns: Count, rows: Count, width: Count, height: Count, op: Op
+) -> Kets:
+    """Apply `op`, for its effects, to each window of an image made of `|row: column>` kets.
+
+    A window holds all its cells, counted from `|0: 0>`. The result counts the windows.
+
+    sa: patch-map[3,1,2,1,sprint] 5|0: 1>
+    0|0: 0> + 5|0: 1>
+    5|0: 0> + 0|0: 1>
+    2|patches>
+    """
+    return patch_map_by(machine, value, columns, rows, 1, width, height, op)
+
+
+@operator("patch-map", on="seq")
+def patch_map_by(
+    machine: Machine,
+    value: Value,
+    columns: Count,
+    rows: Count,
+    stride: Count,
+    width: Count,
+    height: Count,
+    op: Op,
+) -> Kets:
+    """Do the same, moving the window `stride` places at a time.
+
+    sa: patch-map[4,1,2,2,1,sprint] 5|0: 1>
+    0|0: 0> + 5|0: 1>
+    0|0: 0> + 0|0: 1>
+    2|patches>
+    """
+    image, size = flatten(value), (height, width)
+
+    def window(corner: Pair) -> Value:
+        cells = zip(_places(size), _places(size, corner), strict=True)
+        return ({_label(inside): image.get(_label(place), 0.0) for inside, place in cells},)
+
+    return _visit(machine, op, (rows, columns), size, stride, window)
+
+
+def _visit(
+    machine: Machine, op: str, whole: Pair, size: Pair, stride: int, window: Callable[[Pair], Value]
+) -> Kets:
+    down, across = ((room - side) // stride + 1 for room, side in zip(whole, size, strict=True))
+    if down < 1 or across < 1:
+        return {}
+    check_size(size[0] * size[1], "this window")
+    check_size(down * across, "this list of windows")
+    for row, column in _places((down, across)):
+        machine.apply(op, window((row * stride, column * stride)))
+    return {"patches": float(down * across)}
+
+
+def _places(size: Pair, corner: Pair = (0, 0)) -> Iterable[Pair]:
+    (height, width), (top, left) = size, corner
+    return product(range(top, top + height), range(left, left + width))
+
+
+def _label(place: Pair) -> str:
+    return f"{place[0]}: {place[1]}"
+
+
+def _print_cells(output: Output, cells: Sequence[str], per_line: int) -> Kets:
+    room = max(max(map(output.width, cells), default=0) + 1, _NARROWEST_CELL)
+    output.print_lines(
+        "".join([left_aligned(output, cell, room) for cell in cells[start : start + per_line]])
+        for start in range(0, len(cells), per_line)
+    )
+    return {"patch": 1.0}
+
+
+@operator("digit2sp", on="seq")
+def digit2sp(value: Value, least: Natural) -> Kets | Value:
+    """Describe a figure of points `|x: y>` by the detours that walking along it takes.
+
+    For each other point that is `least` or more king's moves away, a point gives
+    `|x: y: extra moves>`. A figure in several pieces is returned unchanged.
+
+    sa: digit2sp[2] (|0: 0> + |1: 1> + |2: 0>)
+    |0: 0: 0> + |2: 0: 0>
+    """
+    kets = flatten(value)
+    points = {label: read_point(label) for label in kets}
+    figure = set(points.values())
+    if not figure or len(_moves_from(min(figure), figure)) < len(figure):
+        return value
+    check_size(len(points) ** 2, "this figure's list of pairs")
+
+    def detours() -> Iterator[tuple[str, float]]:
+        for label, coefficient in kets.items():
+            x, y = points[label]
+            moves = _moves_from((x, y), figure)
+            for other, (u, v) in points.items():
+                if other != label and (distance := max(abs(x - u), abs(y - v))) >= least:
+                    yield f"{label}: {moves[u, v] - distance}", coefficient
+
+    return add_up(detours())
+
+
+def _moves_from(start: Point, figure: Collection[Point]) -> dict[Point, int]:
+    moves, reached = {start: 0}, [start]
+    for x, y in reached:
+        for point in product((x - 1, x, x + 1), (y - 1, y, y + 1)):
+            if point in figure and point not in moves:
+                moves[point] = moves[x, y] + 1
+                reached.append(point)
+    return moves
+
+
+@operator("seq-arc-encoder", on="seq")
+def seq_arc_encoder(
+    value: Value, t1: Number, t2: Number, t3: Number, t4: Number, blur: Natural
+) -> Value:
+    """Scale the four numbers of an arc, and spread each over the whole numbers within `blur`.
+
+    The fourth is an angle in degrees, and wraps round. Any other length of input is unchanged.
+
+    sa: seq-arc-encoder[1,1,0.5,1,1] (|1> . |5> . |20> . |180>)
+    |0> + |1> + |2> . |4> + |5> + |6> . |9> + |10> + |11> . |179> + |180> + |-179>
+    """
+    if len(value) != 4:
+        return value
+    check_size(sum(map(len, value)) * (2 * blur + 1), "this encoding")
+
+    def wrapped(angle: int) -> Number:
+        if angle > 180 * t4:
+            return angle - 360 * t4
+        return angle + 360 * t4 if angle < -179 * t4 else angle
+
+    def spread(kets: Kets, factor: Number, is_angle: bool) -> Iterator[tuple[str, float]]:
+        for label, coefficient in kets.items():
+            category, text = split_value(label)
+            if (number := read_number(text)) is None:
+                yield label, coefficient
+                continue
+            # Rounded first, or 100 times 0.29 would be cut to 28.
+            centre = int(round(factor * number, 9))
+            for near in range(centre - blur, centre + blur + 1):
+                yield category + tidy_form(wrapped(near) if is_angle else near), coefficient
+
+    factors = enumerate((t1, t2, t3, t4))
+    return tuple(add_up(spread(value[at], factor, is_angle=at == 3)) for at, factor in factors)

@@ -1,13 +1,32 @@
-"""Superpositions as sets and bags."""
+"""Superpositions as sets and bags, and what the answers for many kets share."""
 
 from collections.abc import Callable
 from itertools import zip_longest
 from math import fsum
 from operator import mul
+from typing import TYPE_CHECKING
 
-from semantic_db.evaluator.registry import function
-from semantic_db.values.kets import Kets, Value, first_label, flatten, positive, yes_or_no
+from semantic_db.evaluator.answers import answers_by_position, answers_of, survey
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.parameters import Op
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.values.builder import add_by_position
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    above_zero,
+    add_up,
+    each_ket,
+    first_label,
+    flatten,
+    positive,
+    scale_kets,
+    yes_or_no,
+)
 from semantic_db.values.rounding import just_below, net, net_total
+
+if TYPE_CHECKING:
+    from semantic_db.kernels.answers import Answers
 
 
 def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:
@@ -196,3 +215,140 @@ def is_subset_of_input(part: Value, *, given: Value) -> Kets:
     |yes>
     """
     return yes_or_no(any(given) and contains(flatten(given), flatten(part)))
+
+
+@operator("common", "intn", on="sp")
+def common(machine: Machine, kets: Kets, op: Op) -> Value:
+    """Keep the labels that `op` gives for every ket, each with its smallest coefficient.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: common[eats] (|fox> + |owl>)
+    2|vole>
+    """
+    return tuple(answers.common() for answers in answers_by_position(machine, op, kets))
+
+
+@operator("union", on="sp")
+def union_of_answers(machine: Machine, kets: Kets, op: Op) -> Value:
+    """Keep the labels that `op` gives for any ket, each with its largest coefficient.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: union[eats] (|fox> + |owl>)
+    |hen> + 3|vole> + |moth>
+    """
+    return tuple(answers.union() for answers in answers_by_position(machine, op, kets))
+
+
+@operator("op-union", on="sp")
+def op_union(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
+    """The same as `union[op]`, keeping only the coefficients above 0.
+
+    sa: eats |fox> => 0|hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: op-union[eats] (|fox> + |owl>)
+    3|vole> + |moth>
+    """
+    return [above_zero(position) for position in union_of_answers(machine, kets, op)]
+
+
+@operator("op-sum", on="sp")
+def op_sum(machine: Machine, kets: Kets, op: Op) -> list[Kets]:
+    """Add up what `op` gives for each ket, keeping only the coefficients above 0.
+
+    sa: eats |fox> => 0|hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: op-sum[eats] (|fox> + |owl>)
+    5|vole> + |moth>
+    """
+    context = machine.context
+    # Ket rules are added up by recall itself, which is quick for a large operator.
+    if kets and context.count(op) and context.function(op, 1) is None:
+        total = machine.apply(op, (kets,))
+    else:
+        total = add_by_position(machine.apply_to(op, *term) for term in kets.items())
+    return [above_zero(position) for position in total]
+
+
+@operator("inverse", on="sp")
+def inverse(machine: Machine, kets: Kets, op: Op) -> Kets:
+    """List the known kets for which `op` gives this label. Nothing is learned.
+
+    Unlike with `find-inverse`, stored and general rules count.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> #=> |vole>
+    sa: inverse[eats] |vole>
+    |fox> + |owl>
+    """
+    if not kets:
+        return {}
+    context = machine.context
+    kinds = survey(context, op)
+
+    def ask() -> "Answers":
+        return answers_of(
+            machine, [op], context.holders() if kinds.is_general else context.holders(op)
+        )
+
+    if kinds.is_general or not kinds.is_fixed:
+        return ask().mentioning(kets)
+    return context.cached(("inverse", op), context.version_of(op), ask).mentioning(kets)
+
+
+@operator("find-unique", on="none")
+def find_unique(machine: Machine, op: Op, *more: Op) -> Kets:
+    """Learn `unique-op` for each ket with an `op` rule: what no other such ket's answer has.
+
+    sa: eats |fox> => |hen> + 3|vole>
+    sa: eats |owl> => 2|vole> + |moth>
+    sa: find-unique[eats]
+    |find-unique>
+    sa: unique-eats |owl>
+    |moth>
+    """
+    for each in (op, *more):
+        context = machine.context
+        holders = context.holders(each)
+        unique = answers_of(machine, [each], holders).unique()
+        context.put_rows(f"unique-{each}", holders.ids, unique)
+    return {"find-unique": 1.0}
+
+
+@function("consume-reaction", reserved=True, aliases=["process-reaction"])
+def consume_reaction(state: Value, needs: Value, products: Value) -> Kets:
+    """If the state holds the needs, take them out and add the products.
+
+    sa: consume-reaction(3|H2> + |O2>, 2|H2> + |O2>, 2|H2O>)
+    |H2> + 2|H2O>
+    """
+    have, need = flatten(state), flatten(needs)
+    if not contains(have, need):
+        return have
+    left = positive(add_up([*have.items(), *scale_kets(need, -1.0).items()]))
+    return add_up([*left.items(), *each_ket(products)])
+
+
+@function("catalytic-reaction", reserved=True, aliases=["process-catalytic-reaction"])
+def catalytic_reaction(state: Value, needs: Value, products: Value) -> Kets:
+    """If the state holds the needs, keep them and add the products.
+
+    sa: catalytic-reaction(|hen> + |grain>, |hen>, 2|egg>)
+    |hen> + |grain> + 2|egg>
+    """
+    have = flatten(state)
+    return flatten((have, *products)) if contains(have, flatten(needs)) else have
+
+
+@function("transform")
+def transform(needs: Value, products: Value, *, given: Value) -> Kets:
+    """If the input holds the needs, subtract them and add the products. Used-up kets stay, at 0.
+
+    sa: transform(2|H2> + |O2>, 2|H2O>) (3|H2> + |O2>)
+    |H2> + 0|O2> + 2|H2O>
+    """
+    have, need = flatten(given), flatten(needs)
+    if need and not contains(have, need):
+        return have
+    return flatten((have, scale_kets(need, -1.0), flatten(products)))

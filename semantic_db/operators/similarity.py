@@ -1,6 +1,14 @@
-"""How alike two values are."""
+"""How alike two values, operators or words are."""
 
-from semantic_db.evaluator.registry import function
+from math import fsum, isfinite
+
+from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.registry import function, operator
+from semantic_db.operators.control import first_operator, named_operators
+from semantic_db.search.words import WordFinder
+from semantic_db.values.bhattacharyya import coefficient, distance
+from semantic_db.values.frequencies import FrequencyList
 from semantic_db.values.kets import Kets, Value, first_label, flatten, scale, scale_kets
 from semantic_db.values.matching import (
     is_star,
@@ -8,7 +16,9 @@ from semantic_db.values.matching import (
     unscaled_similarity,
     weighted_similarity,
 )
-from semantic_db.values.similarity import overlap, sequence_similarity
+from semantic_db.values.numbers import full_form, short_form
+from semantic_db.values.ordering import merged_ranking
+from semantic_db.values.similarity import overlap, ranking, sequence_similarity, tidy_score
 
 
 @function("simm", reserved=True, aliases=["ket-simm", "silent-simm", "fast-simm"])
@@ -127,3 +137,161 @@ def subseqn_extract(template: Value, value: Value) -> Value:
         trailing = len(template) - 1 - stars[-1]
         value = value[stars[0] : max(len(value) - trailing, 0)]
     return scale(value, match) if match else ()
+
+
+def _operator_in(value: Value, caller: str) -> str:
+    if (name := first_operator(value)) is None:
+        raise EvaluationError(
+            f"{caller} needs an operator, as |op: age>, not |{first_label(value)}>"
+        )
+    return name
+
+
+def _score(machine: Machine, p: str, q: str) -> float:
+    context = machine.context
+    machine.doubts.note_use(p)
+    machine.doubts.note_use(q)
+    most = max(len(context.holders(p)), len(context.holders(q)), 1)
+    total = fsum(
+        sequence_similarity(machine.answer(p, holder, 1.0), machine.answer(q, holder, 1.0))
+        for holder in context.holders(p, q)
+    )
+    return tidy_score(total / most)
+
+
+@function("grid-simm")
+def grid_simm(machine: Machine, p: Value, q: Value, *, given: Value) -> Kets:
+    """Add up the `simm` of two operators' rules for each ket, over the larger number of holders.
+
+    An input, if there is one, supplies the label.
+
+    sa: before |1: 1> => |on>
+    sa: after |1: 1> => |on>
+    sa: after |1: 2> => |off>
+    sa: grid-simm(|op: before>, |op: after>)
+    0.5|grid-simm>
+    """
+    score = _score(machine, _operator_in(p, "grid-simm"), _operator_in(q, "grid-simm"))
+    return {first_label(given) or "grid-simm": score}
+
+
+@function("similar-grid")
+def similar_grid(machine: Machine, op: Value, *, given: Value) -> Kets:
+    """Rank the operators of the input by their `grid-simm` with another.
+
+    sa: before |1: 1> => |on>
+    sa: after |1: 1> => |on> + |off>
+    sa: similar-grid(|op: before>) (|op: after> + |op: before>)
+    |before> + 0.5|after>
+    """
+    p = _operator_in(op, "similar-grid")
+    return ranking({q: _score(machine, p, q) for q, _ in named_operators(flatten(given))})
+
+
+@function("frequency-class", reserved=True)
+def frequency_class(item: Value, counts: Value) -> Kets:
+    """How many halvings an item's count lies below the largest. An absent item is past the last.
+
+    sa: frequency-class(|owl>, 16|the> + 4|owl> + |hoots>)
+    |number: 2>
+    """
+    known = FrequencyList(flatten(counts))
+    return {f"number: {known.class_of(first_label(item))}": 1.0} if known.counts else {}
+
+
+def _normed(item: Value, counts: Value) -> float:
+    return FrequencyList(flatten(counts)).normed(first_label(item))
+
+
+@function("normed-frequency-class", reserved=True)
+def normed_frequency_class(item: Value, counts: Value) -> Kets:
+    """An item's frequency class on a scale from 1, the most frequent, to 0, absent.
+
+    sa: normed-frequency-class(|owl>, 16|the> + 4|owl> + |hoots>)
+    |number: 0.6>
+    """
+    return {f"number: {full_form(_normed(item, counts))}": 1.0}
+
+
+@function("apply-normed-frequency-class", reserved=True)
+def apply_normed_frequency_class(item: Value, counts: Value) -> Kets:
+    """The item, with its normed frequency class as the coefficient.
+
+    sa: apply-normed-frequency-class(|owl>, 16|the> + 4|owl> + |hoots>)
+    0.6|owl>
+    """
+    return {first_label(item): _normed(item, counts)}
+
+
+@function("ket-nfc")
+def ket_nfc(item: Value, counts: Value) -> Kets:
+    """An item's normed frequency class, as the coefficient of `|nfc>`.
+
+    sa: ket-nfc(|owl>, 16|the> + 4|owl> + |hoots>)
+    0.6|nfc>
+    """
+    return {"nfc": _normed(item, counts)}
+
+
+@function("bhattacharyya")
+def bhattacharyya(a: Value, b: Value, *, given: Value) -> Kets:
+    """Score two values from 0 to 1 by the Bhattacharyya coefficient of their shares.
+
+    An input, if there is one, supplies the label.
+
+    sa: bhattacharyya(2|a> + |b>, |a> + 3|b> + |c>)
+    0.812|bhattacharyya>
+    """
+    return {first_label(given) or "bhattacharyya": sequence_similarity(a, b, coefficient)}
+
+
+@function("bhattacharyya-distance")
+def bhattacharyya_distance(a: Value, b: Value) -> Kets:
+    """Give minus the logarithm of that coefficient, as a label. With no overlap it is infinite.
+
+    sa: bhattacharyya-distance(2|a> + |b>, |a> + 3|b> + |c>)
+    |distance: 0.207809>
+    sa: bhattacharyya-distance(|a>, |b>)
+    |distance: infinite>
+    """
+    return _as_label(distance(sequence_similarity(a, b, coefficient)))
+
+
+@function("word-distance")
+def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
+    """Add the Bhattacharyya distances of two words' `words-left` and of their `words-right`.
+
+    sa: words-left |cat> => |the> + |a>
+    sa: words-left |dog> => |the>
+    sa: words-right |cat> => |drinks>
+    sa: words-right |dog> => |drinks>
+    sa: word-distance(|cat>, |dog>)
+    |distance: 0.346574>
+    """
+    finder = WordFinder(machine)
+    words = (finder.resolve(first_label(each)) for each in (word, other))
+    return _as_label(distance(*finder.sides(*words)))
+
+
+@operator("similar-words", on="sp")
+def similar_words(machine: Machine, words: Kets) -> Kets:
+    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
+
+    The scores for several words are added up, and the best comes first.
+
+    sa: words-right |cat> => |purrs> + |sleeps>
+    sa: words-right |dog> => |barks> + |sleeps>
+    sa: words-right |sun> => 4|shines>
+    sa: similar-words |cat>
+    |cat> + 0.238|dog>
+    """
+
+    def rank(word: str, weight: float) -> Kets:
+        finder = WordFinder(machine)
+        return scale_kets(finder.ranking(finder.resolve(word)), weight)
+
+    return merged_ranking(words, rank)
+
+
+def _as_label(length: float) -> Kets:
+    return {f"distance: {short_form(length, 6) if isfinite(length) else 'infinite'}": 1.0}

@@ -1,76 +1,155 @@
-"""Comparing words by their neighbours, which `load-text` counts."""
+"""Reading labels as words, letters or n-grams, and writing lists as English phrases."""
 
-from math import isfinite
+from collections.abc import Callable, Sequence
+from unicodedata import category
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import function, operator
-from semantic_db.search.words import WordFinder
-from semantic_db.values.bhattacharyya import coefficient, distance
-from semantic_db.values.kets import Kets, Value, first_label, scale_kets
-from semantic_db.values.numbers import short_form
-from semantic_db.values.ordering import merged_ranking
-from semantic_db.values.similarity import sequence_similarity
+from semantic_db.evaluator.parameters import Count, Text
+from semantic_db.evaluator.registry import operator
+from semantic_db.operators.labels import pieces_of
+from semantic_db.values.kets import Kets, Value, add_up, each_ket, first_label
+from semantic_db.values.labels import split_value
+from semantic_db.values.words import folded
+
+_TEXT = "text: "
 
 
-@function("bhattacharyya")
-def bhattacharyya(a: Value, b: Value, *, given: Value) -> Kets:
-    """Score two values from 0 to 1 by the Bhattacharyya coefficient of their shares.
+def _is_letter(character: str) -> bool:
+    """Marks count, since many scripts write their vowels with them."""
+    return category(character)[0] in "LM"
 
-    An input, if there is one, supplies the label.
 
-    sa: bhattacharyya(2|a> + |b>, |a> + 3|b> + |c>)
-    0.812|bhattacharyya>
+def _words(text: str, keeps: Callable[[str], bool], filler: str) -> list[str]:
+    """The lower-case words, once every character that is not kept has become the filler."""
+    text = folded(text)
+    others = {ord(c): filler for c in set(text) if not (keeps(c) or c.isspace())}
+    return text.translate(others).split()
+
+
+def _word_labels(label: str) -> list[str]:
+    words = _words(split_value(label)[1], lambda c: _is_letter(c) or c in "'-", "")
+    return [f"word: {word}" for word in words]
+
+
+def _running_text(label: str) -> str:
+    return label.removeprefix(_TEXT).replace("\\n", " ")
+
+
+@operator("read-text", on="seq", reserved=True)
+def read_text(value: Value) -> list[Kets]:
+    """Make a sequence of the words in each label's value, in lower case and without punctuation.
+
+    sa: read-text |text: Rain, rain!>
+    |word: rain> . |word: rain>
     """
-    return {first_label(given) or "bhattacharyya": sequence_similarity(a, b, coefficient)}
+    return [{word: 1.0} for label, _ in each_ket(value) for word in _word_labels(label)]
 
 
-@function("bhattacharyya-distance")
-def bhattacharyya_distance(a: Value, b: Value) -> Kets:
-    """Give minus the logarithm of that coefficient, as a label. With no overlap it is infinite.
+@operator("read", on="ket")
+def read(label: str, coefficient: float) -> Kets | None:
+    """Add up the words of a `|text: ...>`, in lower case and without punctuation.
 
-    sa: bhattacharyya-distance(2|a> + |b>, |a> + 3|b> + |c>)
-    |distance: 0.207809>
-    sa: bhattacharyya-distance(|a>, |b>)
-    |distance: infinite>
+    sa: read |text: Rain, rain, go away>
+    2|word: rain> + |word: go> + |word: away>
     """
-    return _as_label(distance(sequence_similarity(a, b, coefficient)))
+    if split_value(label)[0] != _TEXT:
+        return None
+    return add_up((word, 1.0) for word in _word_labels(label))
 
 
-@function("word-distance")
-def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
-    """Add the Bhattacharyya distances of two words' `words-left` and of their `words-right`.
+@operator("spell", on="ket")
+def spell(label: str, coefficient: float) -> Kets | None:
+    """Add up the letters of a `|word: ...>`.
 
-    sa: words-left |cat> => |the> + |a>
-    sa: words-left |dog> => |the>
-    sa: words-right |cat> => |drinks>
-    sa: words-right |dog> => |drinks>
-    sa: word-distance(|cat>, |dog>)
-    |distance: 0.346574>
+    sa: spell |word: bee>
+    |letter: b> + 2|letter: e>
     """
-    finder = WordFinder(machine)
-    words = (finder.resolve(first_label(each)) for each in (word, other))
-    return _as_label(distance(*finder.sides(*words)))
+    kind, word = split_value(label)
+    return add_up((f"letter: {letter}", 1.0) for letter in word) if kind == "word: " else None
 
 
-@operator("similar-words", on="sp")
-def similar_words(machine: Machine, words: Kets) -> Kets:
-    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
+@operator("one-gram", on="ket")
+def one_gram(label: str, coefficient: float) -> Kets:
+    """Add up the words of each label, with their case and punctuation.
 
-    The scores for several words are added up, and the best comes first.
-
-    sa: words-right |cat> => |purrs> + |sleeps>
-    sa: words-right |dog> => |barks> + |sleeps>
-    sa: words-right |sun> => 4|shines>
-    sa: similar-words |cat>
-    |cat> + 0.238|dog>
+    sa: one-gram |text: Row, row, row, row>
+    |Row,> + 2|row,> + |row>
     """
-
-    def rank(word: str, weight: float) -> Kets:
-        finder = WordFinder(machine)
-        return scale_kets(finder.ranking(finder.resolve(word)), weight)
-
-    return merged_ranking(words, rank)
+    return add_up((word, 1.0) for word in _running_text(label).split())
 
 
-def _as_label(length: float) -> Kets:
-    return {f"distance: {short_form(length, 6) if isfinite(length) else 'infinite'}": 1.0}
+def _runs(pieces: Sequence[str], glue: str, sizes: Sequence[int], coefficient: float) -> Kets:
+    counts = add_up(
+        (glue.join(pieces[at : at + size]), 1.0)
+        for size in sizes
+        for at in range(len(pieces) - size + 1)
+    )
+    return {run: count * coefficient for run, count in counts.items()}
+
+
+@operator("letter-ngrams", on="ket")
+def letter_ngrams(label: str, coefficient: float, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many characters, for each size. A leading `text: ` is left out.
+
+    sa: letter-ngrams[1, 2] |coco>
+    2|c> + 2|o> + 2|co> + |oc>
+    """
+    return _runs(label.removeprefix(_TEXT), "", (size, *more), coefficient)
+
+
+@operator("word-ngrams", on="ket")
+def word_ngrams(label: str, coefficient: float, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many words, in lower case. A leading `text: ` is left out.
+
+    sa: word-ngrams[2] |Far, far away>
+    |far far> + |far away>
+    """
+    words = _words(_running_text(label), lambda c: _is_letter(c) or c.isalnum() or c in "_'", " ")
+    return _runs(words, " ", (size, *more), coefficient)
+
+
+@operator("ngrams", on="ket")
+def ngrams(label: str, coefficient: float, separator: Text, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many pieces between separators. `""` gives characters.
+
+    sa: ngrams["/", 2] |usr/local/bin>
+    |usr/local> + |local/bin>
+    """
+    return _runs(pieces_of(label, separator), separator, (size, *more), coefficient)
+
+
+@operator("list-to-words", on="sp", reserved=True)
+def list_to_words(kets: Kets) -> Kets:
+    """Join the labels with commas and a last `and`.
+
+    sa: list-to-words (|red> + |green> + |blue>)
+    |red, green and blue>
+    """
+    *others, last = kets or ("",)
+    return {f"{', '.join(others)} and {last}" if others else last: 1.0}
+
+
+@operator("words-to-list", on="ket", reserved=True)
+def words_to_list(label: str, coefficient: float) -> Kets:
+    """Undo `list-to-words`. A label without exactly one ` and ` stays whole.
+
+    sa: words-to-list |red, green and blue>
+    |red> + |green> + |blue>
+    """
+    halves = label.split(" and ")
+    items = [*halves[0].split(", "), halves[1]] if len(halves) == 2 else [label]
+    return add_up((item, coefficient) for item in items)
+
+
+@operator("int-coeffs-to-word", on="ket", reserved=True)
+def int_coeffs_to_word(machine: Machine, label: str, coefficient: float) -> Kets:
+    """Write each coefficient, less its fraction, before the label or its learned `plural`.
+
+    sa: plural |mouse> => |mice>
+    sa: int-coeffs-to-word (3|mouse> + |cat> + 0|sheep>)
+    |3 mice> + |1 cat> + |no sheep>
+    """
+    count = int(coefficient)
+    if count != 1:
+        label = first_label(machine.apply_to("plural", label, coefficient)) or label
+    return {f"{count or 'no'} {label}": 1.0}

@@ -10,6 +10,7 @@ from itertools import islice
 from math import isfinite
 
 from semantic_db.errors import EvaluationError
+from semantic_db.values.numbers import short_coefficient
 from semantic_db.values.rounding import net
 
 Kets = Mapping[str, float]
@@ -45,6 +46,10 @@ def ket(label: str, coefficient: float = 1.0) -> Value:
 
 def yes_or_no(answer: bool) -> Kets:
     return {"yes" if answer else "no": 1.0}
+
+
+def number_ket(number: float) -> Kets:
+    return {f"number: {short_coefficient(number)}": 1.0}
 
 
 def sequence(elements: Iterable[Kets]) -> Value:

@@ -6,7 +6,7 @@ import pytest
 from semantic_db.store.packed.packing import pack
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.operators import matching
+from semantic_db.operators import search as matching
 from semantic_db.output import Output
 from semantic_db.values.infix import are_equal
 from semantic_db.values.kets import sequence

@@ -1,14 +1,91 @@
-"""Changing what is known."""
+"""Asking what is known, and learning, copying and forgetting rules."""
 
 from semantic_db import progress
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown
-from semantic_db.evaluator.parameters import STAR, Op, OpOrStar
+from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.operators.calling import named_operators
+from semantic_db.operators.control import OP_PREFIX, named_operators
 from semantic_db.store.context import Context
-from semantic_db.values.kets import Kets, LazyKets, Value, first_label, flatten
+from semantic_db.store.rules import StoredRule
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, first_label, flatten, scale
+
+
+@operator("supported-ops", on="ket", reserved=True, aliases=["ops"], asks_empty=True)
+def supported_ops(machine: Machine, label: str, coefficient: float) -> Kets:
+    """List the operators that a ket has rules of its own for, in the order they were learned.
+
+    sa: age |Ada> => |36>
+    sa: home |Ada> => |London>
+    sa: supported-ops |Ada>
+    |op: age> + |op: home>
+    """
+    return {OP_PREFIX + op: 1.0 for op in machine.context.operators_of(label)}
+
+
+@operator("rel-kets", on="sp", aliases=["relevant-kets"], asks_bare=True)
+def rel_kets(machine: Machine, kets: Kets, op: OpOrStar, *more: OpOrStar) -> Kets:
+    """List the kets that have a rule for every one of the operators. `*` means any rule.
+
+    Given an input, it keeps those of the input's kets, with coefficients of at most 1. An input
+    that comes out empty gives `|>`; only a written `|>` is the same as none.
+
+    sa: age |Ada> => |36>
+    sa: age |Bo> => |9>
+    sa: rel-kets[age]
+    |Ada> + |Bo>
+    """
+    context = machine.context
+    ops = [each for each in (op, *more) if each != STAR]
+    if "" in kets:
+        return context.holders(*ops)
+
+    def is_holder(label: str) -> bool:
+        if not ops:
+            return bool(context.operators_of(label))
+        return all(context.get(each, label) for each in ops)
+
+    return {label: min(c, 1.0) for label, c in kets.items() if c > 0 and is_holder(label)}
+
+
+@operator("starts-with", on="sp", reserved=True, asks_bare=True)
+def starts_with(machine: Machine, kets: Kets) -> Kets:
+    """List the kets with a rule whose label starts with this one. With no input, list them all.
+
+    An input that comes out empty gives `|>`; only a written `|>` is the same as none.
+
+    sa: legs |bird: wren> => |2>
+    sa: legs |bug: ant> => |6>
+    sa: starts-with |bird: >
+    |bird: wren>
+    """
+    from semantic_db.kernels.substrings import with_prefixes
+
+    if not kets:
+        return {}
+    known = machine.context.holders()
+    return known if "" in kets else with_prefixes(known, list(kets))
+
+
+@operator("borrow-from-context", on="seq")
+def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> Value:
+    """Give what `op` says in another context. Whatever it learns on the way, it learns there.
+
+    sa: |context> => |atlas>
+    sa: capital |Chad> => |N'Djamena>
+    sa: |context> => |diary>
+    sa: borrow-from-context[atlas, capital] |Chad>
+    |N'Djamena>
+    """
+    knowledge = machine.knowledge
+    if name not in knowledge.contexts:
+        machine.doubts.warn_of_missing_context(name)
+        return EMPTY
+    with knowledge.visiting(name):
+        machine.doubts.note_use(op)
+        return machine.apply(op, value)
 
 
 @operator("find-inverse", on="none")
@@ -192,3 +269,52 @@ def load_file(machine: Machine, label: str, coefficient: float) -> Kets:
     """
     machine.load_file(label)
     return {"load-file": 1.0}
+
+
+@function("clone", reserved=True)
+def clone(machine: Machine, originals: Value, copies: Value) -> Kets:
+    """Give each of the copies every rule of the originals, replacing rules of the same name.
+
+    Plain rules are multiplied by the original's coefficient. Stored rules are copied unevaluated.
+
+    sa: needs |scone> => 2|flour> + |milk>
+    sa: clone(3|scone>, |loaf>)
+    |clone>
+    sa: needs |loaf>
+    6|flour> + 3|milk>
+    """
+    labels = flatten(copies)
+    for original, coefficient in flatten(originals).items():
+        for op, rule in machine.context.rules_of(original):
+            copy = rule if isinstance(rule, StoredRule) else scale(rule, coefficient)
+            for label in labels:
+                machine.learn(op, label, copy)
+    return {"clone": 1.0}
+
+
+@operator("copy", on="seq")
+def copy_(machine: Machine, value: Value, op: Op, dest: Op) -> Kets:
+    """Give each label its own `op` rule, unevaluated, under the name `dest` as well.
+
+    The number in the result counts the labels, whether or not they had such a rule.
+
+    sa: home |Ada> => |London>
+    sa: copy[home, born] (|Ada> + |Bo>)
+    |Copied 2 rules.>
+    sa: born |Ada>
+    |London>
+    """
+    labels = flatten(value)
+    rules = {label: rule for label in labels if (rule := machine.context.get(op, label))}
+    if any(isinstance(rule, StoredRule) for rule in rules.values()):
+        check_stored_name(dest)
+    for label, rule in rules.items():
+        machine.learn(dest, label, rule)
+    return {f"Copied {len(labels)} rules.": 1.0}
+
+
+def check_stored_name(op: str) -> None:
+    if not is_operator_name(op):
+        raise EvaluationError(
+            f"a stored rule for {op!r} could not be saved, because that is not an operator's name"
+        )
