@@ -2,18 +2,23 @@
 
 import os
 import textwrap
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, Literal
+from threading import RLock
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
 from semantic_db.errors import EvaluationError, FaultyFileError
+from semantic_db.evaluator.registry import Scope, Work
+from semantic_db.extending import declare_function, declare_operator
 from semantic_db.files.formats import ReadOptions
 from semantic_db.files.results import result_from_python, write_result
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.search import Finder, Match, Matches
+from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.public import (
@@ -30,10 +35,23 @@ if TYPE_CHECKING:
     from semantic_db.pictures import Graph
 
 FileName = str | os.PathLike[str]
+Result = TypeVar("Result")
+Given = ParamSpec("Given")
+
+
+def _locked(
+    method: Callable[Concatenate["SemanticDB", Given], Result],
+) -> Callable[Concatenate["SemanticDB", Given], Result]:
+    @wraps(method)
+    def holding_lock(self: "SemanticDB", /, *given: Given.args, **keywords: Given.kwargs) -> Result:
+        with self._lock:
+            return method(self, *given, **keywords)
+
+    return holding_lock
 
 
 class SemanticDB:
-    """A set of contexts and their rules. Two of these share nothing.
+    """A set of contexts and their rules. Two of these share nothing, and threads take turns.
 
     Every failure is a `SemanticDBError`. `seed` fixes what the random built-ins draw. A likely
     mistake, such as an unknown operator, is a `SemanticDBWarning`, or with `strict` an error.
@@ -43,21 +61,69 @@ class SemanticDB:
         self, *, seed: int | None = None, strict: bool = False, output: Output | None = None
     ) -> None:
         self.session = Session(output or LibraryOutput(), seed, strict)
+        self._lock = RLock()
 
+    @_locked
     def __repr__(self) -> str:
         rules = self.session.machine.context.rule_count()
         return f"<SemanticDB in context {self.context!r} with {rules:,} rules>"
 
     @property
+    @_locked
     def context(self) -> str:
         """The name of the current context. Setting it switches, and creates it if need be."""
         return self.session.machine.context.name
 
     @context.setter
+    @_locked
     def context(self, name: str) -> None:
         knowledge = self.session.machine.knowledge
         self.session.change(f"context {name}", lambda: knowledge.switch(checked_label(name)))
 
+    @_locked
+    def contexts(self) -> list[str]:
+        """The names of the contexts, oldest first."""
+        return list(self.session.machine.knowledge.contexts)
+
+    @_locked
+    def operators(self) -> list[str]:
+        """The operators that have rules in this context, and then its functions."""
+        context = self.session.machine.context
+        names = dict.fromkeys([*context.operators(), *(name for name, _ in context.functions)])
+        learned = context.changed_since(-1)
+        return [name for name in names if name in learned]
+
+    @_locked
+    def kets(self, op: str | None = None) -> list[str]:
+        """The labels that have a rule of their own for `op`, or for any operator."""
+        context = self.session.machine.context
+        ops = [] if op is None else [checked_label(op)]
+        labels = list(context.holders(*ops))
+        if CONTEXT_LABEL in labels and all(
+            is_bookkeeping(each, CONTEXT_LABEL)
+            for each in ops or context.operators_of(CONTEXT_LABEL)
+        ):
+            labels.remove(CONTEXT_LABEL)
+        return labels
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep a block's changes as one step for `undo`, or none of them if it raises.
+
+        Other threads wait until the block ends. Transactions may nest.
+        """
+        with self._lock, self.session.machine.knowledge.transaction("transaction"):
+            yield
+
+    def operator(self, *names: str, on: Scope) -> Callable[[Work], Work]:
+        """As `semantic_db.operator`, for this database alone."""
+        return declare_operator(self.session.machine.registry, names, on)
+
+    def function(self, *names: str) -> Callable[[Work], Work]:
+        """As `semantic_db.function`, for this database alone."""
+        return declare_function(self.session.machine.registry, names)
+
+    @_locked
     def run(self, text: str) -> Superposition | KetSequence:
         """Run statements and commands as a script, and give the last value.
 
@@ -73,21 +139,24 @@ class SemanticDB:
                     last = value
         return from_value(last)
 
+    @_locked
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
         """Do `op |label> => value`, so an empty value forgets. The label is taken as it is."""
         rule = checked_label(op), checked_label(label), to_value(value), ":=>"
         self.session.change(f"{op} |{label}> => ...", lambda: self.session.machine.learn(*rule))
 
+    @_locked
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
         machine, name, value = self.session.machine, checked_label(op), to_value(kets)
 
         def apply() -> Value:
-            machine.doubts.note_use(name)
+            machine.warnings.note_use(name)
             return machine.apply(name, value)
 
         return from_value(self.session.change(f"{op} ...", apply))
 
+    @_locked
     def similar(
         self,
         name: str,
@@ -112,11 +181,13 @@ class SemanticDB:
             lambda: Matches(finder.matches(finder.resolve(checked_label(name)), top, why))
         )
 
+    @_locked
     def export(self, result: KetsLike | KetSequence | list[Match], file: FileName) -> None:
         """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
         files, rows = self.session.files, result_from_python(result)
         self.session.machine.guarded(lambda: write_result(files, os.fspath(file), rows))
 
+    @_locked
     def load(
         self,
         file: FileName,
@@ -135,6 +206,7 @@ class SemanticDB:
             f"load {name}", lambda: self.session.files.load(name, options), FaultyFileError
         )
 
+    @_locked
     def load_text(
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
     ) -> None:
@@ -144,6 +216,7 @@ class SemanticDB:
         files, name = self.session.files, os.fspath(file)
         self.session.change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
 
+    @_locked
     def draw(
         self,
         file: FileName | None = None,
@@ -162,6 +235,7 @@ class SemanticDB:
             machine.guarded(lambda: save_picture(self.session.files, os.fspath(file), graph))
         return graph
 
+    @_locked
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
     ) -> None:
@@ -171,6 +245,7 @@ class SemanticDB:
             lambda: self.session.files.save(os.fspath(file), multi, chosen)
         )
 
+    @_locked
     def learn_frame(self, frame: Any, *, edges: str | None = None) -> None:
         """Learn a pandas or polars DataFrame as `load` learns a table.
 
@@ -180,6 +255,7 @@ class SemanticDB:
 
         self.session.change("learn_frame", lambda: learn_frame(self.session.machine, frame, edges))
 
+    @_locked
     def learn_matrix(
         self, op: str, matrix: Any, rows: Iterable[object], columns: Iterable[object] | None = None
     ) -> None:
@@ -194,6 +270,7 @@ class SemanticDB:
             lambda: learn_matrix(self.session.machine, op, matrix, rows, columns),
         )
 
+    @_locked
     def learn_graph(
         self, graph: Any, op: str | None = None, *, weight: str | None = "weight"
     ) -> None:
@@ -206,18 +283,21 @@ class SemanticDB:
         machine = self.session.machine
         self.session.change("learn_graph", lambda: learn_graph(machine, graph, op, weight))
 
+    @_locked
     def to_pandas(self, ops: str | Iterable[str] | None = None) -> Any:
         """A DataFrame of the facts of `ops`, or of all: subject, operator, object, coefficient."""
         from semantic_db.conversions.frames import to_pandas
 
         return self.session.machine.guarded(lambda: to_pandas(self.session.machine, ops))
 
+    @_locked
     def to_polars(self, ops: str | Iterable[str] | None = None) -> Any:
         """As `to_pandas`, for polars."""
         from semantic_db.conversions.frames import to_polars
 
         return self.session.machine.guarded(lambda: to_polars(self.session.machine, ops))
 
+    @_locked
     def to_matrix(self, op: str, *, square: bool = False) -> tuple[Any, list[str], list[str]]:
         """An operator as a scipy `csr_array`, with the labels of its rows and of its columns.
 
@@ -227,6 +307,7 @@ class SemanticDB:
 
         return self.session.machine.guarded(lambda: to_matrix(self.session.machine, op, square))
 
+    @_locked
     def to_networkx(self, ops: str | Iterable[str] | None = None, *, directed: bool = True) -> Any:
         """A multigraph with an edge for each fact, keyed by its operator and with a `weight`."""
         from semantic_db.conversions.graphs import to_networkx

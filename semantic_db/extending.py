@@ -4,14 +4,13 @@ import inspect
 from collections.abc import Callable, Sequence
 from functools import cached_property, wraps
 from numbers import Real
+from threading import Lock
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind
-from semantic_db.evaluator.registry import REGISTRY, Builtin, Work
-from semantic_db.evaluator.scopes import Scope
-from semantic_db.evaluator.staleness import forget_compiled_rules
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Registry, Scope, Work
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.values.kets import Value, flatten
 from semantic_db.values.public import (
@@ -33,6 +32,7 @@ _INPUTS = {
     "seq": ["a KetSequence"],
     "none": [],
 }
+_DECLARING = Lock()
 _AS_WRITTEN = Kind("a number or text", lambda p: p.text if p.number is None else p.number)
 
 
@@ -41,14 +41,22 @@ def operator(*names: str, on: Scope) -> Callable[[Work], Work]:
 
     Its further arguments are the operator's `[parameters]`. Declaring a name again replaces it.
     """
-    if on not in get_args(Scope):
-        raise EvaluationError(f"on must be one of {', '.join(map(repr, _INPUTS))}, not {on!r}")
-    return _declarer(names, on)
+    return declare_operator(REGISTRY, names, on)
 
 
 def function(*names: str) -> Callable[[Work], Work]:
     """Make a Python function callable as `name(A, ...)`. A keyword-only `given` gets its input."""
-    return _declarer(names, None)
+    return declare_function(REGISTRY, names)
+
+
+def declare_operator(registry: Registry, names: Sequence[str], on: Scope) -> Callable[[Work], Work]:
+    if on not in get_args(Scope):
+        raise EvaluationError(f"on must be one of {', '.join(map(repr, _INPUTS))}, not {on!r}")
+    return _declarer(registry, names, on)
+
+
+def declare_function(registry: Registry, names: Sequence[str]) -> Callable[[Work], Work]:
+    return _declarer(registry, names, None)
 
 
 class _Added(Builtin):
@@ -78,7 +86,7 @@ class _Added(Builtin):
     def rest(self) -> str | None:
         return self._signature.rest[0].name if self._signature.rest else None
 
-    @property
+    @cached_property
     def arities(self) -> range:
         slots = self._signature.slots
         return range(sum(slot.default is Slot.empty for slot in slots), len(slots) + 1)
@@ -126,17 +134,21 @@ def _kind(name: str, slot: Slot) -> Kind:
     raise EvaluationError(f"the parameter {slot.name} of {name} must be a str, int or float")
 
 
-def _declarer(names: Sequence[str], scope: Scope | None) -> Callable[[Work], Work]:
+def _declarer(
+    registry: Registry, names: Sequence[str], scope: Scope | None
+) -> Callable[[Work], Work]:
     if not names or not all(isinstance(name, str) for name in names):
         raise EvaluationError('give the name as text, as in @function("my-name")')
     for name in names:
         if not name or not is_operator_name(name):
             raise EvaluationError(f"{name!r} is not a name that the language can read")
-        if not all(isinstance(builtin, _Added) for builtin in REGISTRY.named(name)):
+        if not all(isinstance(builtin, _Added) for builtin in registry.named(name)):
             raise EvaluationError(f"{name} is already a built-in; choose another name")
 
     def declare(work: Work) -> Work:
-        _register(_Added(tuple(names), (), _adapted(names[0], work, scope), scope))
+        added = _Added(tuple(names), (), _adapted(names[0], work, scope), scope)
+        with _DECLARING:
+            registry.replace(added)
         return work
 
     return declare
@@ -186,12 +198,3 @@ def _internal(name: str, result: Any, scope: Scope | None) -> str | float | Valu
         return to_value(() if result is None else result)
     except EvaluationError as fault:
         raise EvaluationError(f"{name} gave a result that cannot be used: {fault}") from None
-
-
-def _register(added: Builtin) -> None:
-    """Add it in place of the earlier operator, or function, of its name."""
-    for earlier in {builtin for name in added.names for builtin in REGISTRY.named(name)}:
-        if (earlier.scope is None) == (added.scope is None):
-            REGISTRY.remove(earlier)
-    REGISTRY.add(added)
-    forget_compiled_rules()

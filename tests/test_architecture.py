@@ -28,7 +28,7 @@ LAYERS = [
         "evaluator",
         "pictures",
     ),
-    *("operators", "files", "conversions", "commands", "database", "extending"),
+    *("operators", "files", "conversions", "commands", "extending", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]
 

@@ -29,7 +29,7 @@ def no_plan(*arguments):
 
 
 # No table, no scanner and no plan: every statement is parsed, and every ket evaluated.
-DICTS = {**settings(*[sys.maxsize] * 5), "evaluator.batches._Runner": no_plan}
+DICTS = {**settings(*[sys.maxsize] * 5), "evaluator.plans._Runner": no_plan}
 ARRAYS = settings(1, 2, 1, 1, 0)
 # Small jobs stay in dicts, so edits pile up over the arrays.
 MIXED = settings(9, 3, 1, 9, 6)

@@ -14,8 +14,9 @@ from semantic_db.cli.arguments import (
 from semantic_db.commands.registry import Invocation, is_refused_in_files, recognise
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
-from semantic_db.evaluator.checking import Checker, position
+from semantic_db.evaluator.checks import Checker, position
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
+from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.files.formats import Format, Reading, ReadOptions
 from semantic_db.files.manager import expanded, explained
 from semantic_db.files.sw.reader import is_worth_scanning
@@ -38,7 +39,7 @@ def main(arguments: list[str]) -> int:
     add_strict_option(parser)
     add_reading_options(parser)
     options = parser.parse_intermixed_args(arguments)
-    output, checker = Output(), Checker()
+    output, checker = Output(), Checker(REGISTRY)
     reader = _Reader(checker, output, options.script, reading_options(options))
     for name in options.files:
         reader.check_file(name)

@@ -10,7 +10,7 @@ from semantic_db.commands.registry import COMMANDS, Argument, Command, command
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator import reference
-from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.evaluator.registry import Registry
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
 
 _WIDTH = 80
@@ -36,7 +36,8 @@ def help_(session: Session, name: Argument | None = None) -> None:
     sa: help load
     sa: help shortest path
     """
-    session.output.print_lines((_answer(name.text) if name else _overview()).split("\n"))
+    text = _answer(session.machine.registry, name.text) if name else _overview()
+    session.output.print_lines(text.split("\n"))
 
 
 @command("usage", "usage NAME")
@@ -45,14 +46,15 @@ def usage(session: Session, names: Argument | None = None) -> None:
 
     sa: usage select, reverse
     """
+    registry = session.machine.registry
     if names is None:
-        session.output.print_lines(reference.listing().split("\n"))
+        session.output.print_lines(reference.listing(registry).split("\n"))
         return
     descriptions = []
     for name in names.text.replace(",", " ").split():
-        if not (builtins := REGISTRY.named(name)):
-            advice = did_you_mean(closest(name, REGISTRY.names())) or "; usage lists them"
-            if any(name in page.names for page in _pages()):
+        if not (builtins := registry.named(name)):
+            advice = did_you_mean(closest(name, registry.names())) or "; usage lists them"
+            if any(name in page.names for page in _pages(registry)):
                 advice = f"; try help {name}"
             raise EvaluationError(f"there is no built-in called {name}{advice}")
         descriptions += [reference.describe(builtin, name) for builtin in builtins]
@@ -76,15 +78,15 @@ def _overview() -> str:
     return "\n\n".join([OVERVIEW, _columns(rows, "", 15), _columns(more, "", 15)])
 
 
-def _answer(asked: str) -> str:
+def _answer(registry: Registry, asked: str) -> str:
     asked = " ".join(asked.strip("\"'").split())
-    pages = _pages()
+    pages = _pages(registry)
     # A built-in may be asked for as it is written, and anything in capitals.
     for name in (asked, re.split(r"[\[(]", asked)[0].lower()):
         texts = [page.text for page in pages if name in page.names]
-        if name in REGISTRY.names():
+        if name in registry.names():
             texts = [text for text in texts if text]
-            texts += [reference.describe(builtin, name) for builtin in REGISTRY.named(name)]
+            texts += [reference.describe(builtin, name) for builtin in registry.named(name)]
         if texts:
             return "\n\n".join(texts)
     names = [name for page in pages for name in page.names]
@@ -114,19 +116,21 @@ def _search(asked: str, pages: list[Page]) -> list[Page]:
     return [page for score, page in scored if score[0] == most > 0]
 
 
-def _pages() -> list[Page]:
+def _pages(registry: Registry) -> list[Page]:
     """Everything that has help. A built-in's text is left empty: it depends on the name asked."""
     commands = [_command_page(each) for each in COMMANDS if each.summary]
     commands.sort(key=lambda page: page.names[0])
     builtins = [
         Page(each.names, each.spellings(each.names[0])[0], reference.documentation(each)[0], "")
-        for each in REGISTRY.builtins
+        for each in registry.builtins
     ]
     listings = [
         Page(("commands",), "commands", "Every command.", _columns(p.row for p in commands)),
-        Page(("built-ins", "builtins"), "built-ins", "Every built-in.", reference.listing()),
+        Page(
+            ("built-ins", "builtins"), "built-ins", "Every built-in.", reference.listing(registry)
+        ),
     ]
-    return [*_topic_pages(), *commands, *builtins, *listings, *_family_pages()]
+    return [*_topic_pages(), *commands, *builtins, *listings, *_family_pages(registry)]
 
 
 def _topic_pages() -> Iterator[Page]:
@@ -142,9 +146,9 @@ def _command_page(each: Command) -> Page:
     return Page((*plain, *map(_word, each.forms)), ", ".join(each.forms), description, text)
 
 
-def _family_pages() -> Iterator[Page]:
+def _family_pages(registry: Registry) -> Iterator[Page]:
     """A page for each of the headings under which `usage` lists the built-ins."""
-    for topic, builtins in reference.by_topic():
+    for topic, builtins in reference.by_topic(registry):
         name = topic.replace("_", "-")
         rows = _columns((each.names[0], reference.summary(each)) for each in builtins)
         yield Page((name, topic), name, "A family of built-ins.", f"Built-ins: {name}\n{rows}")

@@ -7,7 +7,6 @@ import re
 from collections.abc import Iterator
 
 from semantic_db.commands.registry import COMMANDS, is_command, recognise
-from semantic_db.evaluator.doubts import Taught
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import OP_PREFIXES, is_unknown, uses_in
 from semantic_db.search.near_labels import near_label
@@ -34,7 +33,7 @@ class Hints:
         if self._searches >= _SEARCHES_IN_A_PIPE and not output.interactive:
             return
         # A warning has explained the answer already.
-        asked = [] if has_warned else _asked_labels(context, query)
+        asked = [] if has_warned else _asked_labels(self._machine, query)
         unknown_labels = [each for each in asked if not context.operators_of(each[0])]
         self._searches += bool(unknown_labels)
 
@@ -47,19 +46,19 @@ class Hints:
             output.note(note)
 
 
-def nearly_a_command(context: Context, query: tree.Query) -> str | None:
+def nearly_a_command(machine: Machine, query: tree.Query) -> str | None:
     """What to say of a query that starts with a slip for a command."""
     match query.expression:
-        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if not context.count(op):
-            return mistyped_command(context, query.line.text)
+        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if not machine.context.count(op):
+            return mistyped_command(machine, query.line.text)
     return None
 
 
-def mistyped_command(context: Context, text: str) -> str | None:
+def mistyped_command(machine: Machine, text: str) -> str | None:
     """What to say of a line that would be a command but for a slip."""
     text = without_comment(text)
     word = re.split(r"[ \t\[]", text)[0]
-    taught = Taught(context)
+    taught = machine.warnings.taught
     if not is_unknown(word, taught) or misspelt(word, taught):
         return None
     rest = text[len(word) :]
@@ -100,13 +99,16 @@ def _labels(node: tree.Node) -> Iterator[str]:
             yield from (label for kets in each.value for label in kets)
 
 
-def _asked_labels(context: Context, query: tree.Query) -> Iterator[tuple[str, list[str]]]:
+def _asked_labels(machine: Machine, query: tree.Query) -> Iterator[tuple[str, list[str]]]:
     """Each written label that learned operators are applied to, with the nearest of them."""
+    context = machine.context
     for term in tree.walk(query):
         if not isinstance(term, tree.Term):
             continue
         for operator in reversed(term.operators):
-            ops = [use.name for use in uses_in(operator) if context.count(use.name)]
+            ops = [
+                use.name for use in uses_in(machine.registry, operator) if context.count(use.name)
+            ]
             operands = [term.operand] if term.operand else []
             if isinstance(operator, tree.Call):
                 ops += [operator.name] * bool(context.count(operator.name))

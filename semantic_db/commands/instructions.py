@@ -6,6 +6,7 @@ from contextlib import suppress
 from semantic_db.commands.hints import mistyped_command
 from semantic_db.commands.registry import Invocation, recognise
 from semantic_db.errors import ParseError
+from semantic_db.evaluator.machine import Machine
 from semantic_db.store.context import Context
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry
@@ -16,7 +17,7 @@ Instruction = tree.Statement | Invocation
 _HELP_ON_ARROW = re.compile(r"([ \t]*help[ \t]+)((?:[-+.#!_]|:\.?)?=>)[ \t]*")
 
 
-def read_instruction(context: Context, entry: Entry) -> Instruction:
+def read_instruction(machine: Machine, entry: Entry) -> Instruction:
     line = entry.line
     if not entry.body and (arrow := _HELP_ON_ARROW.fullmatch(line.text)):
         line = line._replace(text=f'{arrow[1]}"{arrow[2]}"')
@@ -24,7 +25,7 @@ def read_instruction(context: Context, entry: Entry) -> Instruction:
         return recognise(line) or parse(entry)
     except ParseError:
         is_statement = "|" in line.text or "=>" in line.text
-        if not is_statement and (hint := mistyped_command(context, line.text)):
+        if not is_statement and (hint := mistyped_command(machine, line.text)):
             raise ParseError(hint, line, len(line.text) - len(line.text.lstrip())) from None
         raise
 

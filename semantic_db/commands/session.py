@@ -11,7 +11,6 @@ from semantic_db.commands.hints import Hints, nearly_a_command
 from semantic_db.commands.instructions import Instruction, as_meant, read_instruction
 from semantic_db.commands.registry import Argument, Invocation, is_refused_in_files
 from semantic_db.errors import SemanticDBError
-from semantic_db.evaluator import staleness
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.manager import FileManager
 from semantic_db.output import Output
@@ -37,7 +36,6 @@ class Session:
         self.machine = Machine(output, seed, strict)
         self.files = FileManager(self.machine, is_refused_in_files)
         self.machine.load_file = self.files.load_ordinary
-        staleness.watch(self.machine)
         self.hints = Hints(self.machine)
         self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
         self.shows_times = True
@@ -52,7 +50,7 @@ class Session:
         self.last_statement = None
 
     def read(self, entry: Entry) -> Instruction:
-        return read_instruction(self.machine.context, entry)
+        return read_instruction(self.machine, entry)
 
     def read_all(self, entries: Iterable[Entry]) -> list[Instruction]:
         """Read a whole script, so that a mistake anywhere stops it before anything has run."""
@@ -72,7 +70,7 @@ class Session:
     def explain_empty(self, instruction: Instruction) -> None:
         """After something typed gave `|>`, name the slip that is the likely cause, if any."""
         if isinstance(query := as_meant(self.machine.context, instruction), tree.Query):
-            has_warned = self.machine.doubts.count > self._warnings_before
+            has_warned = self.machine.warnings.count > self._warnings_before
             self.hints.explain_empty(with_default_ket(query, self.default_ket), has_warned)
 
     def change(
@@ -88,14 +86,14 @@ class Session:
             return self.machine.guarded(lambda: work(self, *arguments), instruction.line)
         self.last_statement = instruction
         for message, line in order_surprises(instruction):
-            self.machine.guarded(partial(self.machine.doubts.warn, message), line)
-        self._warnings_before = self.machine.doubts.count
+            self.machine.guarded(partial(self.machine.warnings.warn, message), line)
+        self._warnings_before = self.machine.warnings.count
         if not isinstance(instruction, tree.Question):
             self.machine.run(instruction)
             return None
         slip = None
         if isinstance(instruction, tree.Query):
-            slip = nearly_a_command(self.machine.context, instruction)
+            slip = nearly_a_command(self.machine, instruction)
             instruction = with_default_ket(instruction, self.default_ket)
         self.last_value = with_room_for_frames(lambda: self.machine.run(instruction, slip) or EMPTY)
         return self.last_value

@@ -11,7 +11,7 @@ from prompt_toolkit.styles import Style
 from semantic_db.commands.registry import recognise
 from semantic_db.console.cursor import is_in_body
 from semantic_db.errors import Line
-from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.evaluator.registry import Registry
 
 # Text on the terminal's own background has a middle tone, which reads on black and on white.
 ON_ANY_BACKGROUND = {
@@ -47,29 +47,32 @@ STYLE = Style.from_dict(
 class ConsoleLexer(Lexer):
     """The language's colours, with commands and built-ins told apart from other names."""
 
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
+
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         lines = document.lines
-        return lambda row: _line(lines[row], lines[:row]) if lines[row] else []
+        return lambda row: _line(self._registry, lines[row], lines[:row]) if lines[row] else []
 
 
-def _line(text: str, above: list[str]) -> StyleAndTextTuples:
+def _line(registry: Registry, text: str, above: list[str]) -> StyleAndTextTuples:
     invocation = recognise(Line("", 0, text))
     if invocation is None or is_in_body(above):
-        return list(_code(text))
+        return list(_code(registry, text))
     if not invocation.arguments:
         words, dashes, remark = text.partition(" --")
-        return [("class:pygments.keyword", words), *_code(dashes + remark)]
+        return [("class:pygments.keyword", words), *_code(registry, dashes + remark)]
     column = invocation.arguments[0].column
     is_code = any(re.search("EXPR|TEXT", form) for form in invocation.command.forms)
-    argument = _code(text[column:]) if is_code or "|" in text else [("", text[column:])]
+    argument = _code(registry, text[column:]) if is_code or "|" in text else [("", text[column:])]
     return [("class:pygments.keyword", text[:column]), *argument]
 
 
-def _code(text: str) -> Iterator[tuple[str, str]]:
+def _code(registry: Registry, text: str) -> Iterator[tuple[str, str]]:
     # Pygments is not needed until there is something to colour.
     from semantic_db.syntax.lexer import SwLexer
 
     for _, token, piece in SwLexer().get_tokens_unprocessed(text):
-        is_builtin = token == ("Name", "Function") and REGISTRY.named(piece)
+        is_builtin = token == ("Name", "Function") and registry.named(piece)
         kind = "name.builtin" if is_builtin else ".".join(token).lower()
         yield f"class:pygments.{kind}", piece

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import lru_cache
 from threading import Lock
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from semantic_db.commands.registry import COMMANDS
 from semantic_db.commands.session import Session
 from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
-from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.evaluator.registry import Registry
 from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.syntax.lines import BLANKS, outline
@@ -96,6 +96,10 @@ class ConsoleCompleter(Completer):
             keywords = _BLOCK_LINES if in_body and typed == cursor.word else ()
             yield from _matching(cursor.word, [*keywords, *self._operators(cursor)])
 
+    def _builtins(self) -> list["_Offer"]:
+        registry = self._session.machine.registry
+        return _builtins(registry, registry.version)
+
     def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
         from semantic_db.search.mentions import labels_starting
 
@@ -119,7 +123,7 @@ class ConsoleCompleter(Completer):
         for name, stars in context.functions:
             shown = f"{name}({','.join('*' * stars)})"
             yield _Offer(name + "(" * (stars > 1), shown, "learned function")
-        yield from _builtins()
+        yield from self._builtins()
 
     def _names(self, words: str, typed: str) -> Iterator[Completion]:
         if words == "context":
@@ -129,7 +133,7 @@ class ConsoleCompleter(Completer):
             paths = sorted(shipped_folder("sw-examples").glob("*.sw"))
             return _matching(typed, (_Offer(path.stem, path.stem) for path in paths))
         if words in ("help", "h", "usage"):
-            topics = _builtins()
+            topics = self._builtins()
             if words != "usage":
                 language = [_Offer(names[0], names[0], "topic") for names in TOPICS]
                 topics = [*topics, *_commands(), *language]
@@ -147,11 +151,11 @@ class ConsoleCompleter(Completer):
                 yield _completion(start, _Offer(name, name))
 
 
-def signature(text: str) -> str:
+def signature(registry: Registry, text: str) -> str:
     """How to write the built-in whose brackets are open at the end of the text."""
     cursor = cursor_after(text)
     opening = cursor.owner + cursor.bracket
-    for builtin in REGISTRY.named(cursor.owner):
+    for builtin in registry.named(cursor.owner):
         if forms := [each for each in builtin.spellings(cursor.owner) if each.startswith(opening)]:
             return f"{'  '.join(forms)}  {summary(builtin)}"
     return ""
@@ -193,15 +197,11 @@ def _argument(typed: str) -> tuple[str, str, str]:
     return max(found, key=lambda each: len(each[0]))
 
 
-def _builtins() -> list[_Offer]:
-    return _first_builtins(len(REGISTRY.builtins))
-
-
-@cache
-def _first_builtins(count: int) -> list[_Offer]:
+@lru_cache(maxsize=1)
+def _builtins(registry: Registry, version: int) -> list[_Offer]:
     offers = [
         _Offer(spelling[: len(name) + 1], spelling, summary(builtin))
-        for builtin in REGISTRY.builtins[:count]
+        for builtin in registry.builtins
         for name in builtin.names
         for spelling in builtin.spellings(name)
     ]

@@ -15,7 +15,7 @@ from semantic_db.console.colours import STYLE, ConsoleLexer
 from semantic_db.console.completion import signature
 from semantic_db.console.cursor import is_in_body
 from semantic_db.console.keys import KEYS
-from semantic_db.store.knowledge import Knowledge
+from semantic_db.evaluator.machine import Machine
 from semantic_db.syntax.lines import is_blank
 from semantic_db.text.escapes import harmless
 
@@ -26,8 +26,8 @@ _LONGEST_NAME = 30
 
 
 class Editor:
-    def __init__(self, knowledge: Knowledge, completer: Completer, history: History) -> None:
-        self._knowledge = knowledge
+    def __init__(self, machine: Machine, completer: Completer, history: History) -> None:
+        self._knowledge, self._registry = machine.knowledge, machine.registry
         self._prompts: PromptSession[str] = PromptSession(
             _PROMPT,
             multiline=True,
@@ -37,7 +37,7 @@ class Editor:
             complete_in_thread=True,
             history=history,
             auto_suggest=AutoSuggestFromHistory(),
-            lexer=ConsoleLexer(),
+            lexer=ConsoleLexer(machine.registry),
             style=STYLE,
             include_default_pygments_style=False,
             input_processors=[HighlightMatchingBracketProcessor("()[]{}")],
@@ -59,7 +59,7 @@ class Editor:
             where = "" if context.unsaved_changes else " elsewhere"
             bar += [("class:unsaved", f"unsaved{where}"), ("", " | ")]
         hint = _BODY_HINT if is_in_body(document.lines[:-1]) else _KEYS_HINT
-        return [*bar, ("", signature(document.current_line_before_cursor) or hint)]
+        return [*bar, ("", signature(self._registry, document.current_line_before_cursor) or hint)]
 
 
 def read_plainly(history: History) -> str:

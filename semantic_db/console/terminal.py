@@ -47,7 +47,7 @@ def run_terminal(console: Console) -> None:
     completer = ConsoleCompleter(session)
     read: Callable[[], str] = partial(read_plainly, history)
     if not is_dumb_terminal():
-        read = Editor(session.machine.knowledge, completer, history).read
+        read = Editor(session.machine, completer, history).read
     console.output.message(_BANNER)
     with suppress(EOFError, Quit):
         while True:

@@ -17,7 +17,7 @@ def answers_of(machine: Machine, chain: Sequence[str], kets: Kets) -> "Answers":
 
     An answer that is a sequence is flattened.
     """
-    from semantic_db.evaluator.batches import gathered, planned_answers
+    from semantic_db.evaluator.plans import gathered, planned_answers
 
     return planned_answers(machine, chain, kets) or gathered(
         machine.context, kets, list(map(flatten, _one_by_one(machine, chain, kets)))
@@ -26,7 +26,7 @@ def answers_of(machine: Machine, chain: Sequence[str], kets: Kets) -> "Answers":
 
 def answers_by_position(machine: Machine, op: str, kets: Kets) -> Iterator["Answers"]:
     """The first positions of the answers, then their second positions, and so on."""
-    from semantic_db.evaluator.batches import gathered, planned_answers
+    from semantic_db.evaluator.plans import gathered, planned_answers
 
     if planned := planned_answers(machine, [op], kets):
         yield planned

@@ -1,26 +1,22 @@
-"""Compiles statements and bodies to closures."""
+"""Compiles statements, blocks and bodies to closures."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
-from semantic_db.evaluator.blocks import compile_block
-from semantic_db.evaluator.expressions import Code, ExpressionCompiler, Frame, Selves
+from semantic_db.evaluator.expressions import ExpressionCompiler, Nesting
 from semantic_db.evaluator.operator_names import Use, unknown_among, uses_in
+from semantic_db.evaluator.runtime import SUPPORTED_OPS, Code, Frame, Runtime
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import QUOTED
 from semantic_db.syntax.parser import parse_body
 from semantic_db.text.suggestions import closest, did_you_mean
-from semantic_db.values.kets import EMPTY, Value, each_ket, first_label, flatten, ket
+from semantic_db.values.kets import EMPTY, Value, each_ket, first_label, flatten, ket, sequence
 from semantic_db.values.labels import escape
 from semantic_db.values.printing import show_exact
-
-if TYPE_CHECKING:
-    from semantic_db.evaluator.machine import Machine
-
-__all__ = ["Frame", "compile_body", "compile_top_level"]
+from semantic_db.values.truth import holds
 
 # A statement gives None if it has no value.
 StatementCode = Callable[[Frame], Value | None]
@@ -31,39 +27,46 @@ _Subjects = list[tuple[str, float]]
 _CONTEXT_SWITCH = ("", "context")
 
 
-def compile_top_level(machine: "Machine", statement: tree.Statement) -> StatementCode:
-    """A statement that is typed or stands in a file."""
-    if isinstance(statement, tree.Program):
-        machine.doubts.begin_program(statement)
-    if not isinstance(statement, tree.Learn | tree.Store):
-        return _statement(machine, statement, {})
+def run_top_level(machine: Runtime, statement: tree.Statement) -> Value | None:
+    """Run a statement that is typed or stands in a file."""
     written = statement
     if isinstance(statement, tree.Learn):
-        op, subject, value = statement.op, statement.subject, statement.expression
+        op, subject, arrow, value = (
+            statement.op,
+            statement.subject,
+            statement.arrow,
+            statement.expression,
+        )
         # Outside a body, an empty value forgets.
-        if statement.arrow == "=>" and not (isinstance(value, tree.Literal) and value.value):
-            statement = tree.Learn(op, subject, ":=>", value, statement.line)
-        if isinstance(value, tree.Literal) and isinstance(subject, tree.Literal):
-            return _statement(machine, statement, {})
-    code = _statement(machine, statement, {}, _Guard(machine, written))
-
-    def guarded(frame: Frame) -> Value | None:
-        with machine.doubts.holding():
-            return code(frame)
-
-    return guarded
+        if arrow == "=>" and not (isinstance(value, tree.Literal) and value.value):
+            statement = replace(statement, arrow=(arrow := ":=>"))
+        # Most lines of a file are such rules, and they need no compiling.
+        if isinstance(value, tree.Literal) and isinstance(subject, tree.Literal) and arrow != "-=>":
+            label = first_label(subject.value)
+            machine.learn(op, label, value.value, arrow)
+            return None if op == SUPPORTED_OPS or (op, label) == _CONTEXT_SWITCH else value.value
+    elif isinstance(statement, tree.Program):
+        machine.warnings.begin_program(statement)
+    compiler = ExpressionCompiler(machine, statement.line, {}, Nesting(machine))
+    if not isinstance(written, tree.Learn | tree.Store):
+        return _statement(compiler, statement)(())
+    code = _statement(compiler, statement, _Guard(machine, written))
+    with machine.warnings.holding():
+        return code(())
 
 
 class _Guard:
     """Refuses a top-level rule if an unknown operator makes it learn nothing, or forget."""
 
-    def __init__(self, machine: "Machine", rule: tree.Learn | tree.Store) -> None:
+    def __init__(self, machine: Runtime, rule: tree.Learn | tree.Store) -> None:
         self._machine, self._rule = machine, rule
 
     def check_subjects(self, subjects: _Subjects) -> _Subjects:
-        doubts, rule = self._machine.doubts, self._rule
-        if not subjects and (use := doubts.first_unknown(uses_in(rule.subject))):
-            raise doubts.refusal(use, empty_subject(rule), rule.line)
+        warnings, rule = self._machine.warnings, self._rule
+        if not subjects and (
+            use := warnings.first_unknown(uses_in(self._machine.registry, rule.subject))
+        ):
+            raise warnings.refusal(use, empty_subject(rule), rule.line)
         return subjects
 
     def check_value(self, label: str, value: Value) -> None:
@@ -71,10 +74,10 @@ class _Guard:
         machine, op = self._machine, self._rule.op
         if not value and machine.context.get(op, label) and self._unknown_in_value:
             # Evaluating the value may have taught it.
-            use = machine.doubts.first_unknown(self._unknown_in_value)
+            use = machine.warnings.first_unknown(self._unknown_in_value)
             if use is not None:
                 consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
-                raise machine.doubts.refusal(use, consequence, self._rule.line)
+                raise machine.warnings.refusal(use, consequence, self._rule.line)
 
     def all_or_nothing(self, learn: StatementCode) -> StatementCode:
         """A refusal takes back what the earlier subjects learned."""
@@ -91,7 +94,11 @@ class _Guard:
         rule = self._rule
         if not (isinstance(rule, tree.Learn) and rule.op and rule.arrow == "=>"):
             return []
-        return list(unknown_among(uses_in(rule.expression), self._machine.doubts.taught))
+        return list(
+            unknown_among(
+                uses_in(self._machine.registry, rule.expression), self._machine.warnings.taught
+            )
+        )
 
 
 def empty_subject(rule: tree.Learn | tree.Store) -> str:
@@ -103,20 +110,26 @@ def empty_subject(rule: tree.Learn | tree.Store) -> str:
     return text
 
 
-def compile_body(machine: "Machine", body: tree.Body, stars: int) -> Code:
-    """A ket rule, with no stars, has its ket for a frame; a function, its input and arguments."""
+def compile_body(machine: Runtime, body: tree.Body, stars: int) -> tuple[Code, int]:
+    """Gives the code, and how many calls of it may nest between two looks at the stack.
+
+    A ket rule, with no stars, has its ket for a frame; a function, its input and arguments.
+    """
     suffixes = {"": 1, **{str(n): n for n in range(stars + 1)}} if stars else {"": 0}
     selves = {
         self + suffix: slot for suffix, slot in suffixes.items() for self in ("_self", "__self")
     }
-    return _lines(machine, body.statements, selves)
+    compiler = ExpressionCompiler(machine, body.statements[0].line, selves, Nesting(machine))
+    code = _lines(compiler, body.statements)
+    # Each divides the next and the limit on depth, so no mix of rules can slip past a look.
+    return code, 2 if compiler.nesting.deepest > 4 else 8
 
 
-def _lines(machine: "Machine", statements: Sequence[tree.Statement], selves: Selves) -> Code:
+def _lines(compiler: ExpressionCompiler, statements: Sequence[tree.Statement]) -> Code:
     """Their value is that of the last one which has a value."""
     if len(statements) == 1 and isinstance(first := statements[0], tree.Query):
-        return ExpressionCompiler(machine, first.line, selves).expression(first.expression)
-    lines = [_statement(machine, statement, selves) for statement in statements]
+        return compiler.at(first.line).expression(first.expression)
+    lines = [_statement(compiler.at(statement.line), statement) for statement in statements]
 
     def run_lines(frame: Frame) -> Value:
         result = EMPTY
@@ -129,16 +142,15 @@ def _lines(machine: "Machine", statements: Sequence[tree.Statement], selves: Sel
 
 
 def _statement(
-    machine: "Machine", statement: tree.Statement, selves: Selves, guard: _Guard | None = None
+    compiler: ExpressionCompiler, statement: tree.Statement, guard: _Guard | None = None
 ) -> StatementCode:
-    compiler = ExpressionCompiler(machine, statement.line, selves)
     if isinstance(statement, tree.Query):
         return compiler.expression(statement.expression)
     if isinstance(statement, tree.Program):
-        return _lines(machine, statement.body.statements, selves)
+        return _lines(compiler, statement.body.statements)
     if isinstance(statement, tree.Block):
-        return compile_block(compiler, statement, lambda inner: _lines(machine, inner, selves))
-    if statement.op == "supported-ops":
+        return compiler.nesting.enter(_block, compiler, statement)
+    if statement.op == SUPPORTED_OPS:
         return lambda frame: None
     if isinstance(statement, tree.Store):
         code = _store(compiler, statement, guard)
@@ -159,6 +171,43 @@ def _statement(
     return located
 
 
+def _block(compiler: ExpressionCompiler, block: tree.Block) -> Code:
+    """A loop is a Python loop, and uses no stack."""
+    run = _lines(compiler, block.statements)
+    if isinstance(block, tree.For):
+        return _for(compiler, block, run)
+    condition = compiler.machine.watched_expression(block, compiler.expression(block.condition))
+    if isinstance(block, tree.If):
+        otherwise = _lines(compiler, block.otherwise or ())
+        return lambda frame: run(frame) if holds(condition(frame)) else otherwise(frame)
+
+    def repeat(frame: Frame) -> Value:
+        while holds(condition(frame)):
+            run(frame)
+        return EMPTY
+
+    return repeat
+
+
+def _for(compiler: ExpressionCompiler, block: tree.For, run: Code) -> Code:
+    evaluate = compiler.machine.watched_expression(block, compiler.expression(block.items))
+    learn = compiler.machine.learn
+    op, label = block.binding
+
+    def visit(frame: Frame) -> Value:
+        value = evaluate(frame)
+        if block.keyword == "for":
+            items = (ket(*term) for term in each_ket(value))
+        else:
+            items = (sequence([kets]) for kets in value)
+        for item in items:
+            learn(op, label, item, ":=>")
+            run(frame)
+        return EMPTY
+
+    return visit
+
+
 def _subjects(
     compiler: ExpressionCompiler, subject: tree.Expression, guard: _Guard | None
 ) -> Callable[[Frame], _Subjects]:
@@ -174,7 +223,7 @@ def _subjects(
 def _right_side(compiler: ExpressionCompiler, rule: tree.Learn) -> Code:
     """Its frame has the subject ket on the end."""
     selves = {**compiler.selves, "_self": -1, "_self1": -1}
-    return ExpressionCompiler(compiler.machine, rule.line, selves).expression(rule.expression)
+    return compiler.at(rule.line, selves).expression(rule.expression)
 
 
 def _learn(
@@ -208,31 +257,31 @@ def _take_out(
     evaluate = _right_side(compiler, rule)
 
     def take_out(frame: Frame) -> Value | None:
-        doubts = machine.doubts
-        warnings, has_changed = doubts.count, False
-        doubts.note_use(op, rule.line, rule.line.text.find(op))
+        warnings = machine.warnings
+        warned, has_changed = warnings.count, False
+        warnings.note_use(op, rule.line, rule.line.text.find(op))
         label, value = None, None
         for label, coefficient in subjects(frame):
             value = evaluate((*frame, ket(label, coefficient)))
             has_changed |= machine.take_out(op, label, value)
-        if not (has_changed or machine.is_in_body or doubts.count > warnings):
+        if not (has_changed or machine.is_in_body or warnings.count > warned):
             _warn_of_nothing_taken(machine, op, label, value or EMPTY)
         return value
 
     return take_out
 
 
-def _warn_of_nothing_taken(machine: "Machine", op: str, label: str | None, value: Value) -> None:
-    doubts, consequence = machine.doubts, "nothing was taken out"
+def _warn_of_nothing_taken(machine: Runtime, op: str, label: str | None, value: Value) -> None:
+    warnings, consequence = machine.warnings, "nothing was taken out"
     if label is None or not any(value):
-        doubts.warn(f"{consequence}: the {'subject' if label is None else 'value'} is empty")
+        warnings.warn(f"{consequence}: the {'subject' if label is None else 'value'} is empty")
     elif isinstance(held := machine.context.get(op, label), tuple):
         missing = first_label((flatten(value),))
         near = closest(missing, flatten(held))
         cause = f"{op} |{escape(label)}> does not hold |{escape(missing)}>".lstrip()
-        doubts.warn(f"{consequence}: {cause}{did_you_mean(near and f'|{escape(near)}>')}")
+        warnings.warn(f"{consequence}: {cause}{did_you_mean(near and f'|{escape(near)}>')}")
     else:
-        doubts.warn_of_missing_rule(consequence, [op], label)
+        warnings.warn_of_missing_rule(consequence, [op], label)
 
 
 def _learn_constant_function(

@@ -1,46 +1,70 @@
 """Compiles expressions to closures."""
 
 from collections.abc import Callable, Mapping, Sequence
-from copy import copy
+from functools import partial
 from operator import itemgetter
-from typing import TYPE_CHECKING
+from typing import Any, TypeVar, cast
 
 from semantic_db.errors import Line, SemanticDBError
-from semantic_db.evaluator.binding import as_declared, bind, called_builtin
 from semantic_db.evaluator.operator_names import is_built_in, uses_in, uses_of
-from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Lazy
-from semantic_db.evaluator.scopes import Step, as_value
+from semantic_db.evaluator.registry import Builtin, Form, Lazy, Step, as_value
+from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
 from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
+from semantic_db.recursion import recursive
 from semantic_db.syntax import tree
 from semantic_db.values.builder import Builder
 from semantic_db.values.infix import HOW_TO_COMMENT, INFIX
 from semantic_db.values.kets import EMPTY, Value, ket, scale
 
-if TYPE_CHECKING:
-    from semantic_db.evaluator.machine import Machine
-
-# The values that the selves of a running body stand for, and which self is where in it.
-Frame = tuple[Value, ...]
+Compiled = TypeVar("Compiled", bound=Callable[..., Value])
+# Which self is where in the frame.
 Selves = Mapping[str, int]
-Code = Callable[[Frame], Value]
-OperatorCode = Callable[[Value, Frame], Value]
 
 AS_SUBTRACTION = f"this -- subtracts ({HOW_TO_COMMENT})"
 
-_NO_OPERAND = (None, tree.Ket(""))
+# Deeply nested code looks at the stack once in so many levels, and so does its compiler.
+_LEVELS_PER_LOOK = 8
 # What a built-in that `asks_bare` receives in place of no operand.
 _BARE: Value = ({"": 1.0},)
 
 
+class Nesting:
+    """How deep the compiler is in one statement or body."""
+
+    def __init__(self, machine: Runtime) -> None:
+        self.deepest = 0
+        self._level = 0
+        self._machine = machine
+
+    def enter(self, build: Callable[..., Compiled], *given: Any) -> Compiled:
+        """Compile a part that is one level further in."""
+        level = self._level = self._level + 1
+        self.deepest = max(self.deepest, level)
+        if level % _LEVELS_PER_LOOK:
+            code = build(*given)
+        else:
+            code = cast(Compiled, partial(self._machine.with_room, recursive(build)(*given)))
+        self._level = level - 1
+        return code
+
+
 class ExpressionCompiler:
-    def __init__(self, machine: "Machine", line: Line, selves: Selves) -> None:
+    def __init__(self, machine: Runtime, line: Line, selves: Selves, nesting: Nesting) -> None:
         self.machine = machine
         self.line = line
         self.selves = selves
+        self.nesting = nesting
+        self._registry = machine.registry
+
+    def at(self, line: Line, selves: Selves | None = None) -> "ExpressionCompiler":
+        return ExpressionCompiler(self.machine, line, selves or self.selves, self.nesting)
 
     def expression(self, node: tree.Expression) -> Code:
         if isinstance(node, tree.Literal):
             return _constant(node.value)
+        return self.nesting.enter(self._expression, node)
+
+    def _expression(self, node: tree.Chain | tree.Relation) -> Code:
         if term := tree.only_term(node):
             return self._term(term)
         if isinstance(node, tree.Relation):
@@ -91,24 +115,28 @@ class ExpressionCompiler:
 
     def _subtracted(self, term: tree.Term, code: Callable[..., Value]) -> Callable[..., Value]:
         """After `--`, words that are no operators were most likely meant as a comment."""
-        uses = uses_in(term) if term.symbol == "--" else []
-        if not (uses := [use for use in uses if not is_built_in(use.name)]):
+        uses = uses_in(self._registry, term) if term.symbol == "--" else []
+        if not (uses := [use for use in uses if not is_built_in(self._registry, use.name)]):
             return code
-        knowledge, doubts, line = self.machine.knowledge, self.machine.doubts, self.line
+        knowledge, warnings, line = self.machine.knowledge, self.machine.warnings, self.line
         names = {use.name for use in uses}
 
         def unless_unknown(*given: Value | Frame) -> Value:
-            if not all(map(knowledge.current.count, names)) and (use := doubts.first_unknown(uses)):
-                raise doubts.refusal(use, AS_SUBTRACTION, line)
+            if not all(map(knowledge.current.count, names)) and (
+                use := warnings.first_unknown(uses)
+            ):
+                raise warnings.refusal(use, AS_SUBTRACTION, line)
             return code(*given)
 
         return unless_unknown
 
     def _term(self, term: tree.Term) -> Code:
-        operand = self._operand(term.operand)
-        match self._steps(term.operators, is_bare=term.operand in _NO_OPERAND):
+        operand, written = self._operand(term.operand), _written_value(term.operand)
+        match self._steps(term.operators, is_bare=written == EMPTY):
             case []:
                 return operand
+            case [only] if written is not None:
+                return lambda frame: only(written, frame)
             case [only]:
                 return lambda frame: only(operand(frame), frame)
             case [inner, outer]:
@@ -131,11 +159,11 @@ class ExpressionCompiler:
         """
         steps = []
         top = None
-        for place, node in enumerate(nodes, 1):
-            code = self._operator(node, top, is_bare and place == len(nodes))
+        for position, node in enumerate(nodes, 1):
+            code = self._operator(node, top, is_bare and position == len(nodes))
             steps.append(self.machine.watched(node, code))
             if not isinstance(node, tree.Scalar):
-                top = _leading_kets_needed(node)
+                top = self._leading_kets_needed(node)
         return steps[::-1]
 
     def _operator(self, node: tree.Operator, top: int | None, is_bare: bool) -> OperatorCode:
@@ -145,21 +173,23 @@ class ExpressionCompiler:
                 return lambda value, frame: scale(value, factor)
             case tree.Name():
                 code = self._name(node)
-                return _asked_bare(code, node.name, Form.PLAIN, 0) if is_bare else code
+                return self._asked_bare(code, node.name, Form.PLAIN, 0) if is_bare else code
             case tree.Compound(name, given):
                 code = self._compound(node, top)
-                return _asked_bare(code, name, Form.PARAMETERS, len(given)) if is_bare else code
+                return (
+                    self._asked_bare(code, name, Form.PARAMETERS, len(given)) if is_bare else code
+                )
             case tree.Call():
                 return self._call(node)
             case tree.Bracket(expression):
-                return self._bracket(expression, is_bare)
+                return self.nesting.enter(self._bracket, expression, is_bare)
             case tree.Power():
-                return self._power(node, is_bare)
+                return self.nesting.enter(self._power, node, is_bare)
 
     def _name(self, node: tree.Name) -> OperatorCode:
         machine, line, name = self.machine, self.line, node.name
         builtin = machine.builtin_step(name)
-        if builtin and REGISTRY.is_reserved(name):
+        if builtin and self._registry.is_reserved(name):
             return self._located(builtin, node.column)
         if builtin:
             return self._located(lambda value: machine.apply(name, value), node.column)
@@ -167,7 +197,7 @@ class ExpressionCompiler:
 
         def noted(value: Value) -> Value:
             if not any(value):
-                machine.doubts.note_use(name, line, node.column)
+                machine.warnings.note_use(name, line, node.column)
             return value
 
         def recall(value: Value, frame: Frame) -> Value:
@@ -188,20 +218,24 @@ class ExpressionCompiler:
     def _compound(self, node: tree.Compound, top: int | None) -> OperatorCode:
         def bound() -> Step:
             arity = len(node.parameters)
-            builtin = REGISTRY.find(node.name, Form.PARAMETERS, arity)
+            builtin = self._registry.find(node.name, Form.PARAMETERS, arity)
             if builtin is None:
-                raise REGISTRY.unknown(node.name, Form.PARAMETERS, arity)
-            return bind(builtin, self.machine, builtin.read(node.name, node.parameters), top)
+                raise self._registry.unknown(node.name, Form.PARAMETERS, arity)
+            return builtin.bind(self.machine, builtin.read(node.name, node.parameters), top)
 
         try:
             step = bound()
         except SemanticDBError:
             # A faulty operator is an error only if the evaluation reaches it.
             return self._located(lambda value: bound()(value), node.column)
-        uses = [use for use in uses_of(node) if not is_built_in(use.name)]
+        uses = [
+            use
+            for use in uses_of(self._registry, node)
+            if not is_built_in(self._registry, use.name)
+        ]
         if not uses:
             return self._located(step, node.column)
-        note_use, line = self.machine.doubts.note_use, self.line
+        note_use, line = self.machine.warnings.note_use, self.line
 
         def noting_uses(value: Value, frame: Frame) -> Value:
             for use in uses:
@@ -212,7 +246,7 @@ class ExpressionCompiler:
 
     def _call(self, node: tree.Call) -> OperatorCode:
         machine, line, name = self.machine, self.line, node.name
-        builtin = REGISTRY.find(name, Form.CALL, len(node.arguments))
+        builtin = self._registry.find(name, Form.CALL, len(node.arguments))
         if builtin and builtin.is_lazy:
             return self._located_code(self._lazy_call(node, builtin), node.column)
         arguments = [self.expression(argument) for argument in node.arguments]
@@ -223,7 +257,7 @@ class ExpressionCompiler:
                 node.column,
             )
         # No rule can hide this built-in, so it is called directly.
-        work = as_declared(builtin, machine)
+        work = builtin.as_declared(machine)
         if len(arguments) != 3:
             return self._located_code(
                 lambda value, frame: as_value(work(*[each(frame) for each in arguments])),
@@ -246,10 +280,10 @@ class ExpressionCompiler:
         compiler = self._with_own_self() if builtin.binds_self else self
         arguments = [compiler.expression(argument) for argument in node.arguments]
         outer_self = self._operand(tree.SelfKet("_self"))
-        work, is_reserved = as_declared(builtin, machine), name in builtin.reserved_names
+        work, is_reserved = builtin.as_declared(machine), name in builtin.reserved_names
 
         def call(value: Value, frame: Frame) -> Value:
-            if is_reserved or called_builtin(machine.context, name, len(arguments)):
+            if is_reserved or machine.called_builtin(name, len(arguments)):
                 keywords = {"given": value} if "given" in builtin.keywords else {}
                 return as_value(work(*[_deferred(each, frame) for each in arguments], **keywords))
             # A rule has the name. It takes values, in which |_self> is what it is outside the call.
@@ -262,9 +296,7 @@ class ExpressionCompiler:
     def _with_own_self(self) -> "ExpressionCompiler":
         """For code whose frame has one more value on its end, which `|_self>` stands for."""
         shifted = {name: slot - 1 if slot < 0 else slot for name, slot in self.selves.items()}
-        inner = copy(self)
-        inner.selves = {**shifted, "_self": -1}
-        return inner
+        return self.at(self.line, {**shifted, "_self": -1})
 
     def _bracket(self, node: tree.Expression, is_bare: bool) -> OperatorCode:
         assert not isinstance(node, tree.Literal)
@@ -298,6 +330,21 @@ class ExpressionCompiler:
 
         return repeat
 
+    def _asked_bare(self, code: OperatorCode, name: str, form: Form, arity: int) -> OperatorCode:
+        builtin = self._registry.find(name, form, arity)
+        return (lambda value, frame: code(_BARE, frame)) if builtin and builtin.asks_bare else code
+
+    def _leading_kets_needed(self, node: tree.Operator) -> int | None:
+        if not isinstance(node, tree.Compound):
+            return None
+        builtin = self._registry.find(node.name, Form.PARAMETERS, len(node.parameters))
+        if builtin is None or builtin.needs_first is None:
+            return None
+        try:
+            return builtin.needs_first(*builtin.read(node.name, node.parameters))
+        except SemanticDBError:
+            return None
+
     def _located(self, step: Step, column: int) -> OperatorCode:
         return self._located_code(lambda value, frame: step(value), column)
 
@@ -318,11 +365,6 @@ def _deferred(code: Code, frame: Frame) -> Lazy:
     return lambda *subject: code(frame + subject)
 
 
-def _asked_bare(code: OperatorCode, name: str, form: Form, arity: int) -> OperatorCode:
-    builtin = REGISTRY.find(name, form, arity)
-    return (lambda value, frame: code(_BARE, frame)) if builtin and builtin.asks_bare else code
-
-
 def _in_turn(steps: list[OperatorCode]) -> OperatorCode:
     def apply_in_turn(value: Value, frame: Frame) -> Value:
         for step in steps:
@@ -338,17 +380,12 @@ def _symbols(node: tree.Chain | tree.Relation) -> list[str]:
     return [term.symbol for term in node.terms]
 
 
+def _written_value(operand: tree.Node | None) -> Value | None:
+    """The value of an operand that is one ket, or is left out."""
+    if isinstance(operand, tree.Ket):
+        return ket(operand.label)
+    return EMPTY if operand is None else None
+
+
 def _constant(value: Value) -> Code:
     return lambda frame: value
-
-
-def _leading_kets_needed(node: tree.Operator) -> int | None:
-    if not isinstance(node, tree.Compound):
-        return None
-    builtin = REGISTRY.find(node.name, Form.PARAMETERS, len(node.parameters))
-    if builtin is None or builtin.needs_first is None:
-        return None
-    try:
-        return builtin.needs_first(*builtin.read(node.name, node.parameters))
-    except SemanticDBError:
-        return None

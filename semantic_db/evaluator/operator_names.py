@@ -4,11 +4,11 @@ An operator is named by writing it out, by a `[parameter]`, or by a ket such as 
 """
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
 
 from semantic_db.evaluator.parameters import STAR
-from semantic_db.evaluator.registry import REGISTRY, Builtin, Form
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.syntax import tree
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
@@ -85,34 +85,45 @@ class Use(NamedTuple):
     is_in_ket: bool = False
 
 
-def is_built_in(op: str) -> bool:
+class Vocabulary(Protocol):
+    """It holds the operators that have had a rule, and those that stored rules learn."""
+
+    registry: Registry
+
+    def __contains__(self, op: str) -> bool: ...
+
+    def __iter__(self) -> Iterator[str]: ...
+
+
+def is_built_in(registry: Registry, op: str) -> bool:
     """The nameless operator counts, since every context starts with a rule for it."""
-    return not op or REGISTRY.find(op, Form.PLAIN) is not None
+    return not op or registry.find(op, Form.PLAIN) is not None
 
 
-def is_unknown(op: str, taught: Container[str]) -> bool:
-    """`taught` holds the operators that have had a rule, and those that stored rules learn."""
-    return op not in taught and not is_built_in(op)
+def is_unknown(op: str, taught: Vocabulary) -> bool:
+    return op not in taught and not is_built_in(taught.registry, op)
 
 
-def unknown_operator(op: str, taught: Iterable[str], where: str = "") -> str:
+def unknown_operator(op: str, taught: Vocabulary, where: str = "") -> str:
     """What to say of an unknown operator."""
-    if written := REGISTRY.written(op):
+    if written := taught.registry.written(op):
         return f"{op} has no rules; the built-in is written {written}"
     names = [name for name in taught if name not in (op, ANY_OPERATOR) and name[-1:] != _NUMBER]
     # Anyone may call an operator f without a thought of the built-in F.
-    builtins = [name for name in REGISTRY.names() if len(name) > 1]
+    builtins = [name for name in taught.registry.names() if len(name) > 1]
     near = misspelt(op, [*names, *builtins]) or closest(op, names)
     if near and near not in names:
-        near = REGISTRY.written(near)
+        near = taught.registry.written(near)
     return f"there is no operator {op}{where}{did_you_mean(near)}"
 
 
-def uses_of(node: tree.Node) -> list[Use]:
+def uses_of(registry: Registry, node: tree.Node) -> list[Use]:
     """The operators that this node applies or reads, leaving out the nodes below it."""
     if isinstance(node, tree.Name):
         return [Use(node.name, node.column)]
-    if not isinstance(node, tree.Compound | tree.Call) or not (builtin := builtin_of(node)):
+    if not isinstance(node, tree.Compound | tree.Call) or not (
+        builtin := builtin_of(registry, node)
+    ):
         return []
     given = _given(builtin, node)
     if isinstance(node, tree.Compound):
@@ -128,19 +139,19 @@ def uses_of(node: tree.Node) -> list[Use]:
     return [Use(op, node.column, True) for each in given for op in _named_by(each) if op != STAR]
 
 
-def uses_in(root: tree.Node) -> list[Use]:
+def uses_in(registry: Registry, root: tree.Node) -> list[Use]:
     """The operators that an expression names, from left to right."""
-    uses = (use for node in tree.walk(root) for use in uses_of(node))
+    uses = (use for node in tree.walk(root) for use in uses_of(registry, node))
     return sorted(uses, key=lambda use: use.column)
 
 
-def unknown_among(uses: Iterable[Use], taught: Container[str]) -> Iterator[Use]:
+def unknown_among(uses: Iterable[Use], taught: Vocabulary) -> Iterator[Use]:
     for use in uses:
         if not use.is_in_ket:
             names = [use.name]
         else:
             chain = [] if use.name in taught else use.name.split()
-            names = [name for name in chain if not REGISTRY.named(name)]
+            names = [name for name in chain if not taught.registry.named(name)]
         yield from (Use(name, use.column) for name in names if is_unknown(name, taught))
 
 
@@ -156,7 +167,8 @@ def learned_by(node: tree.Node) -> list[str]:
         case tree.Learn(op) | tree.Store(op) | tree.For(_, (op, _)):
             return [op]
         case tree.Name() | tree.Compound() | tree.Call():
-            builtin = builtin_of(node)
+            # Only supplied built-ins are known to learn.
+            builtin = builtin_of(REGISTRY, node)
             if builtin and (choose := _LEARNS.get(builtin.names[0])):
                 return [
                     op
@@ -175,14 +187,14 @@ def learned_as(op: str) -> tuple[str, str]:
     return op, re.sub(r"(?<=-)[0-9]+\Z", _NUMBER, op)
 
 
-def builtin_of(node: tree.Name | tree.Compound | tree.Call) -> Builtin | None:
+def builtin_of(registry: Registry, node: tree.Name | tree.Compound | tree.Call) -> Builtin | None:
     if isinstance(node, tree.Compound):
-        return REGISTRY.find(node.name, Form.PARAMETERS, len(node.parameters))
+        return registry.find(node.name, Form.PARAMETERS, len(node.parameters))
     if isinstance(node, tree.Name):
-        return REGISTRY.find(node.name, Form.PLAIN)
+        return registry.find(node.name, Form.PLAIN)
     arity = len(node.arguments)
-    called = REGISTRY.find(node.name, Form.CALL, arity)
-    return called or (REGISTRY.find(node.name, Form.PLAIN) if arity == 1 else None)
+    called = registry.find(node.name, Form.CALL, arity)
+    return called or (registry.find(node.name, Form.PLAIN) if arity == 1 else None)
 
 
 def _given(builtin: Builtin, node: tree.Name | tree.Compound | tree.Call) -> Sequence[Any]:

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
-from semantic_db.evaluator.registry import REGISTRY, Builtin
+from semantic_db.evaluator.registry import REGISTRY, Builtin, Registry
 
 
 def documentation(builtin: Builtin) -> tuple[str, str]:
@@ -42,15 +42,15 @@ def entry(forms: Sequence[str], parts: Sequence[str]) -> str:
     return "   ".join(forms) + "\n" + textwrap.indent("\n\n".join(paragraphs), "  ")
 
 
-def by_topic() -> list[tuple[str, list[Builtin]]]:
-    ordered = sorted(REGISTRY.builtins, key=lambda each: (each.topic, each.names[0].lower()))
+def by_topic(registry: Registry) -> list[tuple[str, list[Builtin]]]:
+    ordered = sorted(registry.builtins, key=lambda each: (each.topic, each.names[0].lower()))
     return [(topic, list(group)) for topic, group in groupby(ordered, lambda each: each.topic)]
 
 
-def listing() -> str:
+def listing(registry: Registry) -> str:
     """Every built-in's name, by topic."""
     lines = []
-    for topic, builtins in by_topic():
+    for topic, builtins in by_topic(registry):
         names = " ".join(dict.fromkeys(name for builtin in builtins for name in builtin.names))
         wrapped = textwrap.wrap(
             names, 80, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
@@ -68,7 +68,7 @@ def reference_page() -> str:
         "A name marked *reserved* is the built-in even when it has rules. "
         "Any other gives way to rules of its name.",
     ]
-    for topic, builtins in by_topic():
+    for topic, builtins in by_topic(REGISTRY):
         lines += ["", f"## {topic.replace('_', ' ').capitalize()}"]
         for builtin in builtins:
             name, *others = builtin.names

@@ -1,4 +1,4 @@
-"""The built-ins. Each is declared once, and dispatch, help and the reference all read this.
+"""The built-ins: declaring them, finding them by name, and applying them to values.
 
 A declaration's signature says how it is written. After an optional `machine` comes the input, as
 its scope says; the rest are the `[parameters]` of an operator or the arguments of a function.
@@ -6,19 +6,25 @@ Defaults and `*rest` give it several arities, and an operator that can do withou
 also a plain one.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeVar, get_args, get_type_hints
+from math import isfinite
+from types import MethodType
+from typing import Any, Literal, TypeVar, get_args, get_type_hints
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
-from semantic_db.evaluator.scopes import Scope
 from semantic_db.syntax.tree import Parameter
 from semantic_db.text.suggestions import closest, did_you_mean
-from semantic_db.values.kets import Value
+from semantic_db.values.builder import Builder
+from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, add_up, finite, sequence, splice
 
+Scope = Literal["label", "coefficient", "ket", "sp", "seq", "none"]
+# What a built-in may give: a superposition, a sequence of them, or None for nothing.
+Result = Kets | Value | list[Kets] | None
+Step = Callable[[Value], Value]
 Work = TypeVar("Work", bound=Callable[..., Any])
 # An argument that is evaluated when it is called.
 Lazy = Callable[..., Value]
@@ -77,7 +83,7 @@ class Builtin:
         has_rest = code.co_flags & _HAS_REST
         return code.co_varnames[code.co_argcount + code.co_kwonlyargcount] if has_rest else None
 
-    @property
+    @cached_property
     def arities(self) -> range:
         return range(len(self.slots) - len(self.work.__defaults__ or ()), len(self.slots) + 1)
 
@@ -116,6 +122,36 @@ class Builtin:
         kinds = (_kind_of(Op), _kind_of(OpOrStar))
         return [each.text for at, each in enumerate(parameters) if self._kind_at(at) in kinds]
 
+    def as_declared(self, machine: object) -> Callable[..., Result]:
+        """The work, with the machine if it takes one."""
+        return MethodType(self.work, machine) if self.takes_machine else self.work
+
+    def with_machine(self, machine: object) -> Callable[..., Result]:
+        """The same for arguments that are values already, which suits a lazy function too."""
+        work = self.as_declared(machine)
+        if self.is_lazy:
+            return lambda *values, **keywords: work(*map(_ready, values), **keywords)
+        return work
+
+    def with_parameters(
+        self, machine: object, parameters: Sequence[Any], top: int | None = None
+    ) -> Callable[..., Any]:
+        """The work as a function of its input alone."""
+        work = self.with_machine(machine)
+        keywords = {"top": top} if "top" in self.keywords else {}
+        if not parameters and not keywords:
+            return work
+        if self.scope == "label" and len(parameters) == 1:
+            # `map` calls this once for each distinct label, so the plainest call is worth having.
+            (parameter,) = parameters
+            return lambda label: work(label, parameter)
+        return lambda *given: work(*given, *parameters, **keywords)
+
+    def bind(self, machine: object, parameters: Sequence[Any] = (), top: int | None = None) -> Step:
+        """The operator as a function of a whole value."""
+        work = self.with_parameters(machine, parameters, top)
+        return lift(work, self.scope or "seq", self.asks_empty)
+
     def _kind_at(self, place: int) -> Kind:
         return self._kinds[self.slots[place] if place < len(self.slots) else str(self.rest)]
 
@@ -132,57 +168,129 @@ def _kind_of(hint: Any) -> Kind:
     return kinds[0] if kinds else _kind_of(inner[0]) if inner else PLAIN_KINDS[hint]
 
 
+def _ready(value: Value) -> Lazy:
+    return lambda *subject: value
+
+
+def as_value(result: Result) -> Value:
+    """A built-in's result as a proper value: finite, and without the empty label."""
+    if type(result) is dict and "" not in result and isfinite(sum(result.values())):
+        return (result,) if result else EMPTY
+    if result is None:
+        return EMPTY
+    elements = result if isinstance(result, tuple | list) else (result,)
+    return sequence([_checked(kets) for kets in elements])
+
+
+def _checked(kets: Kets) -> Kets:
+    if type(kets) is dict and "" not in kets:
+        return finite(kets)
+    return kets if isinstance(kets, LazyKets) else add_up(kets.items())
+
+
+def lift(work: Callable[..., Any], scope: Scope, asks_empty: bool) -> Step:
+    """Work on one scope, such as a label, as work on a whole value.
+
+    With `asks_empty`, a ket operator gets an empty position as the empty label.
+    """
+
+    def on_label(kets: Kets) -> Result:
+        return add_up([(work(label), coefficient) for label, coefficient in kets.items()])
+
+    def on_coefficient(kets: Kets) -> Result:
+        return {label: float(work(coefficient)) for label, coefficient in kets.items()}
+
+    def on_ket(kets: Kets) -> Result:
+        if not kets:
+            return work("", 1.0) if asks_empty else None
+        total = Builder()
+        for label, coefficient in kets.items():
+            answer: Result = work(label, coefficient)
+            if len(kets) == 1:
+                return answer
+            total.add_by_position(as_value(answer))
+        return total.finish()
+
+    if scope == "none":
+        return lambda value: as_value(work())
+    if scope == "seq":
+        return lambda value: as_value(work(value))
+    each = {"label": on_label, "coefficient": on_coefficient, "ket": on_ket, "sp": work}[scope]
+
+    def on_positions(value: Value) -> Value:
+        if len(value) > 1:
+            return splice([as_value(each(kets)) for kets in value])
+        return as_value(each(value[0] if value else {}))
+
+    return on_positions
+
+
 class Registry:
-    def __init__(self) -> None:
+    """Each database has one, whose own built-ins stand over those of the `shared` one."""
+
+    def __init__(self, shared: "Registry | None" = None) -> None:
         # Has the built-ins of one name declared, or with None all of them.
         self.declare: Callable[[str | None], None] = lambda name: None
+        self._shared = shared
         self._asked: set[str | None] = set()
-        self._builtins: list[Builtin] = []
-        self._exact: dict[tuple[str, Form, int], Builtin] = {}
-        self._open_ended: dict[tuple[str, Form], Builtin] = {}
+        self._by_name: dict[str, tuple[Builtin, ...]] = {}
+        self._replacements = 0
+
+    @property
+    def version(self) -> int:
+        """It rises whenever a name may have changed its meaning."""
+        return self._replacements + (self._shared.version if self._shared else 0)
 
     @property
     def builtins(self) -> list[Builtin]:
+        return list(dict.fromkeys(each for name in self.names() for each in self.named(name)))
+
+    def add(self, builtin: Builtin) -> None:
+        for name in builtin.names:
+            self._by_name[name] = (*self._by_name.get(name, ()), builtin)
+
+    def replace(self, builtin: Builtin) -> None:
+        """Add it in place of the earlier operator, or function, of each of its names."""
+        earlier = {each for name in builtin.names for each in self._by_name.get(name, ())}
+        for old in earlier.difference(_other_kind(earlier, builtin)):
+            for name in old.names:
+                self._by_name[name] = tuple(x for x in self._by_name[name] if x is not old)
+        self.add(builtin)
+        self._replacements += 1
+
+    def named(self, name: str) -> Sequence[Builtin]:
+        if self._shared is None:
+            if name not in self._asked:
+                self._ask(name)
+            return self._by_name.get(name, ())
+        shared = self._shared.named(name)
+        if not (own := self._by_name.get(name)):
+            return shared
+        return [*_other_kind(shared, *own), *own]
+
+    def names(self) -> list[str]:
         self._ask(None)
-        return self._builtins
+        own = [name for name, builtins in self._by_name.copy().items() if builtins]
+        return list(dict.fromkeys([*self._shared.names(), *own])) if self._shared else own
 
     def _ask(self, name: str | None) -> None:
         if name not in self._asked:
             self.declare(name)
             self._asked.add(name)
 
-    def add(self, builtin: Builtin) -> None:
-        self._builtins.append(builtin)
-        for name in builtin.names:
-            for arity in builtin.arities:
-                self._exact[name, builtin.form(arity), arity] = builtin
-            if builtin.rest:
-                self._open_ended[name, builtin.form(1)] = builtin
-
-    def remove(self, builtin: Builtin) -> None:
-        self._builtins.remove(builtin)
-        self._exact = {key: each for key, each in self._exact.items() if each is not builtin}
-        self._open_ended = {
-            key: each for key, each in self._open_ended.items() if each is not builtin
-        }
-
     def find(self, name: str, form: Form, arity: int = 0) -> Builtin | None:
-        self._ask(name)
-        if builtin := self._exact.get((name, form, arity)):
-            return builtin
-        builtin = self._open_ended.get((name, form))
-        return builtin if builtin and arity >= builtin.arities.start else None
+        """The one that takes just so many parameters or arguments, or else any number."""
+        open_ended = None
+        for builtin in self.named(name):
+            if arity in builtin.arities and builtin.form(arity) is form:
+                return builtin
+            if builtin.rest and builtin.form(1) is form and arity >= builtin.arities.start:
+                open_ended = builtin
+        return open_ended
 
     def is_reserved(self, name: str, form: Form = Form.PLAIN, arity: int = 0) -> bool:
         builtin = self.find(name, form, arity)
         return builtin is not None and name in builtin.reserved_names
-
-    def named(self, name: str) -> list[Builtin]:
-        self._ask(name)
-        return [builtin for builtin in self._builtins if name in builtin.names]
-
-    def names(self) -> Iterator[str]:
-        return iter(dict.fromkeys(name for builtin in self.builtins for name in builtin.names))
 
     def written(self, name: str) -> str:
         """Every way to write the built-ins of this name."""
@@ -202,6 +310,13 @@ class Registry:
         return EvaluationError(f"there is no built-in operator {name}[...]{advice}")
 
 
+def _other_kind(builtins: Iterable[Builtin], *new: Builtin) -> list[Builtin]:
+    """Those that the new ones leave standing: an operator and a function may share a name."""
+    kinds = {each.scope is None for each in new}
+    return [each for each in builtins if (each.scope is None) not in kinds]
+
+
+# What every database shares: the supplied built-ins, and those of `@operator` and `@function`.
 REGISTRY = Registry()
 
 

@@ -1,20 +1,21 @@
-"""A machine that notes each step it takes, and which rule answered it."""
+"""Tracing: a machine that notes each step it takes, and which rule answered it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, field
 from functools import partial
 
-from semantic_db.evaluator.binding import called_builtin
-from semantic_db.evaluator.expressions import Code, Frame, OperatorCode
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.reasons import brief, clipped, function_reason, ket_reason
-from semantic_db.evaluator.scopes import Step
+from semantic_db.evaluator.operator_names import is_unknown
+from semantic_db.evaluator.registry import Step
+from semantic_db.evaluator.runtime import Code, Frame, OperatorCode
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
+from semantic_db.syntax.tree import Stars
 from semantic_db.values.infix import INFIX
-from semantic_db.values.kets import Value, ket
+from semantic_db.values.kets import Value, ket, slice_kets
+from semantic_db.values.labels import category_patterns
+from semantic_db.values.printing import show
 
 # Past any of these, steps are counted and not shown. The query's own operators always are.
 MAX_STEPS = 100
@@ -22,6 +23,8 @@ MAX_DEPTH = 12
 MAX_BRANCHES = 10
 
 _BUILT_IN = "built-in"
+_WIDTH = 60
+_KETS = 4
 
 
 @dataclass
@@ -48,8 +51,8 @@ class TracingMachine(Machine):
     """It shares a machine's knowledge and state, but compiles its own code."""
 
     def __init__(self, machine: Machine) -> None:
-        vars(self).update(vars(machine), random=machine.random, _plain_steps={})
-        self._twins: dict[StoredRule, StoredRule] = {}
+        vars(self).update(vars(machine), random=machine.random)
+        self._forget_compiled_code()
         self._open = [_Step()]
         self._shown = 0
         self._is_muted = False
@@ -60,7 +63,7 @@ class TracingMachine(Machine):
         return self._open[0].lines()
 
     def watched(self, node: tree.Operator, code: OperatorCode) -> OperatorCode:
-        op = clipped(unparse(node))
+        op = _clipped(unparse(node))
 
         def watch(value: Value, frame: Frame) -> Value:
             if self._is_muted:
@@ -74,7 +77,7 @@ class TracingMachine(Machine):
     def watched_expression(self, node: tree.Node, code: Code) -> Code:
         if isinstance(node, tree.Chain) and not any(term.symbol in INFIX for term in node.terms):
             return code
-        text = clipped(unparse(node).partition("\n")[0])
+        text = _clipped(unparse(node).partition("\n")[0])
 
         def watch(frame: Frame) -> Value:
             return (
@@ -91,7 +94,7 @@ class TracingMachine(Machine):
 
     def answer(self, op: str, label: str, coefficient: float, asked: Value | None = None) -> Value:
         work = partial(super().answer, op, label, coefficient, asked)
-        reason = partial(ket_reason, self.knowledge, op, label)
+        reason = partial(_ket_reason, self, op, label)
         return self._answer(op, ket(label, coefficient), reason, work)
 
     def recall(self, op: str, value: Value) -> Value:
@@ -106,22 +109,15 @@ class TracingMachine(Machine):
         work = partial(super().run_function, name, rule, frame)
         if self._is_muted:
             return work()
-        reason = partial(function_reason, name, len(frame) - 1, rule)
+        reason = partial(_function_reason, name, len(frame) - 1, rule)
         if len(frame) == 2 and self._is_open(name, frame[1]):
             return self._answer(name, frame[1], reason, work)
         return self._answer(_call_text(name, frame[1:]), frame[0] or None, reason, work)
 
-    def run_body(self, op: str, rule: StoredRule, frame: Frame) -> Value:
-        # Compiled code is kept on the rule, and must not outlast the trace.
-        if rule not in self._twins:
-            twin = self._twins[rule] = copy(rule)
-            twin.code = None
-        return super().run_body(op, self._twins[rule], frame)
-
     def _reason(self, node: tree.Operator) -> str:
         """What can be said of an operator before any rule has answered it."""
         if isinstance(node, tree.Call):
-            return _BUILT_IN if called_builtin(self.context, node.name, len(node.arguments)) else ""
+            return _BUILT_IN if self.called_builtin(node.name, len(node.arguments)) else ""
         return _BUILT_IN if isinstance(node, tree.Compound) else ""
 
     def _is_open(self, op: str, given: Value | None) -> bool:
@@ -160,13 +156,76 @@ class TracingMachine(Machine):
             value = work()
         finally:
             self._open.pop()
-        step.result = brief(value)
+        step.result = _brief(value)
         return value
 
 
 def _texts(op: str, given: Value | None) -> tuple[str, str]:
-    return op or '""', "" if given is None else brief(given, as_operand=True)
+    return op or '""', "" if given is None else _brief(given, as_operand=True)
 
 
 def _call_text(name: str, arguments: Sequence[Value]) -> str:
-    return f"{name}({', '.join(map(brief, arguments))})"
+    return f"{name}({', '.join(map(_brief, arguments))})"
+
+
+def _clipped(text: str) -> str:
+    text = text.replace("\n", "<0A;")
+    return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."
+
+
+def _brief(value: Value, as_operand: bool = False) -> str:
+    """The start of a value, with its size if that is not all of it."""
+    start = tuple(slice_kets(kets, 0, _KETS) for kets in value[:_KETS])
+    whole, count = show(start).strip(), sum(map(len, value))
+    text = _clipped(whole)
+    if text == whole and (len(value) > _KETS or count > sum(map(len, start))):
+        text += " ..."
+    if text != whole and count > 1:
+        text += f" [{count:,} kets]"
+    return f"({text})" if as_operand and (count > 1 or len(value) > 1) else text
+
+
+def _ket_reason(machine: Machine, op: str, label: str) -> str:
+    for subject in (label, *category_patterns(label), "*"):
+        if rule := machine.context.get(op, subject):
+            if isinstance(rule, StoredRule):
+                kind = "memoizing" if rule.memoizing else "stored"
+                return f"{kind} rule {op} |{_clipped(subject)}> {_body(rule)}"
+            if subject == label:
+                return "exact rule"
+            if label:
+                return f"general rule {op} |{_clipped(subject)}>"
+    return f"no rule: {_why_none(machine, op, label)}"
+
+
+def _function_reason(name: str, stars: int, rule: Rule) -> str:
+    subject = Stars(stars, rule.bindings if isinstance(rule, StoredRule) else ())
+    head = f"function rule {name} {unparse(subject)}"
+    return f"{head} {_body(rule)}" if isinstance(rule, StoredRule) else head
+
+
+def _body(rule: StoredRule) -> str:
+    first, *others = rule.body.text.split("\n")
+    return f"{rule.arrow} {_clipped(first + ' ...' * bool(others))}"
+
+
+def _why_none(machine: Machine, op: str, label: str) -> str:
+    context, name = machine.context, op or '""'
+    if not context.count(op):
+        if written := machine.registry.written(op):
+            return f"the built-in is written {written}"
+        for function, stars in context.functions:
+            if function == op:
+                return f"{name} is a function of {stars} arguments"
+        for other in machine.knowledge.contexts.values():
+            if other.uses_name(op):
+                return f"{name} is not known here, but is in the context {other.name}"
+        if is_unknown(op, machine.warnings.taught):
+            return f"{name} is not a known operator"
+        return f"{name} has no rules at present"
+    if not label:
+        return "the input is empty"
+    if ops := context.operators_of(label):
+        listed = _clipped(", ".join(each or '""' for each in ops))
+        return f"|{_clipped(label)}> has only {listed}"
+    return f"|{_clipped(label)}> has no rules of its own"

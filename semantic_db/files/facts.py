@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from semantic_db.errors import FileError
-from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.formats import Writing
 from semantic_db.kernels.arrays import BLOCK, Floats, Ints, offsets_of, run_starts, stable_sort
 from semantic_db.kernels.columns import changes, joined

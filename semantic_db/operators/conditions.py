@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import Lazy, function, operator
-from semantic_db.evaluator.scopes import lift
+from semantic_db.evaluator.registry import Lazy, function, lift, operator
 from semantic_db.operators.control import call_each
 from semantic_db.values.infix import are_equal
 from semantic_db.values.kets import Kets, Value, first_ket, flatten, scale, yes_or_no

@@ -7,7 +7,7 @@ from math import prod
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import OP_PREFIXES
 from semantic_db.evaluator.parameters import Text
-from semantic_db.evaluator.registry import REGISTRY, Form, function, operator
+from semantic_db.evaluator.registry import Form, function, operator
 from semantic_db.limits import check_size
 from semantic_db.values.builder import add_at_seam
 from semantic_db.values.kets import (
@@ -65,7 +65,7 @@ def names_in_chain(machine: Machine, chain: str, is_called: bool = False) -> lis
     is_one_name = context.uses_name(chain) or (" " in chain and context.has_had_rules(chain))
     names = [chain] if is_one_name else chain.split() or [""]
     for name in names[:-1] if is_called else names:
-        machine.doubts.note_use(name)
+        machine.warnings.note_use(name)
     return names
 
 
@@ -140,7 +140,7 @@ def compile_(machine: Machine, value: Value) -> Value:
     if name is None or len(value) < 3:
         return EMPTY
     if not _is_callable(machine, name, len(value) - 2):
-        machine.doubts.note_use(name)
+        machine.warnings.note_use(name)
         return EMPTY
     given, *arguments = (sequence([kets]) for kets in value[1:])
     return machine.call(name, arguments, given)
@@ -148,7 +148,7 @@ def compile_(machine: Machine, value: Value) -> Value:
 
 def _is_callable(machine: Machine, name: str, arity: int) -> bool:
     context = machine.context
-    if REGISTRY.find(name, Form.CALL, arity) or context.function(name, arity) is not None:
+    if machine.registry.find(name, Form.CALL, arity) or context.function(name, arity) is not None:
         return True
     return arity == 1 and (context.count(name) > 0 or machine.builtin_step(name) is not None)
 

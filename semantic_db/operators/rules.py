@@ -81,10 +81,10 @@ def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> V
     """
     knowledge = machine.knowledge
     if name not in knowledge.contexts:
-        machine.doubts.warn_of_missing_context(name)
+        machine.warnings.warn_of_missing_context(name)
         return EMPTY
     with knowledge.visiting(name):
-        machine.doubts.note_use(op)
+        machine.warnings.note_use(op)
         return machine.apply(op, value)
 
 
@@ -118,7 +118,7 @@ def map_(machine: Machine, kets: Kets, op: Op, dest: Op | None = None) -> Kets:
     sa: dump |hen>
     many |hen> => |hens>
     """
-    from semantic_db.evaluator.batches import map_by_plan
+    from semantic_db.evaluator.plans import map_by_plan
 
     dest = op if dest is None else dest
     if not map_by_plan(machine, op, dest, kets):
@@ -208,17 +208,17 @@ def unlearn_named(machine: Machine, ops: Value, *, given: Value) -> Kets:
 
 
 def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
-    context, doubts, kets = machine.context, machine.doubts, flatten(value)
+    context, warnings, kets = machine.context, machine.warnings, flatten(value)
     for op in ops:
-        doubts.note_use(op)
+        warnings.note_use(op)
     if kets and sum(_forget(context, op, kets) for op in ops):
         return {"unlearned": 1.0}
     # An unknown operator has had its warning.
-    if not machine.is_in_body and not any(is_unknown(op, doubts.taught) for op in ops):
+    if not machine.is_in_body and not any(is_unknown(op, warnings.taught) for op in ops):
         if kets:
-            doubts.warn_of_missing_rule("nothing was forgotten", ops, first_label((kets,)))
+            warnings.warn_of_missing_rule("nothing was forgotten", ops, first_label((kets,)))
         else:
-            doubts.warn("nothing was forgotten: the input is empty")
+            warnings.warn("nothing was forgotten: the input is empty")
     return {}
 
 

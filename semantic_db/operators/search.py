@@ -4,9 +4,10 @@ from functools import cache
 from math import fsum, inf, nextafter
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.machine import SUPPORTED_OPS, Machine
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, CountOrStar, Natural, Op, Text, Whole
 from semantic_db.evaluator.registry import operator
+from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.limits import check_size
 from semantic_db.operators.selection import select
 from semantic_db.search import Finder, names

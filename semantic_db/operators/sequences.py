@@ -12,8 +12,7 @@ from typing import Annotated
 from semantic_db.errors import EvaluationError, Line
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Natural, Op, Text, number_kind
-from semantic_db.evaluator.registry import function, operator
-from semantic_db.evaluator.scopes import Step
+from semantic_db.evaluator.registry import Step, function, operator
 from semantic_db.limits import check_size
 from semantic_db.operators.control import call_chain, named_operators
 from semantic_db.operators.rules import check_stored_name

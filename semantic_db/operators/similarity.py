@@ -149,8 +149,8 @@ def _operator_in(value: Value, caller: str) -> str:
 
 def _score(machine: Machine, p: str, q: str) -> float:
     context = machine.context
-    machine.doubts.note_use(p)
-    machine.doubts.note_use(q)
+    machine.warnings.note_use(p)
+    machine.warnings.note_use(q)
     most = max(len(context.holders(p)), len(context.holders(q)), 1)
     total = fsum(
         sequence_similarity(machine.answer(p, holder, 1.0), machine.answer(q, holder, 1.0))

@@ -7,8 +7,7 @@ from typing import Annotated
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Count, Kind, Text, Whole
-from semantic_db.evaluator.registry import function, operator
-from semantic_db.evaluator.scopes import lift
+from semantic_db.evaluator.registry import function, lift, operator
 from semantic_db.syntax.tree import Parameter
 from semantic_db.values.kets import Kets, Value, add_up, first_label, flatten, number_ket
 

@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.compiler import empty_subject
-from semantic_db.evaluator.doubts import rule_learns
 from semantic_db.evaluator.expressions import AS_SUBTRACTION
-from semantic_db.evaluator.machine import SUPPORTED_OPS
 from semantic_db.evaluator.operator_names import (
     ANY_OPERATOR,
     Use,
@@ -24,7 +22,10 @@ from semantic_db.evaluator.operator_names import (
     uses_in,
     uses_of,
 )
-from semantic_db.evaluator.registry import REGISTRY, Form
+from semantic_db.evaluator.registry import Form, Registry
+from semantic_db.evaluator.runtime import SUPPORTED_OPS
+from semantic_db.evaluator.warnings import rule_learns
+from semantic_db.recursion import recursive
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.syntax import tree
 from semantic_db.syntax.literal import read_head
@@ -52,11 +53,15 @@ class _Taught:
     A body runs later, so it has no place and can count on all of them.
     """
 
-    def __init__(self, learned: dict[str, dict[int, int]], place: _Place | None) -> None:
-        self._learned, self._place = learned, place
+    def __init__(
+        self, registry: Registry, learned: dict[str, dict[int, int]], place: _Place | None = None
+    ) -> None:
+        self.registry, self._learned, self._place = registry, learned, place
 
-    def __contains__(self, op: object) -> bool:
-        assert isinstance(op, str)
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._learned)
+
+    def __contains__(self, op: str) -> bool:
         place = self._place
         return any(
             place is None or file != place.file or line <= place.line
@@ -68,21 +73,22 @@ class _Taught:
 class Checker:
     """Give it each statement of each file in order, and then ask for the warnings."""
 
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
         self._file = 0
         # For each operator and file, the first line that can use it.
         self._learned: dict[str, dict[int, int]] = {}
         self._functions: set[tuple[str, int]] = set()
         # The operators that may have an answer for an empty operand.
         self._procedures: set[str] = set()
-        self._replacements = _Replacements()
+        self._replacements = _Replacements(self._registry)
         self._found: list[tuple[int, SemanticDBError]] = []
         # These name something that was unknown when they were read.
-        self._doubtful: list[tuple[int, tree.Node]] = []
+        self._undecided: list[tuple[int, tree.Node]] = []
 
     def begin_file(self) -> None:
         self._file += 1
-        self._replacements = _Replacements()
+        self._replacements = _Replacements(self._registry)
 
     def note_learned(self, op: str, from_line: int = 0) -> None:
         lines = self._learned.setdefault(op, {})
@@ -136,20 +142,20 @@ class Checker:
         for message, line in order_surprises(root):
             self._found.append((self._file, _at(message, line)))
         if any(self._unknown_uses(self._file, root)) or any(self._unknown_calls(root)):
-            self._doubtful.append((self._file, root))
+            self._undecided.append((self._file, root))
         return [
             _at(fault, line, node.column)
             for node, line in tree.walk_with_lines(root)
-            if isinstance(node, tree.Compound) and (fault := _parameter_fault(node))
+            if isinstance(node, tree.Compound) and (fault := _parameter_fault(self._registry, node))
         ]
 
     def warnings(self) -> list[SemanticDBError]:
         found = list(self._found)
-        for file, root in self._doubtful:
+        for file, root in self._undecided:
             found += [(file, each) for each in self._operator_warnings(file, root)]
             for call, line in self._unknown_calls(root):
-                doubt = REGISTRY.unknown(call.name, Form.CALL, len(call.arguments))
-                message = f"{doubt.message}, unless another file defines it"
+                unknown = self._registry.unknown(call.name, Form.CALL, len(call.arguments))
+                message = f"{unknown.message}, unless another file defines it"
                 found.append((file, _at(message, line, call.column)))
         return [each for _, each in sorted(found, key=lambda x: (x[0], *position(x[1])))]
 
@@ -159,14 +165,17 @@ class Checker:
             head = (
                 None if isinstance(part, tree.Body | tree.Program) else getattr(root, "line", None)
             )
-            taught = _Taught(self._learned, head and _Place(file, head.number))
+            taught = _Taught(self._registry, self._learned, head and _Place(file, head.number))
             for node, line in tree.walk_with_lines(part):
-                yield from ((use, head or line) for use in unknown_among(uses_of(node), taught))
+                yield from (
+                    (use, head or line)
+                    for use in unknown_among(uses_of(self._registry, node), taught)
+                )
 
     def _unknown_calls(self, root: tree.Node) -> Iterator[tuple[tree.Call, Line]]:
-        taught = _Taught(self._learned, None)
+        taught = _Taught(self._registry, self._learned)
         for node, line in tree.walk_with_lines(root):
-            if isinstance(node, tree.Call) and not builtin_of(node):
+            if isinstance(node, tree.Call) and not builtin_of(self._registry, node):
                 arity = len(node.arguments)
                 is_operator = node.name in taught if arity == 1 else ANY_OPERATOR in taught
                 if not is_operator and (node.name, arity) not in self._functions:
@@ -179,7 +188,7 @@ class Checker:
             (use, line): AS_SUBTRACTION
             for node, line in tree.walk_with_lines(root)
             if isinstance(node, tree.Term) and node.symbol == "--"
-            for use in uses_in(node)
+            for use in uses_in(self._registry, node)
         }
         if isinstance(root, _Rule):
             leads |= self._learning_nothing(root, {use for use, at in unknown if at == root.line})
@@ -191,7 +200,7 @@ class Checker:
             if op in self._learned:
                 cause = f"the operator {op} has no rules yet; they come later in this file"
             else:
-                cause = unknown_operator(op, self._learned, _WHERE)
+                cause = unknown_operator(op, _Taught(self._registry, self._learned), _WHERE)
             lead = leads.get((use, line))
             yield _at(f"{lead}: {cause}" if lead else cause, line, use.column)
 
@@ -203,6 +212,7 @@ class Checker:
         message = "this rule learns nothing, because its value is empty"
         return {(use, rule.line): message} if use else {}
 
+    @recursive
     def _emptied_by(self, node: tree.Node | None, unknown: set[Use]) -> Use | None:
         """The unknown operator that is sure to leave an expression empty, if there is one."""
         if not isinstance(node, tree.Chain) or any(x.symbol not in ("+", "-") for x in node.terms):
@@ -215,7 +225,7 @@ class Checker:
             if isinstance(node, tree.Name):
                 if (use := Use(node.name, node.column)) in unknown:
                     return use
-                if is_built_in(node.name) or node.name in self._procedures:
+                if is_built_in(self._registry, node.name) or node.name in self._procedures:
                     return None
             elif not isinstance(node, tree.Scalar):
                 return None
@@ -225,7 +235,8 @@ class Checker:
 class _Replacements:
     """Follows the top-level rules of one file, to find those that are replaced unused."""
 
-    def __init__(self) -> None:
+    def __init__(self, registry: Registry) -> None:
+        self._registry = registry
         # By operator, and then by label or number of stars.
         self._unused: dict[str, dict[str | int, _Rule]] = defaultdict(dict)
         # What recalling each operator of this file may read in turn. None means anything.
@@ -237,14 +248,14 @@ class _Replacements:
     def after(self, statement: tree.Statement) -> SemanticDBError | None:
         """Follow one more statement. Gives a warning if it replaces a rule that nothing used."""
         if not isinstance(statement, _Rule):
-            self._use(_reads_of(statement))
+            self._use(_reads_of(self._registry, statement))
             return None
         op, subject = statement.op, statement.subject
         is_stored = isinstance(statement, tree.Store)
-        self._use(_reads_of(subject if is_stored else statement))
+        self._use(_reads_of(self._registry, subject if is_stored else statement))
         own = self._reads.setdefault(op, set())
         if isinstance(statement, tree.Store) and own is not None:
-            more = _reads_of(statement.body)
+            more = _reads_of(self._registry, statement.body)
             self._reads[op] = None if more is None else own | more
         key = subject.count if isinstance(subject, tree.Stars) else tree.written_label(subject)
         if key is None or op == SUPPORTED_OPS:
@@ -297,7 +308,7 @@ class _Replacements:
                 # A function of one argument answers for every label.
                 unused.pop(1, None)
             # An operator from another file may read anything.
-            further = self._reads.get(op, set() if REGISTRY.named(op) or not op else None)
+            further = self._reads.get(op, set() if self._registry.named(op) or not op else None)
             if further is None:
                 self.use_all()
                 return
@@ -306,7 +317,7 @@ class _Replacements:
                 pending += further
 
 
-def _reads_of(root: tree.Node) -> set[_Read] | None:
+def _reads_of(registry: Registry, root: tree.Node) -> set[_Read] | None:
     """What running this may recall, or None for anything."""
     reads: set[_Read] = set()
     labels: dict[int, str] = {}
@@ -315,7 +326,7 @@ def _reads_of(root: tree.Node) -> set[_Read] | None:
             case tree.Term(_, (*_, innermost), tree.Ket(label)):
                 labels[id(innermost)] = label
             case tree.Name() | tree.Compound() | tree.Call():
-                if (builtin := builtin_of(node)) and not builtin.is_pure:
+                if (builtin := builtin_of(registry, node)) and not builtin.is_pure:
                     return None
                 asked = labels.get(id(node)) if isinstance(node, tree.Name) else None
                 reads.add((node.name, asked))
@@ -331,10 +342,10 @@ def position(fault: SemanticDBError) -> tuple[int, int]:
     return fault.line.number if fault.line else 0, fault.column or 0
 
 
-def _parameter_fault(node: tree.Compound) -> str | None:
-    builtin = builtin_of(node)
+def _parameter_fault(registry: Registry, node: tree.Compound) -> str | None:
+    builtin = builtin_of(registry, node)
     if builtin is None:
-        return REGISTRY.unknown(node.name, Form.PARAMETERS, len(node.parameters)).message
+        return registry.unknown(node.name, Form.PARAMETERS, len(node.parameters)).message
     try:
         builtin.read(node.name, node.parameters)
     except SemanticDBError as fault:

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from semantic_db.errors import EvaluationError, Line
 from semantic_db.evaluator.operator_names import (
@@ -14,16 +13,16 @@ from semantic_db.evaluator.operator_names import (
     unknown_among,
     unknown_operator,
 )
+from semantic_db.evaluator.registry import Registry
+from semantic_db.output import Output
 from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
+from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.tree import Program
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.labels import escape
-
-if TYPE_CHECKING:
-    from semantic_db.evaluator.machine import Machine
 
 # For each operator, the stored rules that learn it, by their own name and label or stars.
 _Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
@@ -38,12 +37,14 @@ class _KnownLearners:
 class Taught:
     """The operators that have had a rule in a context, and those that its stored rules learn."""
 
-    def __init__(self, context: Context, also_learned: Iterable[str] = ()) -> None:
+    def __init__(
+        self, registry: Registry, context: Context, also_learned: Iterable[str] = ()
+    ) -> None:
+        self.registry = registry
         self._context = context
         self._also_learned = set(also_learned)
 
-    def __contains__(self, op: object) -> bool:
-        assert isinstance(op, str)
+    def __contains__(self, op: str) -> bool:
         return self._context.has_had_rules(op) or any(map(self._is_learned, learned_as(op)))
 
     def __iter__(self) -> Iterator[str]:
@@ -92,42 +93,46 @@ class Running:
         self.held: list[str] | None = None
 
 
-class Doubts:
+class Warnings:
     """Gives each warning once for a statement. If `is_strict`, it is an error."""
 
-    def __init__(self, machine: "Machine", is_strict: bool) -> None:
+    def __init__(
+        self, knowledge: Knowledge, registry: Registry, output: Output, is_strict: bool
+    ) -> None:
         self.is_strict = is_strict
         self.running = Running(None, 0)
         self.count = 0
-        self._machine = machine
+        self._knowledge = knowledge
+        self._registry = registry
+        self._output = output
 
     @property
     def taught(self) -> Taught:
-        return Taught(self._machine.context, self.running.program_learns or ())
+        return Taught(self._registry, self._knowledge.current, self.running.program_learns or ())
 
     def begin_program(self, program: Program) -> None:
         """While it runs, a program counts as a stored rule."""
         self.running.program_learns = learned_in(program.body)
 
     def warn(self, message: str, line: Line | None = None, column: int | None = None) -> None:
-        doubt = EvaluationError(on_one_line(message), line, column)
+        warning = EvaluationError(on_one_line(message), line, column)
         if self.is_strict:
-            raise doubt
+            raise warning
         running = self.running
         if message in running.settled:
             return
         running.settled.add(message)
         self.count += 1
         if running.line:
-            doubt.locate(running.line)
+            warning.locate(running.line)
         if running.held is None:
-            self._machine.output.warning(doubt.headline)
+            self._output.warning(warning.headline)
         else:
-            running.held.append(doubt.headline)
+            running.held.append(warning.headline)
 
     def note_use(self, op: str, line: Line | None = None, column: int | None = None) -> None:
         """Warn if the operator is unknown."""
-        context, settled = self._machine.context, self.running.settled
+        context, settled = self._knowledge.current, self.running.settled
         if context.count(op) or (context, op) in settled:
             return
         if is_unknown(op, taught := self.taught):
@@ -137,7 +142,7 @@ class Doubts:
     def warn_instead(self, message: str, uses: Iterable[Use]) -> None:
         """Give one warning, and none later about these operators."""
         self.warn(message)
-        self.running.settled.update((self._machine.context, use.name) for use in uses)
+        self.running.settled.update((self._knowledge.current, use.name) for use in uses)
 
     def first_unknown(self, uses: Iterable[Use]) -> Use | None:
         return next(unknown_among(uses, self.taught), None)
@@ -159,14 +164,14 @@ class Doubts:
         finally:
             held, running.held = running.held, None
             for text in held:
-                self._machine.output.warning(text)
+                self._output.warning(text)
 
     def warn_of_missing_context(self, name: str) -> None:
-        near = closest(name, self._machine.knowledge.contexts)
+        near = closest(name, self._knowledge.contexts)
         self.warn(f"there is no context {name}{did_you_mean(near)}")
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
-        near = near_label(self._machine.context, ops, label)
+        near = near_label(self._knowledge.current, ops, label)
         advice = did_you_mean(near and f"|{escape(near)}>")
         self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")
