@@ -45,8 +45,10 @@ def _ket_rules(
     context: Context, ops: list[str], blank_between_labels: bool
 ) -> Iterator[memoryview]:
     sources, texts = _sources(context, ops)
+    if not sources:
+        return
     known, spelled = context.known_order(), spellings(context.labels)
-    first = min((int(source.ordinals[0]) for source in sources), default=0)
+    first = min((int(source.ordinals[0]) for source in sources))
     # Each head follows a line feed, which it takes along to leave a blank line above itself.
     heads = Spans.of(f"\n{text}" for text in texts)
 
