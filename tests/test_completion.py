@@ -9,7 +9,6 @@ from prompt_toolkit.document import Document
 
 from semantic_db import SemanticDB
 from semantic_db.commands.registry import COMMANDS
-from semantic_db.console import completion
 from semantic_db.console.completion import ConsoleCompleter, signature
 from semantic_db.syntax.lines import console_entries, numbered
 
@@ -134,7 +133,7 @@ def test_a_statement_waits_for_a_search_and_none_starts_while_it_runs(session, m
         events.append("search")
         return []
 
-    monkeypatch.setattr(completion, "labels_starting", search)
+    monkeypatch.setattr("semantic_db.search.mentions.labels_starting", search)
     thread = threading.Thread(target=offers, args=(completer, "|T"))
     thread.start()
     searching.wait()

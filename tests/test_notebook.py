@@ -145,7 +145,7 @@ def test_labels_stay_text_in_html():
 
 def test_a_long_value_is_shown_without_being_read(shell):
     class Million(LazyKets):
-        __iter__ = __getitem__ = scaled = None
+        __iter__ = __getitem__ = scaled = above_zero = within = without = None
 
         def __len__(self):
             return 1_000_000

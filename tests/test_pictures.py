@@ -11,13 +11,12 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from semantic_db.store.packed.packing import pack
 
 from processes import PATIENCE, SDB, sdb
 from semantic_db import SemanticDB
 from semantic_db.pictures import BarChart, graph_of, graphviz
-from semantic_db.store.context import Context
 from transcript import Transcript
+from twins import ARRAYS, Twin
 
 pytestmark = pytest.mark.usefixtures("folder")
 needs_graphviz = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -85,7 +84,7 @@ def test_graphviz_reads_every_kind_of_rule(command):
 def test_labels_stay_text(command):
     console = Transcript()
     labels = [*AWKWARD, '\\"' * 20_000]
-    console.db.session.machine.context.learn("is", "x", (dict.fromkeys(labels, 1.0),))
+    console.db.learn("is", "x", dict.fromkeys(labels, 1.0))
     assert not console.enter(f"{command} g.dot\n{command} g.svg")[1]
     nodes, edges = read_back("g.dot")
     (long,) = set(nodes) - {"x", *AWKWARD.values()}
@@ -127,14 +126,15 @@ def test_every_way_to_a_png():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_a_neighbourhood_is_that_of_a_plain_search(seed):
-    chance, context = random.Random(seed), Context("test")
+    chance, twin = random.Random(seed), Twin(ARRAYS)
+    context = twin.machine.context
     names = [f"k{n}" for n in range(20)]
     for step in range(24):
         op, label = chance.choice("ab"), chance.choice(names)
         kets = {name: chance.choice([1.0, -2.0]) for name in chance.sample(names, 2)}
-        context.learn(op, label, (kets,))
+        twin.db.learn(op, label, kets)
         if step % 10 == 9:
-            pack(context, op)
+            twin.write(context.put_rows, op, context.rows(op).subjects, context.rows(op).rows)
     facts = {
         (e.label, e.op, target, weight)
         for e in context.entries({"a", "b"})

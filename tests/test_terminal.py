@@ -45,7 +45,7 @@ def test_history_lasts_between_runs_and_menus_choose():
         assert terminal.enter("context")[1] == "* sw console (1)"
 
 
-def test_ctrl_c_clears_a_line_or_stops_the_work_and_keeps_knowledge():
+def test_ctrl_c_clears_a_line_or_takes_back_the_statement():
     Path("rules.sw").write_text(RULES)
     Path("slow.sw").write_text("early |bird> => |worm>\ntoil |x>\n")
     with Terminal("-qi", "rules.sw") as terminal:
@@ -55,7 +55,7 @@ def test_ctrl_c_clears_a_line_or_stops_the_work_and_keeps_knowledge():
             terminal.press(f"{statement}\r")
             terminal.wait_until(lambda count=count: terminal.lines.count("ready") == count)
             assert "stopped" in terminal.type(CTRL_C)[-1]
-        assert terminal.enter("early |bird> . down |10000>") == ["|worm> . |bottom>"]
+        assert terminal.enter("how-many early |bird> . down |10000>") == ["|number: 0> . |bottom>"]
         assert "will not replace slow.sw" in terminal.enter("save slow.sw")[0]
 
 

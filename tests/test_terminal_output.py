@@ -1,9 +1,7 @@
 """What a terminal shows: counts, long output, awkward labels, Ctrl-C and leaving."""
 
 import random
-import signal
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,8 +10,6 @@ if sys.platform == "win32":
     pytest.skip("needs a pseudo-terminal", allow_module_level=True)
 
 from processes import RULES, sdb
-from semantic_db import SemanticDB
-from semantic_db.console import interrupts
 from semantic_db.console.pager import INVITATION
 from semantic_db.values.printing import show, show_in_pieces
 from terminal import CTRL_C, CTRL_D, Terminal
@@ -112,27 +108,6 @@ def test_ctrl_c_again_and_again_keeps_the_console_and_undo():
     with Terminal("-qi", "rules.sw") as terminal:
         terminal.press("load slow.sw\r")
         terminal.wait_until(lambda: "ready" in terminal.lines)
-        shows(terminal, CTRL_C * 5, "undo takes that back")
-        shows(terminal, "early |bird>\r", "|worm>")
-        shows(terminal, "undo\r", "undid load slow.sw")
+        shows(terminal, CTRL_C * 5, "what was known is kept")
         shows(terminal, "how-many early |bird>\r", "|number: 0>")
-
-
-def test_an_interrupt_waits_for_a_rule_to_be_learned(monkeypatch):
-    context = SemanticDB().session.machine.context
-    monkeypatch.setattr(context.known, "admit", lambda _: signal.raise_signal(signal.SIGINT))
-    guard = interrupts.Interrupts()
-    with guard.handled(), pytest.raises(KeyboardInterrupt), guard.allowed():
-        context.learn("age", "yew", ({"900": 1.0},))
-        sum(1 for _ in range(10**8))
-    assert context.rule("age", "yew") == ({"900": 1.0},)
-
-
-def test_the_indivisible_steps_exist():
-    for steps in (interrupts.INDIVISIBLE, interrupts.INDIVISIBLE_LINES):
-        for module, names in steps.items():
-            for name in names:
-                owner = import_module(module)
-                for part in filter(None, name.split(".")):
-                    assert hasattr(owner, part), name
-                    owner = getattr(owner, part)
+        shows(terminal, "undo\r", "undid load rules.sw")

@@ -104,6 +104,12 @@ class Twin:
         (entry,) = file_entries(numbered("<test>", text))
         return self.attempt(lambda: session.execute(session.read(entry)))
 
+    def take(self, step):
+        """Run a statement, or remove the rule for a pair of an operator and a label."""
+        if isinstance(step, str):
+            return self.run(step)
+        return self.write(self.machine.context.remove, *step)
+
     def run(self, text):
         value = self.value(text)
         return show_exact(value) if isinstance(value, tuple) else value
@@ -130,11 +136,11 @@ class Twin:
             "counts": [context.rule_count() for context in self.contexts],
             "saved": [not context.unsaved_changes for context in self.contexts],
             "printed": self.output.printed,
-            # The search for a near label looks at fewer candidates in arrays.
-            "messages": sorted(
-                each.partition("; did you mean |")[0] for each in self.output.messages
-            ),
+            "messages": sorted(self.output.messages),
         }
+
+    def undo_steps(self):
+        return len(self.machine.knowledge._journal._steps)
 
     def has_arrays(self):
         return any(rules.table for each in self.contexts for rules in each._operators.values())

@@ -3,17 +3,16 @@ from pathlib import Path
 import pytest
 
 from semantic_db import FaultyFileError, FileError, SemanticDB
-from semantic_db.store import thresholds
 from transcript import Transcript
+from twins import ARRAYS, DICTS, under
 
 CLEAN = "age |yew> => 2|old> + |é>\ngrow |*> #=>\n    -- slowly\n    2|_self>\n"
 
 
-@pytest.fixture(autouse=True, params=["by line", "in bulk"])
-def reader(request, folder, monkeypatch):
-    if request.param == "in bulk":
-        monkeypatch.setattr(thresholds, "BULK_BYTES", 0)
-        monkeypatch.setattr(thresholds, "PACKED_KETS", 0)
+@pytest.fixture(autouse=True, params=[DICTS, ARRAYS], ids=["by line", "in bulk"])
+def reader(request, folder):
+    with under(request.param):
+        yield
 
 
 def loaded(data):
@@ -70,6 +69,31 @@ def test_another_encoding_teaches_nothing(encoding):
     with pytest.raises(FileError, match="not UTF-8"):
         db.load("in.sw")
     assert db.run("first |a>") == {}
+
+
+def test_a_load_that_fails_learns_nothing_and_leaves_no_step(monkeypatch):
+    def fail(seconds):
+        raise OSError("the disk has gone")
+
+    monkeypatch.setattr("time.sleep", fail)
+    db = loaded(CLEAN)
+    before = saved(db)
+    Path("in.sw").write_text("age |yew> +=> |1>\n|context> => |b>\nf |a> => |b>\nsleep[0.1] |a>")
+    with pytest.raises(FileError, match="the disk has gone"):
+        db.load("in.sw")
+    assert (saved(db), db.context) == (before, "sw console")
+    db.run("undo")
+    assert db.run("rel-kets[*]") == {"context": 1}
+
+
+def test_a_faulty_file_keeps_its_sound_statements_as_one_step():
+    Path("in.sw").write_text("f |a> => |b>\n|broken\nf |c> => 1e200 1e200|d>\nf |e> => |g>")
+    db = SemanticDB()
+    with pytest.raises(FaultyFileError):
+        db.load("in.sw")
+    assert db.run("rel-kets[f]") == {"a": 1, "e": 1}
+    db.run("undo")
+    assert db.run("rel-kets[*]") == {"context": 1}
 
 
 def test_a_no_break_space_is_named():

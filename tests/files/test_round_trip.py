@@ -3,6 +3,7 @@ from random import Random
 import pytest
 
 import samples
+from semantic_db.store.rule_text import SAVED, context_lines, function_groups, rule_line
 from semantic_db.values.labels import unescape
 from twins import DICTS, Twin
 
@@ -48,20 +49,30 @@ def teach(twin, seed):
         elif kind < 0.24:
             value = twin.value(samples.kets(rng, odd))
             if isinstance(value, tuple):
-                twin.attempt(twin.machine.learn, rng.choice(UNWRITABLE_NAMES), label, value)
+                twin.write(twin.machine.learn, rng.choice(UNWRITABLE_NAMES), label, value)
         elif kind < 0.28:
-            twin.machine.context.forget(rng.choice(samples.OPS), label)
+            twin.take((rng.choice(samples.OPS), label))
         elif kind < 0.33:
             twin.run(rng.choice(["find-inverse[f]", "create inverse", "map[f,g] rel-kets[*]"]))
         else:
             rule = samples.rule(rng, odd, NAMES if kind < 0.45 else samples.OPS)
-            # A rule of one empty position does not survive a save; fuzz/test_fuzz.py shows it.
             twin.run(rule)
     return twin
 
 
+def line_by_line(twin, ops=None, multi=False):
+    def lines(context):
+        if ops is None:
+            return context_lines(context, SAVED)
+        rules = [rule_line(e.op, e.label, e.rule, SAVED) for e in context.entries(ops)]
+        return [*rules, *function_groups(context, SAVED, ops)]
+
+    contexts = twin.contexts if multi else [twin.machine.context]
+    return "\n".join("".join(f"{line}\n" for line in lines(each)) for each in contexts).encode()
+
+
 @pytest.mark.parametrize("batch", range(4))
-def test_the_bulk_writer_writes_the_same_bytes(batch, tmp_path):
+def test_save_writes_what_going_line_by_line_would(batch, tmp_path):
     path = tmp_path / "saved.sw"
     packed = 0
     for seed in range(15 * batch, 15 * batch + 15):
@@ -69,7 +80,9 @@ def test_the_bulk_writer_writes_the_same_bytes(batch, tmp_path):
         names = plain.machine.context.operators()
         ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))
         for options in ({"ops": ops}, {}, {"multi": True}, {"multi": True, "ops": ops}):
-            assert fast.saved(path, **options) == plain.saved(path, **options), (seed, options)
+            expected = line_by_line(plain, **options)
+            for twin in (plain, fast):
+                assert twin.saved(path, **options) == expected, (seed, options)
         assert fast.state() == plain.state(), seed
         packed += fast.has_arrays()
     assert packed > 9

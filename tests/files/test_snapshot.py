@@ -7,12 +7,15 @@ import pytest
 from processes import outcome, sdb
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.store import names, thresholds
+from semantic_db.search import name_index, names
+from semantic_db.search.index import SIMM_INDEX
 from twins import ARRAYS, DICTS, Twin
 
 # Written by the first release with snapshots. It must never be made again.
 VERSION_1 = Path(__file__).parent / "snapshots" / "version-1.swb"
 VERSION_1_DUMP = VERSION_1.with_suffix(".dump").read_text("utf-8")
+# The same knowledge as text and as a snapshot with indexes. Nor must these be made again.
+RELEASED = VERSION_1.with_name("released")
 LINKS = "f |a> => |x> + 2|y>\nf |b> => |x>\nf |c> => |y> + |z>\ng |*> #=> f |_self>\n"
 
 
@@ -38,32 +41,66 @@ def test_version_1_opens():
     assert twin.run("similar[eats] |cow>").endswith("|goat>")
 
 
+# What the release that wrote the two files said.
+RELEASED_ANSWERS = {
+    "similar[grows] |north field>": "|annex> + 0.5|south field> + 0.472|hill: upper> + "
+    "0.333|east field>",
+    "similar-input[grows] (|plum> + 2|apple>)": "0.833|south field> + 0.667|north field> + "
+    "0.667|annex> + 0.5|hill: upper> + 0.333|Zoë's plot>",
+    "guess-ket |sooth field>": "0.8|south field>",
+    "yield |annex>": "6|apple> + 2|pear> + |quince>",
+    "yield |sea>": "|nothing>",
+    "crops |hill: lower>": "|number: 1>",
+    "pair(|a>, |b>)": "|a> . |b>",
+    "season |x>": "|autumn>",
+    "tend(|south field>)": "|Ines>",
+    "inverse-grows |plum>": "|south field> + |Zoë's plot> + |hill: upper>",
+    "keeper |>": "|nobody>",
+}
+
+
+@pytest.mark.parametrize("sizes", [DICTS, ARRAYS], ids=["dicts", "arrays"])
+@pytest.mark.parametrize("extension", [".sw", ".swb"])
+def test_a_released_file_opens_whole_and_answers_as_it_did(extension, sizes, folder):
+    twin = Twin(sizes)
+    assert twin.load(RELEASED.with_suffix(extension)) is None
+    text = twin.saved(folder / "again.sw", multi=True).decode()
+    assert text == RELEASED.with_suffix(".sw").read_text("utf-8")
+    twin.db.context = "orchard"
+    for question, answer in RELEASED_ANSWERS.items():
+        assert str(twin.attempt(twin.db.run, question)) == answer
+
+
+def test_the_indexes_of_a_released_snapshot_are_used():
+    context = loaded(RELEASED.with_suffix(".swb")).machine.knowledge.contexts["orchard"]
+    assert SIMM_INDEX in context.rows("inverse-grows").indexes
+    assert context.labels.indexes
+
+
 def test_indexes_of_another_layout_are_ignored(monkeypatch, folder):
     saved(folder / "a.swb")
     expected = loaded("a.swb").run("similar[f] |a>")
     monkeypatch.setattr(Index, "LAYOUT", "later")
-    monkeypatch.setattr(names, "INDEX_LAYOUT", "later")
+    monkeypatch.setattr(name_index, "INDEX_LAYOUT", "later")
     monkeypatch.setattr(LabelTable, "KEYS_LAYOUT", "later")
     twin = loaded("a.swb")
-    table = twin.machine.context.operators["f"].table
-    assert table.searcher.index is None
-    assert table.directory.labels.keys.flags.owndata
+    table = twin.machine.context.rows("f")
+    assert SIMM_INDEX not in table.indexes
+    assert table.labels.keys.flags.owndata
     assert twin.run("similar[f] |a>") == expected != "|>"
 
 
 def test_a_fresh_context_uses_the_file_in_place(folder):
     saved(folder / "a.swb")
-    table = loaded("a.swb").machine.context.operators["f"].table
-    labels = table.directory.labels
-    arrays = [table.holders, table.rows.ids, table.rows.coefficients, labels.buffer, labels.keys]
+    table = loaded("a.swb").machine.context.rows("f")
+    labels = table.labels
+    arrays = [table.subjects, table.rows.ids, table.rows.coefficients, labels.buffer, labels.keys]
     assert not any(array.flags.writeable for array in arrays)
-    assert table.searcher.index is not None
+    assert SIMM_INDEX in table.indexes
 
 
 def test_many_names_are_found_through_the_saved_index(folder):
-    rules = "".join(
-        f"f |page number {n}> => |{n % 7}>\n" for n in range(thresholds.PACKED_NAMES + 1)
-    )
+    rules = "".join(f"f |page number {n}> => |{n % 7}>\n" for n in range(1500))
     (folder / "a.sw").write_text(rules)
     loaded("a.sw").saved(folder / "a.swb")
     assert b'"names":{' in (folder / "a.swb").read_bytes()
@@ -138,7 +175,7 @@ def test_plain_save_writes_one_context_and_names_the_others(folder):
     twin.db.run("f |a> => |b>\n|context> => |context: other>\nf |c> => |d>")
     twin.saved(folder / "a.swb")
     assert "unsaved rules in 'sw console'" in twin.output.messages[0]
-    assert [each.rule("f", "a") for each in loaded("a.swb").contexts] == [None, None]
+    assert [each.get("f", "a") for each in loaded("a.swb").contexts] == [None, None]
 
 
 @pytest.mark.parametrize(

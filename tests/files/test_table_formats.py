@@ -56,7 +56,8 @@ def test_facts_add_up_as_adding_rules_do():
                     facts.add(*row)
             for subject, op, target, number in rows:
                 plain.run(f"{op} |{subject}> +=> {number}|{target}>")
-        facts.learn(ours.session.machine)
+        with ours.session.machine.knowledge.transaction():
+            facts.learn(ours.session.machine)
         assert rules_of(ours) == rules_of(plain), seed
 
 

@@ -6,13 +6,11 @@ from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import numpy as np
 
-from properties.test_round_trip import teach
+from files.test_round_trip import teach
 from semantic_db.files.snapshot.container import opened, write_container
-from semantic_db.store import thresholds
 from twins import ARRAYS, Twin
 
 from .choices import Choices
@@ -33,7 +31,7 @@ QUESTIONS = [
 @cache
 def original(seed):
     """A snapshot's bytes, its manifest as text, and its arrays."""
-    with TemporaryDirectory() as folder, patch.object(thresholds, "PACKED_NAMES", 1):
+    with TemporaryDirectory() as folder:
         path = Path(folder, "a.swb")
         data = teach(Twin(ARRAYS), seed).saved(path, multi=True)
         with path.open("rb") as file, opened("a.swb", file) as (contexts, arrays):
@@ -102,7 +100,6 @@ def use(data, rng):
     before = twin.state()
     with (
         TemporaryDirectory() as folder,
-        patch.object(thresholds, "PACKED_NAMES", 1),
         warnings.catch_warnings(action="error", category=RuntimeWarning),
     ):
         path = Path(folder, "a.swb")

@@ -70,7 +70,7 @@ def test_a_rule_of_one_empty_position_survives_in_a_large_operator(name, tmp_pat
     original.attempt(original.db.run, "f |a> :.=> |>\nf |b> => |c>\nmap[f,g] rel-kets[f]")
     original.saved(tmp_path / name)
     assert copy.load(tmp_path / name) is None
-    assert [copy.machine.context.rule(op, "a") for op in "fg"] == [({},), None]
+    assert [copy.machine.context.get(op, "a") for op in "fg"] == [({},), None]
     assert copy.run("show-many f |a>") == "|number: 0>"
     copy.run("f |a> .=> |x>")
     assert copy.run("show-many f |a>") == "|number: 2>"

@@ -172,10 +172,15 @@ class Caller:
     def try_once(self, arity):
         typed, values, run = self.call(arity)
         before = list(map(contents, values))
+
+        def run_and_keep():
+            with self.machine.knowledge.transaction("", SemanticDBError):
+                return run()
+
         try:
             # `guarded` turns an OverflowError into a plain message about a large number.
             with patience(), suppress(SemanticDBError, OverflowError):
-                assert_sound(run())
+                assert_sound(run_and_keep())
             assert list(map(contents, values)) == before, "its input changed"
         except Exception as failure:
             failure.add_note(f"in {typed}")

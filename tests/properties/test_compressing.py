@@ -50,7 +50,7 @@ def test_scompress_matches_its_definition(seed):
         transcript = Transcript()
         machine = transcript.db.session.machine
         for label, line in entries.items():
-            machine.learn("text", label, tuple({word: 1.0} for word in line))
+            transcript.db.run(f"text |{label}> => |{'> . |'.join(line)}>")
         transcript.db.run(f'scompress[text, short, "R", {shortest}, {longest}]')
         learned = {
             entry.label: tuple(word for kets in entry.rule for word in kets)

@@ -2,16 +2,15 @@
 
 from collections import Counter
 from random import Random
-from unittest.mock import patch
 
 import pytest
-from semantic_db.store.packed import mapping
 
 import samples
-from semantic_db.values.kets import add_up, flatten, sequence
+from semantic_db.evaluator.plans import Recall
+from semantic_db.values.kets import add_up, each_ket, flatten, sequence
 from twins import DICTS, Twin
 
-from .test_array_store import PLANNED_BODIES
+from .test_table import PLANNED_BODIES, noting_plans
 
 PLANNED = [
     *PLANNED_BODIES[::2],
@@ -44,13 +43,7 @@ def script(rng, odd):
 
 @pytest.mark.parametrize("body", PLANNED + UNPLANNED)
 def test_answers_on_arrays_equal_answers_one_by_one(body):
-    answer_rows, outcomes = mapping.answer_rows, []
-
-    def watched(context, plan, *others):
-        rows = answer_rows(context, plan, *others)
-        outcomes.append((plan[0], rows is not None))
-        return rows
-
+    planned = []
     for seed in range(3):
         rng = Random(f"{seed} {body}")
         odd = 0.1 * (seed == 2)
@@ -60,11 +53,11 @@ def test_answers_on_arrays_equal_answers_one_by_one(body):
             inputs = ["rel-kets[*]", "0.5 rel-kets[f]", f"({samples.kets(rng, odd, 12)})"]
             op = rng.choice(["m", "m", "m", "f", "test", "ket-length"])
             lines += [question.format(op=op, kets=rng.choice(inputs)), samples.rule(rng, odd)]
-        with patch.object(mapping, "answer_rows", watched):
+        with noting_plans(planned):
             for line in lines:
                 assert fast.run(line) == plain.run(line), (seed, line)
         assert fast.state() == plain.state(), seed
-    assert (mapping.Recall("m"), True) in outcomes or body in UNPLANNED
+    assert Recall("m") in planned or body in UNPLANNED
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -77,9 +70,9 @@ def test_scans_follow_their_definitions_as_rules_change(seed):
     machine = twin.machine
     for _ in range(8):
         twin.run(samples.rule(rng, odd))
-        machine.context.forget("f", samples.label(rng))
+        twin.take(("f", samples.label(rng)))
         text = " + ".join(f"|{samples.label(rng, odd)}>" for _ in range(3)) + " + |a>"
-        given, known = flatten(twin.value(text)), list(machine.context.known_kets())
+        given, known = flatten(twin.value(text)), list(machine.context.holders())
         said = {x: flatten(machine.apply_to("f", x)) for x in known}
         inverse = add_up((x, 1.0) for target in given for x in known if target in said[x])
         started = add_up((x, 1.0) for start in given for x in known if x.startswith(start))
@@ -94,7 +87,48 @@ def test_scans_follow_their_definitions_as_rules_change(seed):
     twin.run("find-unique[f]")
     for x in holders:
         unique = {label: c for label, c in said[x].items() if mentions[label] == 1}
-        assert dict(flatten(machine.context.rule("unique-f", x) or ())) == unique
+        assert dict(flatten(machine.context.get("unique-f", x) or ())) == unique
+
+
+def test_filters_and_sorting_follow_their_definitions():
+    for seed in range(30):
+        rng = Random(seed)
+        twin = Twin.packed(seed) if seed % 3 else Twin(DICTS)
+        for line in script(rng, 0):
+            twin.run(line)
+        for label in rng.sample(samples.LABELS, 8):
+            twin.run(f"age |{label}> => {rng.choice([1, 1, 2])}|{rng.choice([9, 10, 2.5, -1])}>")
+        for kets in ("rel-kets[*]", "0.5 rel-kets[f]", f"({samples.kets(rng, 0, 12)})"):
+            for op, expected in plain_answers(twin.machine, flatten(twin.value(kets))).items():
+                assert list(each_ket(twin.value(f"{op} {kets}"))) == expected, (seed, op, kets)
+
+
+def plain_answers(machine, kets):
+    def said(op, label, coefficient=1.0):
+        return list(each_ket(machine.apply_to(op, label, coefficient)))
+
+    def where(test):
+        return [term for term in kets.items() if test(*term)]
+
+    def is_true(label, coefficient):
+        firsts = said("test", label, coefficient)[:1] if coefficient > 0 else []
+        return any(x in ("yes", "TRUE") and c >= 0.5 * min(coefficient, 1) for x, c in firsts)
+
+    def mentions(op, label):
+        return any(x in ("a", "b") for x, _ in said(op, label))
+
+    def age(term):
+        return [(float(x), c) for x, c in said("age", term[0])]
+
+    own = machine.context.operators_of
+    return {
+        "such-that[test]": where(is_true),
+        "filter(|op: f>, |a> + |b>)": where(lambda x, _: mentions("f", x)),
+        "not-filter(|op: f>, |a> + |b>)": where(lambda x, _: not mentions("f", x)),
+        "filter(|op: g>, |*>)": where(lambda x, _: said("g", x)),
+        "filter(|*>, |a> + |b>)": where(lambda x, _: any(mentions(op, x) for op in own(x))),
+        "sort-by[age]": sorted(kets.items(), key=age),
+    }
 
 
 def first_path(machine, start, goal, most):

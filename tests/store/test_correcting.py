@@ -9,7 +9,7 @@ from semantic_db import SemanticDB, SemanticDBError
 from semantic_db.commands.registry import is_command
 from twins import ARRAYS, DICTS, Twin
 
-from .test_array_store import step
+from .test_table import step
 
 LABELS = ["a", "b", "c", "d", "e", "p: q", "p: *", "*"]
 
@@ -72,7 +72,7 @@ def test_arrays_and_dicts_agree_and_undo(seed, folder):
         if str(result).startswith("error"):
             assert seen(plain) == before
     for twin in (plain, packed):
-        while len(twin.db.session.machine.knowledge._journal._steps) > len(rules) - 9:
+        while twin.undo_steps() > len(rules) - 9:
             twin.run("undo")
         assert seen(twin) == start
 

@@ -1,10 +1,13 @@
+"""Whether a rule is in a table or a dict makes no difference to any statement."""
+
 from random import Random
 from unittest.mock import patch
 
 import pytest
-from semantic_db.store.packed import mapping
 
 import samples
+from semantic_db.evaluator import batches
+from semantic_db.evaluator.plans import Recall
 from twins import DICTS, Twin
 
 OPS = [*samples.OPS, "inverse-f"]
@@ -49,8 +52,16 @@ def step(rng, odd):
     return rng.choices(steps, weights)[0]
 
 
-def take(twin, step):
-    return twin.run(step) if isinstance(step, str) else twin.machine.context.forget(*step)
+def noting_plans(first_steps):
+    """Note the first step of each plan that runs to its end."""
+    run = batches._Runner.run
+
+    def watched(runner, plan, *others):
+        rows = run(runner, plan, *others)
+        first_steps.extend(plan[:1])
+        return rows
+
+    return patch.object(batches._Runner, "run", watched)
 
 
 @pytest.mark.parametrize("batch", range(6))
@@ -62,7 +73,7 @@ def test_arrays_equal_dicts_under_random_edits(batch):
         plain, fast = Twin(DICTS), Twin.packed(seed)
         for _ in range(70):
             each = step(rng, odd)
-            assert take(fast, each) == take(plain, each), (seed, each)
+            assert fast.take(each) == plain.take(each), (seed, each)
             # Looking settles a rule that is being added to, so it is not done at every step.
             if rng.random() < 0.2:
                 assert fast.state() == plain.state(), (seed, each)
@@ -74,12 +85,7 @@ def test_arrays_equal_dicts_under_random_edits(batch):
 
 @pytest.mark.parametrize("body", BODIES)
 def test_map_on_arrays_equals_map_one_by_one(body):
-    map_rows, outcomes = mapping.map_rows, []
-
-    def watched(*arguments):
-        outcomes.append(map_rows(*arguments))
-        return outcomes[-1]
-
+    planned = []
     for seed in range(4):
         rng = Random(f"{seed} {body}")
         plain, fast = Twin(DICTS), Twin.packed(seed)
@@ -88,7 +94,7 @@ def test_map_on_arrays_equals_map_one_by_one(body):
         script += ["find-inverse[f]", f"m |*> #=> {body}", "map[m, out] rel-kets[*]"]
         script += [f"map[m, g] ({samples.kets(rng, 0, 12)})", "map[f] 2 rel-kets[g]"]
         for line in script:
-            with patch.object(mapping, "map_rows", watched if "m, " in line else map_rows):
+            with noting_plans(planned):
                 assert fast.run(line) == plain.run(line), (seed, line)
         assert fast.state() == plain.state(), seed
-    assert any(outcomes) or body not in PLANNED_BODIES
+    assert Recall("m") in planned or body not in PLANNED_BODIES

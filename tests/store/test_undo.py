@@ -6,21 +6,15 @@ import pytest
 
 import samples
 from semantic_db import SemanticDB
-from semantic_db.store import journal
+from semantic_db.store import transactions
 from twins import DICTS, Twin
 
-from .test_array_store import step
+from .test_table import step
 
 
 def seen(twin):
     state = twin.state()
     return [state[part] for part in ("dumps", "current", "operators", "counts", "saved")]
-
-
-def take(twin, each):
-    if isinstance(each, str):
-        return twin.run(each)
-    return twin.db.session.change("forget", lambda: twin.machine.context.forget(*each))
 
 
 @pytest.mark.parametrize("batch", range(4))
@@ -42,7 +36,7 @@ def test_undo_equals_never_having_done_it(batch, folder):
         ]
         others += ["|context> => previous |context>", "f |a> +=> |b> + |y>", "f |a> .=> |b>"] * 3
         twin = Twin.packed(seed) if seed % 3 else Twin(DICTS)
-        steps, kept = twin.db.session.machine.knowledge._journal._steps, []
+        kept = []
         for _ in range(50):
             if kept and rng.random() < 0.25:
                 twin.run("undo")
@@ -50,28 +44,28 @@ def test_undo_equals_never_having_done_it(batch, folder):
                 undone += 1
                 fresh = Twin(DICTS)
                 for each in kept:
-                    take(fresh, each)
+                    fresh.take(each)
                 assert seen(twin) == seen(fresh), (seed, kept)
                 search = "self-similar[f] |a> . guess-ket[*] |a> . rel-kets[*]"
                 assert twin.run(search) == fresh.run(search), (seed, kept)
-                kept += [search] * (len(steps) > len(kept))
+                kept += [search] * (twin.undo_steps() > len(kept))
             else:
                 each = rng.choice(others) if rng.random() < 0.35 else step(rng, 0.05)
-                take(twin, each)
-                kept += [each] * (len(steps) > len(kept))
+                twin.take(each)
+                kept += [each] * (twin.undo_steps() > len(kept))
     assert undone > 40
 
 
 def test_going_back_past_a_save_is_unsaved_work(folder):
     db = SemanticDB()
     db.run("f |a> => |b>\nundo")
-    assert db.session.machine.context.is_saved
+    assert not db.session.machine.context.unsaved_changes
     db.run("f |a> => |b>\nsave out.sw\nundo")
-    assert not db.session.machine.context.is_saved
+    assert db.session.machine.context.unsaved_changes
 
 
 def test_old_steps_go_when_they_hold_too_much(monkeypatch):
-    monkeypatch.setattr(journal, "MAX_RETAINED_KETS", 50)
+    monkeypatch.setattr(transactions, "MAX_UNDO_KETS", 50)
     db = SemanticDB()
     db.run("f range(|1>, |40>) => |x>\nreset\nf range(|1>, |40>) => |y>\nreset")
     assert len(db.session.machine.knowledge._journal._steps) == 2
