@@ -312,9 +312,10 @@ class Context:
 
     def shadow(self, op: str, label: str, rule: Rule) -> Shadowed:
         """Let a rule, which may be empty, stand in until `unshadow`. It is not unsaved work."""
-        was_dirty = self._is_dirty
+        # Reading settles a pending sum, which would pass for a change if the log came first.
+        was_dirty, own = self._is_dirty, self.get(op, label)
         rules = self._editing(op, label)
-        old = Shadowed(op, label, rules, rules.edit(label), rules.get(label), rules.time_of(label))
+        old = Shadowed(op, label, rules, rules.edit(label), own, rules.time_of(label))
         self._put(op, label, rule) if rule else self.remove(op, label)
         self._is_dirty = was_dirty
         return old

@@ -1,11 +1,14 @@
 """Everything one database knows: its contexts, which is current, and their transactions."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import MappingProxyType
+from typing import TypeVar
 
 from semantic_db.store.context import Context
 from semantic_db.store.transactions import Journal, Transaction
+
+Result = TypeVar("Result")
 
 FIRST_CONTEXT = "sw console"
 
@@ -27,13 +30,29 @@ class Knowledge:
         """
         return Transaction(self._journal, description, commit_on)
 
+    def transact(
+        self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
+    ) -> Result:
+        """Do some work in what may be the outermost transaction.
+
+        Ctrl-C can strike a `with` block just before its transaction is ended. This ends it then.
+        """
+        journal = self._journal
+        outer = journal.current
+        try:
+            with self.transaction(description, *commit_on):
+                return work()
+        except KeyboardInterrupt:
+            journal.roll_back_to(outer)
+            raise
+
     def undo(self) -> str | None:
         """Take back the last transaction that changed anything, and say what it was, if any."""
         return self._journal.undo()
 
     def roll_back_all(self) -> None:
         """After Ctrl-C, which can strike a `with` block just before its transaction is ended."""
-        self._journal.roll_back_all()
+        self._journal.roll_back_to(self._journal.idle)
 
     def switch(self, name: str) -> None:
         """Make a context current, creating it if need be, and note in it where we came from."""

@@ -178,8 +178,8 @@ class Journal:
         _to_the_end(take_back)
         return step.description
 
-    def roll_back_all(self) -> None:
-        while self.current is not self.idle:
+    def roll_back_to(self, outer: Transaction) -> None:
+        while self.current is not outer:
             self.current._roll_back()
 
     def _kets_kept(self) -> int:

@@ -16,12 +16,12 @@ PLANNED_BODIES = [
     *["2 f |_self>", "0 f |_self>", "f |_self> + g |_self>", "f |_self> - 0.5 g |__self>"],
     *["- f |_self>", "f g |_self>", "(f + g) |_self>", "(1 - f) g |_self>"],
     *["g (|_self> + f |_self>)", "ket-hash[2] inverse-f |_self>"],
-    *["hash[1] none |_self>", "to-upper hash[1] (f + 2) |_self>"],
+    "to-upper hash[1] (f + 2) |_self>",
 ]
 BODIES = [
     *PLANNED_BODIES,
     *["|_self> _ |s>", "|a> + |b>", "f |_self> . g |_self>", "|>", "nope[1] |_self>"],
-    *["f^2 |_self>", "1e200 1e200 f |_self>", "hash[0] f |_self>"],
+    *["f^2 |_self>", "1e200 1e200 f |_self>", "hash[0] f |_self>", "hash[1] none |_self>"],
 ]
 # These recall nothing, so no rule ever loops.
 LEAF_BODIES = ["|a> + 2|b>", "to-upper |_self>", "2|_self>", "|_self> . |a>", "|>"]
