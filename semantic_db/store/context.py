@@ -535,13 +535,14 @@ class Context:
     def _checkpoint(self) -> Undo:
         journal, order, known = self._journal, self._order, len(self._order)
         steps, was_dirty, saves = self._unsaved_steps, self._is_dirty, journal.saves
+        backdated_to = self._backdated_to
 
         def restore() -> None:
             order.cut_back(known)
             self._version = self._restored_at = journal.tick()
             # A file written since then differs from the rules of that time.
             self._unsaved_steps = steps if saves == journal.saves else max(steps, 1)
-            self._is_dirty = was_dirty
+            self._is_dirty, self._backdated_to = was_dirty, backdated_to
 
         def count_step() -> None:
             self._unsaved_steps, self._is_dirty = self.unsaved_changes, False

@@ -11,9 +11,9 @@ from math import isfinite
 from random import Random
 
 import pytest
+from semantic_db.evaluator.binding import bind
 
 from semantic_db import SemanticDBError
-from semantic_db.evaluator.binding import bind
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.syntax.tree import Parameter

@@ -48,7 +48,7 @@ def _ket_rules(
     if not sources:
         return
     known, spelled = context.known_order(), spellings(context.labels)
-    first = min((int(source.ordinals[0]) for source in sources))
+    first = min(int(source.ordinals[0]) for source in sources)
     # Each head follows a line feed, which it takes along to leave a blank line above itself.
     heads = Spans.of(f"\n{text}" for text in texts)
 
