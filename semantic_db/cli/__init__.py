@@ -31,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Knowledge is many small objects with no cycles, so frequent collections find nothing.
     gc.set_threshold(50_000)
+    # Once glibc has freed a block this large, which is never touched, it keeps smaller ones for
+    # reuse. Otherwise each temporary array is fresh memory, and page faults take a third of a load.
+    bytes(30 << 20)
     # A stream that was closed before we started is None.
     sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
     for stream in (sys.stdout, sys.stderr):

@@ -16,7 +16,7 @@ from semantic_db.files.tables.importing import Source, TableImport
 from semantic_db.files.tables.layout import SAMPLE, header_layout
 from semantic_db.files.tables.records import flattened, learn_records
 from semantic_db.kernels.arrays import Floats, first_mentions
-from semantic_db.kernels.spans import Spans
+from semantic_db.kernels.labels import Spans
 
 _NESTED = (dict, list, tuple, set, frozenset, np.ndarray)
 

@@ -11,7 +11,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.extras import require
 from semantic_db.files.facts import Facts
-from semantic_db.kernels.spans import Spans
+from semantic_db.kernels.labels import Spans
 
 
 def learn_matrix(

@@ -9,7 +9,7 @@ from semantic_db.store.context import Context
 from semantic_db.values.kets import Kets, LazyKets, Value, flatten, ket
 
 if TYPE_CHECKING:
-    from semantic_db.kernels.answers import Answers
+    from semantic_db.kernels.kets import Answers
 
 
 def answers_of(machine: Machine, chain: Sequence[str], kets: Kets) -> "Answers":

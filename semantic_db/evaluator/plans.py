@@ -13,7 +13,6 @@ from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.registry import Builtin, Form
 from semantic_db.evaluator.runtime import Runtime
-from semantic_db.kernels.answers import Answers
 from semantic_db.kernels.arrays import (
     Bools,
     Ints,
@@ -24,6 +23,7 @@ from semantic_db.kernels.arrays import (
     offsets_of,
 )
 from semantic_db.kernels.kets import (
+    Answers,
     ArrayKets,
     Labels,
     TextLabels,

@@ -15,9 +15,8 @@ from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.formats import Writing
 from semantic_db.kernels.arrays import BLOCK, Floats, Ints, offsets_of, run_starts, stable_sort
 from semantic_db.kernels.columns import changes, joined
-from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.spans import Spans
 from semantic_db.store.context import Context, is_bookkeeping
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import is_operator_name

@@ -26,10 +26,6 @@ BLOCK = 1 << 16
 _SPARSE = 64
 WORKERS = min(os.cpu_count() or 1, 4)
 
-# Once glibc has freed a block this large it keeps smaller ones for reuse. Otherwise each temporary
-# array is fresh memory, and page faults take a third of a load's time.
-np.empty(30 << 20, np.uint8)
-
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from semantic_db.kernels.arrays import Bools, Bytes, Floats, Ints, blocks
+from semantic_db.kernels.labels import Words
 from semantic_db.kernels.letters import Letters
-from semantic_db.kernels.spans import Words
 
 _WORDS = 4
 # One short of all the bits, so that a count of them fits in a byte.

@@ -12,13 +12,9 @@ from semantic_db.kernels.arrays import (
     Bytes,
     Ints,
     blocks,
-    first_mentions,
     run_starts,
-    sort_pairs,
 )
-from semantic_db.kernels.kets import ArrayKets
-from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.spans import SLACK, windows
+from semantic_db.kernels.labels import SLACK, LabelTable
 from semantic_db.values.spelling import spellings
 
 _Test = tuple[int, int]
@@ -96,25 +92,3 @@ def _byte_test(choices: Sequence[int]) -> _Test:
 def _pass(data: Bytes, test: _Test) -> Bools:
     passes: Bools = data | test[0] == test[1]
     return passes
-
-
-def with_prefixes(kets: ArrayKets, prefixes: list[str]) -> ArrayKets:
-    """The sum, for each of some distinct prefixes in turn, of the labels that start with it."""
-    labels, ids = kets.labels, kets.ids
-    spans = labels.spans(ids)
-    by_length: dict[int, dict[bytes, int]] = {}
-    for number, prefix in enumerate(map(str.encode, prefixes)):
-        by_length.setdefault(len(prefix), {})[prefix] = number
-    numbers, places = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
-    for length, group in by_length.items():
-        if len(long_enough := (spans.lengths >= length).nonzero()[0]):
-            ordered = sorted(group)
-            wanted = np.array(ordered, f"S{length}")
-            heads = windows(labels.buffer, length)[spans.starts[long_enough]].view(wanted.dtype)
-            nearest = wanted[:-1].searchsorted(heads)
-            matches = wanted[nearest] == heads
-            numbers.append(np.array([group[prefix] for prefix in ordered])[nearest[matches]])
-            places.append(long_enough[matches])
-    _, found = sort_pairs(np.concatenate(numbers), np.concatenate(places))
-    distinct = found[first_mentions(found, len(ids))]
-    return ArrayKets(labels, ids[distinct], np.bincount(found)[distinct].astype(np.float64))

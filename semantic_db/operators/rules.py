@@ -61,7 +61,7 @@ def starts_with(machine: Machine, kets: Kets) -> Kets:
     sa: starts-with |bird: >
     |bird: wren>
     """
-    from semantic_db.kernels.substrings import with_prefixes
+    from semantic_db.kernels.kets import with_prefixes
 
     if not kets:
         return {}

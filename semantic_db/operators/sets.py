@@ -26,7 +26,7 @@ from semantic_db.values.kets import (
 from semantic_db.values.rounding import just_below, net, net_total
 
 if TYPE_CHECKING:
-    from semantic_db.kernels.answers import Answers
+    from semantic_db.kernels.kets import Answers
 
 
 def combine(a: Value, b: Value, how: Callable[[float, float], float]) -> Value:

@@ -24,8 +24,7 @@ from semantic_db.values.kets import EMPTY, Value, ket
 if TYPE_CHECKING:
     from semantic_db.kernels.arrays import Bools, Ints
     from semantic_db.kernels.kets import ArrayKets
-    from semantic_db.kernels.labels import LabelTable
-    from semantic_db.kernels.numbering import Numbering
+    from semantic_db.kernels.labels import LabelTable, Numbering
     from semantic_db.kernels.rows import Rows
     from semantic_db.store.table import Table
 
@@ -414,7 +413,7 @@ class Context:
 
         The first `known` labels, of which `context` is the first, become the known order.
         """
-        from semantic_db.kernels.numbering import Numbering
+        from semantic_db.kernels.labels import Numbering
 
         own = {op: list(self.entries([op])) for op in [*self._operators, *tables]}
         self._begin_write()

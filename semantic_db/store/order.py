@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from semantic_db.kernels.arrays import Ints
-    from semantic_db.kernels.labels import LabelTable
-    from semantic_db.kernels.numbering import Numbering
+    from semantic_db.kernels.labels import LabelTable, Numbering
 
 
 class KnownOrder:
@@ -54,7 +53,7 @@ class KnownOrder:
         self._count = len(self._arrays)
 
     def arrays(self) -> "Numbering":
-        from semantic_db.kernels.numbering import Numbering
+        from semantic_db.kernels.labels import Numbering
 
         arrays = self._arrays or Numbering.of_first(0)
         if waiting := self._count - len(arrays):

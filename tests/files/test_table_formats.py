@@ -11,7 +11,7 @@ from semantic_db import SemanticDB
 from semantic_db.files.facts import Facts
 from semantic_db.files.tables import delimited
 from semantic_db.kernels.columns import changes, is_utf8_text, split_plain
-from semantic_db.kernels.spans import SLACK, Spans
+from semantic_db.kernels.labels import SLACK, Spans
 
 PIECES = [*"ab,;|\t\n\r \"'=+-@#>\\é\0\u2028\ufeff", "007", "NA", "1,5", "%41", "subject", "😀"]
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from semantic_db.kernels import labels
-from semantic_db.kernels.decimals import read_decimals
-from semantic_db.kernels.spans import Spans, hash_of
+from semantic_db.kernels.columns import read_decimals
+from semantic_db.kernels.labels import Spans, hash_of
 from semantic_db.values import ordering
 from twins import small_blocks
 

@@ -11,7 +11,7 @@ import numpy as np
 from semantic_db.files.snapshot.container import Array
 from semantic_db.kernels.index import Index
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.scanner import check_utf8
+from semantic_db.kernels.sw_text import check_utf8
 
 # Far above any real stamp, and leaves room to add the clock.
 STAMP_LIMIT = 1 << 48

@@ -25,10 +25,9 @@ from semantic_db.kernels.arrays import (
     run_starts,
     stable_sort,
 )
-from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.labels import SLACK, LabelTable
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.scanner import scan
-from semantic_db.kernels.spans import SLACK
+from semantic_db.kernels.sw_text import scan
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, continues_body, does_nothing, ends_file, opens_body
 from semantic_db.values.labels import is_pattern

@@ -8,9 +8,9 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.files.formats import Writing
 from semantic_db.kernels.arrays import Ints, balanced_blocks, in_parallel, run_starts
-from semantic_db.kernels.lines import Lines, spellings, write_lines
+from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.spans import Spans
+from semantic_db.kernels.sw_text import Lines, spellings, write_lines
 from semantic_db.store.context import Context
 from semantic_db.store.rule_text import DASHES, SAVED, function_groups, rule_line
 from semantic_db.store.rules import RuleEntry

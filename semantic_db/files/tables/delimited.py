@@ -36,7 +36,7 @@ from semantic_db.files.tables.layout import (
 from semantic_db.files.text import decode, is_utf8
 from semantic_db.kernels.arrays import Bytes, in_parallel
 from semantic_db.kernels.columns import is_utf8_text, mapped, split_plain
-from semantic_db.kernels.spans import SLACK, Spans
+from semantic_db.kernels.labels import SLACK, Spans
 from semantic_db.text.plurals import counted
 
 BLOCK_BYTES = 1 << 20

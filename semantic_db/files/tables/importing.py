@@ -13,9 +13,8 @@ from semantic_db.files.facts import Facts
 from semantic_db.files.formats import Reading, ReadOptions
 from semantic_db.files.tables.layout import EDGES_OPTION, Layout, Row, with_point
 from semantic_db.kernels.arrays import Bools, Floats, Ints
-from semantic_db.kernels.columns import joined, mapped
-from semantic_db.kernels.decimals import read_decimals
-from semantic_db.kernels.spans import Spans
+from semantic_db.kernels.columns import joined, mapped, read_decimals
+from semantic_db.kernels.labels import Spans
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.values.numbers import read_number
 

@@ -18,7 +18,7 @@ from semantic_db.files.tables.importing import Source, TableImport
 from semantic_db.files.tables.layout import SAMPLE, header_layout
 from semantic_db.files.tables.records import Record, flattened, learn_records, text_of
 from semantic_db.kernels.arrays import Floats, Ints
-from semantic_db.kernels.spans import SLACK, Spans
+from semantic_db.kernels.labels import SLACK, Spans
 
 _ROWS_AT_ONCE = 1 << 20
 
