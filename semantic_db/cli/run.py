@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from semantic_db.cli.arguments import Parser
 from semantic_db.cli.start import start
-from semantic_db.commands.registry import is_command
 from semantic_db.console.console import Console
 from semantic_db.files.formats import Format
 from semantic_db.files.manager import expanded, explained
@@ -30,7 +29,4 @@ def _run_scripts(console: Console, options: Namespace) -> None:
             kind.expanded(name, raw) as file,
         ):
             text = decode(name, file.read(), options.encoding)
-        entries = file_entries(numbered(name, text))
-        console.run_script(
-            e if is_command(e.line.text) else kind.in_our_language(e) for e in entries
-        )
+        console.run_script(file_entries(numbered(name, text)), kind.in_our_language)

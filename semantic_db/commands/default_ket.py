@@ -3,12 +3,11 @@
 from dataclasses import replace
 
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import outline
 from semantic_db.values.kets import Value
 
 
 def with_default_ket(query: tree.Query, default: Value) -> tree.Query:
-    if not default or "|>" in outline(query.line.text):
+    if not default or any(isinstance(node, tree.Ket | tree.SelfKet) for node in tree.walk(query)):
         return query
     operand = tree.Literal(default)
 

@@ -10,10 +10,11 @@ from semantic_db.commands.session import Session
 from semantic_db.files.formats import Format, is_knowledge_file
 from semantic_db.files.manager import expanded, explained
 from semantic_db.layout import padded
+from semantic_db.syntax.tokens import LABEL
 from semantic_db.text.plurals import counted
 from semantic_db.values.labels import unescape
 
-_CONTEXT_LINE = re.compile(rb"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?([^|>]*)>")
+_CONTEXT_LINE = re.compile(rf"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?({LABEL})>".encode())
 
 
 @command("cd DIR")

@@ -8,13 +8,14 @@ from typing import NamedTuple, TypeVar
 
 from semantic_db.errors import Line
 from semantic_db.syntax.lines import BLANKS, outline, without_comment
+from semantic_db.syntax.tokens import KET
 from semantic_db.values.kets import Value
 
 Work = TypeVar("Work", bound=Callable[..., Value | None])
 
 _FIRST_WORD = re.compile(r"[ \t]*([\w-]+|\.)")
 # The rest of the line, unless it holds a whole ket: `load |truck>` is a query.
-_REST = r"(?!.*\|[^|>]*>)(?P<argument>.+)"
+_REST = rf"(?!.*{KET})(?P<argument>.+)"
 _PLACEHOLDERS = {
     **dict.fromkeys(("FILE", "DIR", "NAME", "URL"), _REST),
     **dict.fromkeys(("EXPR", "TEXT"), r"(?P<argument>.+)"),

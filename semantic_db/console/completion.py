@@ -17,9 +17,8 @@ from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import Registry
 from semantic_db.shipped import shipped_folder
-from semantic_db.syntax.blocks import ELSE, END
 from semantic_db.syntax.lines import BLANKS, outline
-from semantic_db.syntax.words import NAME
+from semantic_db.syntax.tokens import ELSE, END, NAME
 from semantic_db.text.escapes import harmless
 from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape, unescape

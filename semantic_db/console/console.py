@@ -1,7 +1,7 @@
 """Running entries and scripts on a database, and printing their values and errors."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from semantic_db import progress
@@ -9,6 +9,7 @@ from semantic_db.commands.instructions import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
+from semantic_db.syntax.tree import Statement
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 
@@ -38,10 +39,16 @@ class Console:
         with self.reporting_errors():
             self._execute(self.session.read(_checked(entry)))
 
-    def run_script(self, entries: Iterable[Entry]) -> None:
+    def run_script(
+        self,
+        entries: Iterable[Entry],
+        translate: Callable[[Statement], Statement] = lambda same: same,
+    ) -> None:
         """Parse everything, and then run it as far as the first error, which is raised."""
         for instruction in self.session.read_all(map(_checked, entries)):
-            self._execute(instruction)
+            self._execute(
+                translate(instruction) if isinstance(instruction, Statement) else instruction
+            )
 
     def read_pipe(self) -> None:
         for entry in console_entries(_piped_lines()):

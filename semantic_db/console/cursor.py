@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from semantic_db.syntax.lines import QUOTED, console_entries, is_blank, numbered
-from semantic_db.syntax.words import NAME
+from semantic_db.syntax.tokens import LABEL, NAME, TEXT
 
 _TOKEN = re.compile(
-    rf'\|\||{QUOTED.pattern}|\|(?P<label>[^|>]*)\Z|(?P<text>"[^"]*)\Z'
+    rf'{QUOTED.pattern}|\|(?P<label>{LABEL})\Z|(?P<text>"{TEXT})\Z'
     rf"|(?P<name>{NAME})?(?P<opens>[\[({{])|(?P<closes>[\])}}])|(?P<word>{NAME})|\S"
 )
 

@@ -14,7 +14,7 @@ from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.output import Output
 from semantic_db.store.context import Context
-from semantic_db.syntax.lines import Entry
+from semantic_db.syntax.tree import Statement
 
 _MODULES = {
     **dict.fromkeys((".sw", ".swc", ".sw3", ".sw4"), "sw"),
@@ -105,12 +105,12 @@ class Format(NamedTuple):
             )
         return self._function("write")
 
-    def in_our_language(self, entry: Entry) -> Entry:
+    def in_our_language(self, statement: Statement) -> Statement:
         if not self.is_later_version:
-            return entry
+            return statement
         from semantic_db.syntax.version4 import translate
 
-        return translate(entry)
+        return translate(statement)
 
     def expanded(self, name: str, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
         if not self.is_compressed:

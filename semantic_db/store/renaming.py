@@ -1,20 +1,20 @@
 """Renaming a label throughout a context. Its caller's transaction takes back a refused one."""
 
-import re
 from copy import copy
+from dataclasses import replace
 from operator import is_
 
 import numpy as np
 
-from semantic_db.errors import EvaluationError, Line
+from semantic_db.errors import EvaluationError
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.store.table import Table
-from semantic_db.syntax.lines import QUOTED
-from semantic_db.syntax.parser import parse_body
-from semantic_db.values.kets import Kets, add_up, overflow
-from semantic_db.values.labels import SELF, escape, unescape
+from semantic_db.syntax import tree
+from semantic_db.syntax.parser import parse_line
+from semantic_db.syntax.rewriter import rewrite
+from semantic_db.values.kets import Kets, Value, add_up, overflow
 
 
 def rename(context: Context, old: str, new: str) -> None:
@@ -82,8 +82,11 @@ class _Renaming:
             if rule not in self._stored:
                 self._stored[rule] = self._stored_rule(rule)
             return self._stored[rule]
-        value = tuple([self._kets(kets) for kets in rule])
-        return rule if all(map(is_, value, rule)) else value
+        return self._value(rule)
+
+    def _value(self, value: Value) -> Value:
+        renamed = tuple([self._kets(kets) for kets in value])
+        return value if all(map(is_, renamed, value)) else renamed
 
     def _label(self, label: str) -> str:
         return self._new if label == self._old else label
@@ -91,21 +94,36 @@ class _Renaming:
     def _kets(self, kets: Kets) -> Kets:
         return add_up((self._label(x), c) for x, c in kets.items()) if self._old in kets else kets
 
+    def _bindings(self, bindings: tuple[tree.Binding, ...]) -> tuple[tree.Binding, ...]:
+        return tuple((op, self._label(label)) for op, label in bindings)
+
     def _stored_rule(self, rule: StoredRule) -> StoredRule:
-        text = QUOTED.sub(self._written_ket, rule.body.text)
-        bindings = tuple((op, self._label(label)) for op, label in rule.bindings)
-        if (text, bindings) == (rule.body.text, rule.bindings):
+        bindings = self._bindings(rule.bindings)
+        is_mentioned = any(self._node(node) is not node for node in tree.walk(rule.body))
+        if not is_mentioned and bindings == rule.bindings:
             return rule
-        source, first, _ = rule.body.statements[0].line
         renamed = copy(rule)
-        renamed.body = parse_body([Line(source, *x) for x in enumerate(text.split("\n"), first)])
+        renamed.body = rewrite(tree.rewrite(rule.body, self._spelt_out), self._node)
         renamed.code, renamed.bindings = None, bindings
         return renamed
 
-    def _written_ket(self, match: re.Match[str]) -> str:
-        written = match[0][1:-1]
-        is_old = match["ket"] and unescape(written) == self._old and not SELF.fullmatch(written)
-        return f"|{escape(self._new)}>" if is_old else match[0]
+    def _node(self, node: tree.Node) -> tree.Node:
+        """The same object, unless it names the old label itself."""
+        match node:
+            case tree.Ket(self._old):
+                return tree.Ket(self._new)
+            case tree.Literal(value) if (renamed := self._value(value)) is not value:
+                return tree.Literal(renamed)
+            case tree.Stars(_, bindings) if self._bindings(bindings) != bindings:
+                return replace(node, bindings=self._bindings(bindings))
+        return node
+
+    def _spelt_out(self, node: tree.Node) -> tree.Node:
+        """A literal rule gets a node for each ket, so that only those are printed anew."""
+        if isinstance(node, tree.Learn) and isinstance(node.expression, tree.Literal):
+            is_mentioned = any(self._node(side) is not side for side in tree.children(node))
+            return parse_line(node.line) if is_mentioned else node
+        return node
 
 
 def _meaning(rule: Rule) -> object:

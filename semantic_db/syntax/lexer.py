@@ -1,6 +1,6 @@
-"""The Pygments lexer. It colours whatever it is given, since a line may be half typed."""
+"""Highlighting: a Pygments lexer that colours any text, since a line may be half typed."""
 
-from pygments.lexer import RegexLexer, bygroups, words  # type: ignore[import-untyped]
+from pygments.lexer import RegexLexer, bygroups  # type: ignore[import-untyped]
 from pygments.token import (  # type: ignore[import-untyped]
     Comment,
     Keyword,
@@ -13,15 +13,17 @@ from pygments.token import (  # type: ignore[import-untyped]
     Whitespace,
 )
 
+from semantic_db.syntax import tokens as sw
 from semantic_db.syntax.lines import QUOTED
-from semantic_db.syntax.words import NAME
+from semantic_db.values.labels import SELF
 
-_ARROWS = ("=>", "+=>", "-=>", ".=>", "#=>", "!=>", "_=>", ":=>", ":.=>")
-_SYMBOLS = r"\+\+|--|\*\*|//|%%|\^\^|\.\.|&&|\|\||[=!<>]=|:_|__|[-+._<>^=]"
-_DECIMAL = r"(?:[0-9]+(?:\.[0-9]+)?|(?<![>)\].])\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
-_LINE_END = r"(?=[ \t\r]*$|[ \t]+--)"
-# What follows a block's keyword: its closing colon tells `if(...):` from the function.
-_HEADER = rf"(?=\(.*\)[ \t]*:{_LINE_END})"
+_LINE_END = rf"(?=[ \t\r]*$|[ \t]+{sw.COMMENT})"
+
+
+def _keyword(openers: tuple[str, ...]) -> str:
+    """A block's keyword. The line's closing colon tells `if(...):` from the function."""
+    words = sw.any_of(*(opener.removesuffix("(") for opener in openers))
+    return rf"^([ \t]*)({words})(?=\(.*\)[ \t]*:{_LINE_END})"
 
 
 class SwLexer(RegexLexer):  # type: ignore[misc]
@@ -33,27 +35,31 @@ class SwLexer(RegexLexer):  # type: ignore[misc]
 
     tokens = {  # noqa: RUF012  (Pygments declares it)
         "root": [
-            (rf"^([ \t]*)(else:|end:|\$){_LINE_END}", bygroups(Whitespace, Keyword)),
-            (rf"^([ \t]*)(if|while){_HEADER}", bygroups(Whitespace, Keyword)),
             (
-                rf"^([ \t]*)(s?for){_HEADER}(\()([ \t]*+)({NAME})?([ \t]*)"
-                r"(\|[^|>\n]*>)([ \t]*)(in)",
+                rf"^([ \t]*)({sw.any_of(sw.ELSE, sw.END, sw.PROGRAM_MARK)}){_LINE_END}",
+                bygroups(Whitespace, Keyword),
+            ),
+            (_keyword(sw.CONDITION_OPENERS), bygroups(Whitespace, Keyword)),
+            (
+                rf"{_keyword(sw.LOOP_OPENERS)}(\()([ \t]*+)({sw.NAME})?([ \t]*)"
+                rf"({sw.KET})([ \t]*)(in)",
                 bygroups(
                     *(Whitespace, Keyword, Punctuation, Whitespace, Name.Function),
                     *(Whitespace, String.Symbol, Whitespace, Keyword),
                 ),
             ),
-            (r"^([ \t]*)(exit sw)((?s:.*))", bygroups(Whitespace, Keyword, Comment.Multiline)),
+            (rf"^([ \t]*)({sw.EXIT})((?s:.*))", bygroups(Whitespace, Keyword, Comment.Multiline)),
             (r"\n|[^\S\n]+", Whitespace),
-            (r"^--.*", Comment.Single),
-            (r"\|(?:__?self[0-9]*|\*)>", Name.Variable.Magic),
-            (words(_ARROWS), Operator.Word),
+            (sw.COMMENT, Comment.Single),
+            (rf"\|(?:{SELF.pattern}|\*)>", Name.Variable.Magic),
+            (sw.ARROW, Operator.Word),
             (QUOTED.pattern, bygroups(Operator, String.Symbol, String.Double, Comment.Single)),
-            (r"\|(?!\|)[^|>\n]*", String.Symbol),
-            (r'".*', String.Double),
-            (rf"{_DECIMAL}(?:/-?{_DECIMAL})?", Number),
-            (NAME, Name.Function),
-            (_SYMBOLS, Operator),
+            (rf"\|{sw.LABEL}", String.Symbol),
+            (f'"{sw.TEXT}', String.Double),
+            # A minus is coloured as a symbol, and so is a point that follows a value.
+            (rf"(?!-){sw.NUMBER}|(?<![>)\].]){sw.POINT_NUMBER}", Number),
+            (sw.NAME, Name.Function),
+            (rf"{sw.SYMBOL}|[=^]", Operator),
             (r"\*", Name.Variable.Magic),
             (r"[][(){},:]", Punctuation),
             (r".", Text),

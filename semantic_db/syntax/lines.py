@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from semantic_db.errors import Line
+from semantic_db.syntax import tokens
+from semantic_db.syntax.tokens import COMMENT, ELSE, END, KET, PROGRAM_MARK, STORE_ARROWS, STRING
 
 BLANKS = " \t\r"
-PROGRAM_MARK = "$"
 
-# The three things whose insides are not code. They mirror KET, STRING and COMMENT in the grammar.
-_COMMENT = r"(?<![^ \t])(?!(?<=[^ \t] )-- (?! )(?:[^|\n]*+\|)+?[^|>\n]*+>)--.*"
-# The symbol || comes first so that its second bar cannot open a ket.
-QUOTED = re.compile(
-    rf'(?P<either>\|\|)|(?P<ket>\|[^|>\n]*>)|(?P<string>"[^"\n]*")|(?P<comment>{_COMMENT})'
+# The three things whose insides are not code. || comes first so that its second bar opens no ket.
+QUOTED = re.compile(rf"(?P<either>\|\|)|(?P<ket>{KET})|(?P<string>{STRING})|(?P<comment>{COMMENT})")
+_STORE_ARROW = re.compile(tokens.any_of(*STORE_ARROWS))
+# The final colon tells a header from a call of the function with the same name.
+_BLOCK_LINE = re.compile(
+    rf"{tokens.any_of(*tokens.CONDITION_OPENERS, *tokens.LOOP_OPENERS)}.*\)[ \t]*:|{ELSE}|{END}"
 )
 _OUTLINES = {"either": "||", "ket": "|>", "string": '""', "comment": ""}
 
@@ -38,6 +40,11 @@ def without_comment(text: str) -> str:
     return QUOTED.sub(lambda match: "" if match["comment"] else match[0], text).strip(BLANKS)
 
 
+def first_column(text: str) -> int:
+    """Where the text starts, past any blanks."""
+    return len(text) - len(text.lstrip(BLANKS))
+
+
 def is_blank(text: str) -> bool:
     return not text.strip(BLANKS)
 
@@ -50,11 +57,19 @@ def does_nothing(text: str) -> bool:
 
 
 def opens_body(text: str) -> bool:
-    if "#=>" not in text and "!=>" not in text:
+    if not _STORE_ARROW.search(text):
         return PROGRAM_MARK in text and outline(text) == PROGRAM_MARK
     code = outline(text)
     # `help #=>` asks about the arrow.
-    return code.endswith(("#=>", "!=>")) and code[:-3].rstrip() != "help"
+    return code.endswith(STORE_ARROWS) and code[:-3].rstrip() != "help"
+
+
+def block_line(text: str) -> str | None:
+    """The line's outline, if it is a header, `else:` or `end:`."""
+    if ":" not in text:
+        return None
+    code = outline(text)
+    return code if _BLOCK_LINE.fullmatch(code) else None
 
 
 def continues_body(text: str) -> bool:
@@ -63,7 +78,7 @@ def continues_body(text: str) -> bool:
 
 
 def ends_file(text: str) -> bool:
-    return text.lstrip(BLANKS).startswith("exit sw")
+    return text.lstrip(BLANKS).startswith(tokens.EXIT)
 
 
 def file_entries(lines: Iterable[Line]) -> Iterator[Entry]:

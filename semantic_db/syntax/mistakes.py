@@ -4,20 +4,19 @@ import re
 import unicodedata
 
 from semantic_db.syntax.lines import QUOTED, outline
+from semantic_db.syntax.tokens import ARROW, BINARY_SYMBOLS, LABEL, TEXT, any_of
 
 _TERM = "a ket or an operator"
+_LONG_SYMBOLS = [symbol for symbol in BINARY_SYMBOLS if len(symbol) > 1]
 
 # What stands at the place where parsing stopped, and what that suggests. The first match wins.
 _HINTS = [
-    (r"\|[^|>]*$", "this ket is never closed; add '>'"),
-    (r"\|[^|>]*\|", "this ket is never closed; add '>', or write a '|' in a label as <7C;"),
-    (r'"[^"]*$', "this string is never closed; add '\"'"),
+    (rf"\|{LABEL}$", "this ket is never closed; add '>'"),
+    (rf"\|{LABEL}\|", "this ket is never closed; add '>', or write a '|' in a label as <7C;"),
+    (f'"{TEXT}$', "this string is never closed; add '\"'"),
     (r"<[^|<>]*\|", "bras such as <x| are not part of the language"),
-    (
-        r"(?:[-+.#!_:]|:\.)?=>",
-        "an arrow cannot stand here; a rule is written op |subject> => value",
-    ),
-    (r"[=!<>]=|\+\+|\*\*|//|%%|\^\^|\.\.|&&|:_", "this symbol needs a value on each side"),
+    (ARROW, "an arrow cannot stand here; a rule is written op |subject> => value"),
+    (any_of(*_LONG_SYMBOLS), "this symbol needs a value on each side"),
     (r"=|-+>", "this is not an arrow; a rule is written op |subject> => value"),
     (r">", "this '>' closes no ket; write a '>' in a label as <3E;"),
     (r"\^", "a power is a whole number that touches its operator, as in friends^2"),

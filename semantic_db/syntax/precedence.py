@@ -8,17 +8,19 @@ from itertools import pairwise
 from semantic_db.errors import Line
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
+from semantic_db.syntax.tokens import any_of
 
 _POWER = "^^"
 # Higher binds tighter. The first two never share an expression with the others.
 _USUAL = {"||": 0, "&&": 1, "..": 0, "++": 1, "--": 1, "**": 2, "//": 2, "%%": 2, _POWER: 3}
-_MAY_SURPRISE = re.compile(r"\*\*|//|%%|\^\^|&&|\.\.")
+_MAY_SURPRISE = re.compile(any_of(*(symbol for symbol, rank in _USUAL.items() if rank)))
 
 
 def order_surprises(root: tree.Statement | tree.Body) -> list[tuple[str, Line]]:
     """A message for each such run of symbols, with its line."""
     written = [root.body.text] if isinstance(root, tree.Store | tree.Program) else []
     written += [root.text if isinstance(root, tree.Body) else root.line.text]
+    # Walking the tree of every line that is typed would cost more than running many of them.
     if not any(map(_MAY_SURPRISE.search, written)):
         return []
     found = []

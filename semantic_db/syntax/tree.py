@@ -1,36 +1,69 @@
 """The syntax tree. Nodes compare by meaning: positions and spellings are left out."""
 
-from collections.abc import Callable, Iterator
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, TypeVar, cast, dataclass_transform
 
 from semantic_db.errors import Line
+from semantic_db.recursion import recursive
+from semantic_db.syntax.lines import BLANKS
 from semantic_db.values.kets import Value
 
 AnyNode = TypeVar("AnyNode", bound="Node")
 # An operator's name and a label.
 Binding = tuple[str, str]
+# The column of a node's first character, from 0, and the column after its last.
+Span = tuple[int, int]
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
 def _node(kind: type[AnyNode]) -> type[AnyNode]:
-    # Generating a comparison and a repr for every kind would be felt at each start.
-    return dataclass(frozen=True, eq=False, repr=False)(kind)
+    # Only the type checker holds nodes frozen: guarding them at run time would slow every load,
+    # and generating a comparison and a repr for every kind would be felt at each start.
+    return dataclass(eq=False, repr=False)(kind)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_node
 class Node:
+    """`span` is on the `line` of the nearest statement. A statement's own leaves out any comment,
+    and any lines below. It is empty for a node that was never written.
+    """
+
+    span: Span = field(default=(0, 0), compare=False, kw_only=True)
+
+    @property
+    def column(self) -> int:
+        return self.span[0]
+
+    def _compared(self) -> list[Any]:
+        return [getattr(self, each.name) for each in fields(self) if each.compare]
+
+    def shape(self) -> tuple[Any, ...]:
+        """What the node itself says: its kind and fields, with a mark in place of each child."""
+        return type(self), *map(_without_nodes, self._compared())
+
     def _meaning(self) -> tuple[Any, ...]:
-        return type(self), *[getattr(self, each.name) for each in fields(self) if each.compare]
+        # Flat, because comparing nested tuples would recurse as deep as the tree.
+        return tuple([node.shape() for node in walk(self)])
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Node) and self._meaning() == other._meaning()
+        return isinstance(other, type(self)) and self._meaning() == other._meaning()
 
     def __hash__(self) -> int:
         return hash(self._meaning())
 
+    @recursive
     def __repr__(self) -> str:
-        return f"{type(self).__name__}{self._meaning()[1:]!r}"
+        return f"{type(self).__name__}{tuple(self._compared())!r}"
+
+
+def _without_nodes(member: Any) -> Any:
+    if type(member) is tuple:
+        return tuple([Node if isinstance(each, Node) else each for each in member])
+    return Node if isinstance(member, Node) else member
 
 
 @_node
@@ -56,7 +89,6 @@ class Name(Node):
     """A plain operator. The nameless one has the empty name."""
 
     name: str
-    column: int = field(default=0, compare=False)
 
 
 @_node
@@ -72,14 +104,12 @@ class Parameter(Node):
 class Compound(Node):
     name: str
     parameters: tuple[Parameter, ...]
-    column: int = field(default=0, compare=False)
 
 
 @_node
 class Call(Node):
     name: str
     arguments: tuple["Expression", ...]
-    column: int = field(default=0, compare=False)
 
 
 @_node
@@ -97,7 +127,10 @@ class Power(Node):
 
 @_node
 class Term(Node):
-    """Operators, as written from left to right, and the symbol that folds their result in."""
+    """Operators, as written from left to right, and the symbol that folds their result in.
+
+    Its span takes in the symbol, and the brackets around an operand.
+    """
 
     symbol: str
     operators: tuple["Operator", ...]
@@ -149,10 +182,20 @@ class Learn(Node):
 
 @_node
 class Body(Node):
-    """`text` is kept for `dump`: its lines are joined by line feeds, less their common indent."""
+    """`lines` are as written, with comments but no blank lines. Only a body that stands beside its
+    arrow has a span.
+    """
 
     statements: tuple["Statement", ...]
-    text: str = field(compare=False)
+    lines: tuple[Line, ...] = field(compare=False)
+
+    @cached_property
+    def text(self) -> str:
+        """As `dump` shows it: the lines, less their common indent."""
+        text = "\n".join(line.text[self.column :].rstrip(BLANKS) for line in self.lines)
+        if len(self.lines) == 1:
+            return text.lstrip(" \t")
+        return textwrap.dedent(re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].expandtabs(4), text))
 
 
 @_node
@@ -178,6 +221,7 @@ class If(Node):
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
     otherwise: tuple["Statement", ...] | None = None
+    last_line: int = field(default=0, compare=False)
 
 
 @_node
@@ -185,17 +229,26 @@ class While(Node):
     condition: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
+    last_line: int = field(default=0, compare=False)
 
 
 @_node
 class For(Node):
     """`keyword` is `for`, over kets, or `sfor`, over positions."""
 
+    __match_args__ = ("keyword", "binding", "items", "line", "statements")
+
     keyword: str
-    binding: Binding
+    op: str
+    ket: Ket
     items: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
+    last_line: int = field(default=0, compare=False)
+
+    @property
+    def binding(self) -> Binding:
+        return self.op, self.ket.label
 
 
 Operator = Scalar | Name | Compound | Call | Bracket | Power
@@ -212,7 +265,7 @@ def walk(node: Node) -> Iterator[Node]:
     while pending:
         node = pending.pop()
         yield node
-        pending += _children(node)
+        pending += children(node)
 
 
 def walk_with_lines(root: Node) -> Iterator[tuple[Node, Line]]:
@@ -222,10 +275,11 @@ def walk_with_lines(root: Node) -> Iterator[tuple[Node, Line]]:
         node, line = pending.pop()
         line = getattr(node, "line", line)
         yield node, line
-        pending += [(child, line) for child in _children(node)]
+        pending += [(child, line) for child in children(node)]
 
 
-def _children(node: Node) -> list[Node]:
+def children(node: Node) -> list[Node]:
+    """The nodes just below, in the order in which they are written."""
     return [
         item
         for member in vars(node).values()
@@ -234,16 +288,44 @@ def _children(node: Node) -> list[Node]:
     ]
 
 
-def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
-    """A copy of the tree with `change` applied to every node, from the leaves up."""
+def with_children(node: AnyNode, nodes: Iterable[Node], **changes: Any) -> AnyNode:
+    """A copy with these nodes in place of its `children`, and with other fields changed."""
+    remaining = iter(nodes)
 
-    def visit(member: Any) -> Any:
+    def swapped(member: Any) -> Any:
         if type(member) is tuple:
-            return tuple([visit(item) for item in member])
-        return rewrite(member, change) if isinstance(member, Node) else member
+            return tuple([next(remaining) if isinstance(each, Node) else each for each in member])
+        return next(remaining) if isinstance(member, Node) else member
 
-    members = {each.name: visit(getattr(node, each.name)) for each in fields(node)}
-    return cast(AnyNode, change(replace(node, **members)))
+    members = {each.name: swapped(getattr(node, each.name)) for each in fields(node)}
+    return type(node)(**members | changes)
+
+
+@recursive
+def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
+    """A copy of the tree with `change` applied to every node, from the leaves up.
+
+    Its lines and spans are the old ones. `rewriter.rewrite` keeps them true.
+    """
+    below = [rewrite(child, change) for child in children(node)]
+    return cast(AnyNode, change(with_children(node, below)))
+
+
+def line_numbers(statement: "Statement") -> range:
+    """The lines that it covers, down to the end of its body or block."""
+    first = last = statement.line.number
+    if isinstance(statement, Store | Program):
+        last = statement.body.lines[-1].number
+    elif isinstance(statement, Block):
+        last = statement.last_line
+    return range(first, last + 1)
+
+
+def selves_in(node: Node) -> set[str]:
+    """The labels of the selves that it mentions, such as `_self`."""
+    if isinstance(node, Literal):
+        return set()
+    return {each.label for each in walk(node) if isinstance(each, SelfKet)}
 
 
 def map_chains(expression: "Expression", change: Callable[[Chain], Chain]) -> "Expression":

@@ -1,14 +1,9 @@
-"""Rewrites a line of a `.sw3` or `.sw4` file so that it keeps its meaning in our one language."""
+"""Rewrites a statement of a `.sw3` or `.sw4` file so that it keeps its meaning in our language."""
 
 from dataclasses import replace
 
-from semantic_db.errors import Line, ParseError
 from semantic_db.syntax import tree
-from semantic_db.syntax.blocks import ELSE, END, block_line
-from semantic_db.syntax.grammar import parse_header, parse_line
-from semantic_db.syntax.lines import BLANKS, PROGRAM_MARK, QUOTED, Entry, does_nothing, outline
-from semantic_db.syntax.literal import literal_rule
-from semantic_db.syntax.printer import unparse
+from semantic_db.syntax.rewriter import rewrite
 
 _ARROWS = {"=>": ":=>", ".=>": ":.=>"}
 _UNTIDY = {"plus", "minus", "times-by", "divide-by", "int-divide-by", "mod", "round"}
@@ -16,33 +11,19 @@ _UNTIDY = {"plus", "minus", "times-by", "divide-by", "int-divide-by", "mod", "ro
 _SPARE_TERM = tree.Term("+", (), tree.Ket(""))
 
 
-def translate(entry: Entry) -> Entry:
-    return Entry(_translate_line(entry.line), tuple(map(_translate_line, entry.body)))
+def translate(statement: tree.Statement) -> tree.Statement:
+    return statement if _is_same_by_either_arrow(statement) else rewrite(statement, _change)
 
 
-def _translate_line(line: Line) -> Line:
-    """Text to text, so that `dump` shows the rewritten rule with its comment lines and indents."""
-    kind = block_line(line.text)
-    if does_nothing(line.text) or kind in (ELSE, END) or outline(line.text) == PROGRAM_MARK:
-        return line
-    # A literal value that is not empty is learned the same way by either arrow.
-    if (rule := literal_rule(line)) and rule.expression != tree.Literal(()):
-        return line
-    parse = parse_header if kind else parse_line
-    written = parse(line)
-    meant = tree.rewrite(written, _change)
-    if meant == written:
-        return line
-    indent = line.text[: len(line.text) - len(line.text.lstrip(BLANKS))]
-    # A ket in the comment may be what makes a `--` before it a subtraction.
-    comment = "".join(f"  {each[0]}" for each in QUOTED.finditer(line.text) if each["comment"])
-    translated = line._replace(text=indent + unparse(meant).partition("\n")[0].rstrip() + comment)
-    if parse(translated) != meant:
-        raise ParseError("this line cannot be rewritten safely; add brackets to it", line, 0)
-    return translated
+def _is_same_by_either_arrow(node: tree.Node) -> bool:
+    """True of a rule whose value is literal and not empty."""
+    value = node.expression if isinstance(node, tree.Learn) else None
+    return isinstance(value, tree.Literal) and bool(value.value)
 
 
 def _change(node: tree.Node) -> tree.Node:
+    if _is_same_by_either_arrow(node):
+        return node
     if isinstance(node, tree.Learn | tree.Store) and not node.op:
         node = replace(node, subject=_bracket_leading_name(node.subject))
     match node:

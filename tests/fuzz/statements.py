@@ -4,7 +4,6 @@ from contextlib import suppress
 from unittest.mock import patch
 
 import samples
-from properties.test_syntax import effect, outcome, parsed, printed
 from semantic_db.errors import SemanticDBError
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import StoredRule
@@ -13,6 +12,7 @@ from semantic_db.syntax.grammar import parse_line
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.syntax.literal import literal_rule
 from semantic_db.syntax.version4 import translate
+from syntax.trees import effect, outcome, parsed, printed
 from twins import DICTS, Twin
 
 from .choices import Choices

@@ -26,7 +26,7 @@ class StatementRunner:
                     "a loaded file may not hold commands; to run it as a script, use "
                     f"sdb run {self.reading.name}"
                 )
-            return parse(Format(self.reading.extension).in_our_language(entry))
+            return Format(self.reading.extension).in_our_language(parse(entry))
         except SemanticDBError as fault:
             self._record(fault, entry.line)
             return None

@@ -46,7 +46,7 @@ def test_kinds(text, kind, expected):
 
 
 def test_all_of_the_examples_is_recognised():
-    paths = list((Path(__file__).parent.parent / "sw-examples").glob("*.sw"))
+    paths = list((Path(__file__).parents[2] / "sw-examples").glob("*.sw"))
     assert paths
     for path in paths:
         assert pieces(path.read_text(encoding="utf-8"), Text) == [], path
