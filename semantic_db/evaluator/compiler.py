@@ -13,10 +13,18 @@ from semantic_db.syntax import tree
 from semantic_db.syntax.lines import QUOTED
 from semantic_db.syntax.parser import parse_body
 from semantic_db.text.suggestions import closest, did_you_mean
-from semantic_db.values.kets import EMPTY, Value, each_ket, first_label, flatten, ket, sequence
+from semantic_db.values.kets import (
+    EMPTY,
+    Value,
+    each_ket,
+    first_label,
+    flatten,
+    holds,
+    ket,
+    sequence,
+)
 from semantic_db.values.labels import escape
 from semantic_db.values.printing import show_exact
-from semantic_db.values.truth import holds
 
 # A statement gives None if it has no value.
 StatementCode = Callable[[Frame], Value | None]

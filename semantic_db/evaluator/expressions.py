@@ -12,9 +12,8 @@ from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
 from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
 from semantic_db.recursion import recursive
 from semantic_db.syntax import tree
-from semantic_db.values.builder import Builder
-from semantic_db.values.infix import HOW_TO_COMMENT, INFIX
 from semantic_db.values.kets import EMPTY, Value, ket, scale
+from semantic_db.values.symbols import HOW_TO_COMMENT, INFIX, Builder
 
 Compiled = TypeVar("Compiled", bound=Callable[..., Value])
 # Which self is where in the frame.

@@ -18,8 +18,8 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
 from semantic_db.syntax.tree import Parameter
 from semantic_db.text.suggestions import closest, did_you_mean
-from semantic_db.values.builder import Builder
 from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, add_up, finite, sequence, splice
+from semantic_db.values.symbols import Builder
 
 Scope = Literal["label", "coefficient", "ket", "sp", "seq", "none"]
 # What a built-in may give: a superposition, a sequence of them, or None for nothing.

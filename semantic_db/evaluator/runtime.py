@@ -15,7 +15,6 @@ from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.syntax.tree import Node, Operator
-from semantic_db.values.builder import Builder
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
@@ -29,6 +28,7 @@ from semantic_db.values.kets import (
     without,
 )
 from semantic_db.values.labels import is_pattern
+from semantic_db.values.symbols import Builder
 
 # The values that the selves of a running body stand for.
 Frame = tuple[Value, ...]

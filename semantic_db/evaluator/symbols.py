@@ -3,10 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import ParamSpec
 
-from semantic_db.values.builder import Builder
-from semantic_db.values.infix import INFIX, Infix, are_equal
-from semantic_db.values.kets import EMPTY, Kets, Value, first_label
-from semantic_db.values.truth import is_yes
+from semantic_db.values.kets import EMPTY, Kets, Value, first_label, is_yes
+from semantic_db.values.symbols import INFIX, Builder, Infix, are_equal
 
 Fold = Callable[[Builder, Value], None]
 Given = ParamSpec("Given")

@@ -12,10 +12,10 @@ from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
 from semantic_db.syntax.tree import Stars
-from semantic_db.values.infix import INFIX
 from semantic_db.values.kets import Value, ket, slice_kets
 from semantic_db.values.labels import category_patterns
 from semantic_db.values.printing import show
+from semantic_db.values.symbols import INFIX
 
 # Past any of these, steps are counted and not shown. The query's own operators always are.
 MAX_STEPS = 100

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from semantic_db.values.rounding import TOLERANCE, net
+from semantic_db.values.numbers import TOLERANCE, net
 
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]

@@ -22,7 +22,7 @@ from semantic_db.kernels.arrays import (
 from semantic_db.kernels.labels import LabelTable, windows
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.kets import Kets, LazyKets, overflow
-from semantic_db.values.rounding import levelled
+from semantic_db.values.numbers import levelled
 
 
 class Labels(Protocol):

@@ -8,10 +8,10 @@ from semantic_db.evaluator.parameters import NonZero, Number, Whole
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.values import decimals
 from semantic_db.values.decimals import as_exact, read_exact, write_exact
-from semantic_db.values.infix import coordinates
 from semantic_db.values.kets import Kets, Value, first_label, number_ket, yes_or_no
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import read_number, tidy_form
+from semantic_db.values.symbols import coordinates
 
 _EXACT: dict[str, Callable[[int, int], int]] = {"+": add, "-": sub, "*": mul}
 _TOLERANCE = 0.0001

@@ -6,11 +6,22 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Lazy, function, lift, operator
 from semantic_db.operators.control import call_each
-from semantic_db.values.infix import are_equal
-from semantic_db.values.kets import Kets, Value, first_ket, flatten, scale, yes_or_no
+from semantic_db.values.kets import (
+    TRUE_LABELS,
+    Kets,
+    Value,
+    first_ket,
+    flatten,
+    holds,
+    is_false,
+    is_true,
+    is_yes,
+    scale,
+    yes_or_no,
+)
 from semantic_db.values.markup import start_of
 from semantic_db.values.printing import saved_coefficient
-from semantic_db.values.truth import TRUE_LABELS, holds, is_false, is_true, is_yes
+from semantic_db.values.symbols import are_equal
 
 
 @function("if", reserved=True, lazy=True)

@@ -9,7 +9,6 @@ from semantic_db.evaluator.operator_names import OP_PREFIXES
 from semantic_db.evaluator.parameters import Text
 from semantic_db.evaluator.registry import Form, function, operator
 from semantic_db.limits import check_size
-from semantic_db.values.builder import add_at_seam
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
@@ -22,6 +21,7 @@ from semantic_db.values.kets import (
     slice_kets,
     splice,
 )
+from semantic_db.values.symbols import add_at_seam
 
 OP_PREFIX = OP_PREFIXES[0]
 

@@ -18,9 +18,16 @@ from semantic_db.search.rules import evaluator, search
 from semantic_db.search.sequences import gapped_matches, possible_causes
 from semantic_db.values.clusters import Blend
 from semantic_db.values.explanation import Labels, Pieces, expansions, first_labels
-from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    add_up,
+    flatten,
+    heaviest_first,
+    merged_ranking,
+    scale_kets,
+)
 from semantic_db.values.matching import as_factor, as_threshold
-from semantic_db.values.ordering import heaviest_first, merged_ranking
 from semantic_db.values.similarity import ranking, tidy_score
 
 

@@ -17,14 +17,13 @@ from semantic_db.values.kets import (
     first_ket,
     first_label,
     flatten,
+    is_true,
     ket,
     positive,
     slice_kets,
     without,
 )
-from semantic_db.values.numbers import read_number
-from semantic_db.values.rounding import just_above, just_below
-from semantic_db.values.truth import is_true
+from semantic_db.values.numbers import just_above, just_below, read_number
 
 
 def bounds(first: int, last: int, length: int) -> tuple[int, int]:

@@ -19,11 +19,10 @@ from semantic_db.operators.rules import check_stored_name
 from semantic_db.operators.selection import bounds
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import parse_body
-from semantic_db.values.builder import Builder
-from semantic_db.values.infix import have_same_kets
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
+    Term,
     Value,
     add_up,
     each_ket,
@@ -35,7 +34,7 @@ from semantic_db.values.kets import (
     splice,
 )
 from semantic_db.values.numbers import read_number
-from semantic_db.values.ordering import Term
+from semantic_db.values.symbols import Builder, have_same_kets
 
 # A run of one would be replaced by a name that repeats just as often, for ever.
 RunLength = Annotated[

@@ -10,7 +10,6 @@ from semantic_db.evaluator.answers import answers_by_position, answers_of, surve
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.values.builder import add_by_position
 from semantic_db.values.kets import (
     Kets,
     Value,
@@ -23,7 +22,8 @@ from semantic_db.values.kets import (
     scale_kets,
     yes_or_no,
 )
-from semantic_db.values.rounding import just_below, net, net_total
+from semantic_db.values.numbers import just_below, net, net_total
+from semantic_db.values.symbols import add_by_position
 
 if TYPE_CHECKING:
     from semantic_db.kernels.kets import Answers

@@ -4,7 +4,7 @@ import math
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.rounding import is_within, just_above, just_below, net
+from semantic_db.values.numbers import is_within, just_above, just_below, net
 
 
 @operator("clean", on="coefficient", reserved=True)

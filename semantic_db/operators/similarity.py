@@ -9,7 +9,15 @@ from semantic_db.operators.control import first_operator, named_operators
 from semantic_db.search.words import WordFinder
 from semantic_db.values.bhattacharyya import coefficient, distance
 from semantic_db.values.frequencies import FrequencyList
-from semantic_db.values.kets import Kets, Value, first_label, flatten, scale, scale_kets
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    first_label,
+    flatten,
+    merged_ranking,
+    scale,
+    scale_kets,
+)
 from semantic_db.values.matching import (
     is_star,
     template_match,
@@ -17,7 +25,6 @@ from semantic_db.values.matching import (
     weighted_similarity,
 )
 from semantic_db.values.numbers import full_form, short_form
-from semantic_db.values.ordering import merged_ranking
 from semantic_db.values.similarity import overlap, ranking, sequence_similarity, tidy_score
 
 

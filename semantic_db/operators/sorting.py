@@ -9,10 +9,9 @@ from semantic_db.evaluator.answers import answers_of
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op, Whole
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value
+from semantic_db.values.kets import Kets, Value, heaviest_first, reversed_kets, sorted_kets
 from semantic_db.values.labels import natural_key, split_value
 from semantic_db.values.numbers import read_number
-from semantic_db.values.ordering import heaviest_first, reversed_kets, sorted_kets
 
 Item = TypeVar("Item")
 

@@ -10,11 +10,17 @@ from semantic_db.evaluator.parameters import Op
 from semantic_db.evaluator.registry import operator
 from semantic_db.values import decimals
 from semantic_db.values.decimals import Exact, weighted_total
-from semantic_db.values.infix import COUNT_CATEGORY
 from semantic_db.values.kets import Kets, Value, each_ket, number_ket, yes_or_no
 from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import short_coefficient, write_number
-from semantic_db.values.rounding import just_above, just_below, net, net_total
+from semantic_db.values.numbers import (
+    just_above,
+    just_below,
+    net,
+    net_total,
+    short_coefficient,
+    write_number,
+)
+from semantic_db.values.symbols import COUNT_CATEGORY
 
 # Numbers, each with the coefficient that it is counted by.
 Counted = list[tuple[Exact, float]]

@@ -21,12 +21,12 @@ from semantic_db.values.kets import (
     first_ket,
     first_label,
     flatten,
+    is_yes,
     ket,
     sequence,
 )
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import read_number, write_number
-from semantic_db.values.truth import is_yes
 
 # It captures an operator's name, or nothing for the subject.
 _BLANK = r"#([^#\s]*)#"

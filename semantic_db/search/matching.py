@@ -5,10 +5,10 @@ from functools import partial
 
 from semantic_db.search.ranking import Evaluate, evaluated, indexed, merged
 from semantic_db.store.context import Context
-from semantic_db.values.infix import have_same_kets
 from semantic_db.values.kets import Kets, Value
 from semantic_db.values.matching import is_star, unscaled_similarity
 from semantic_db.values.similarity import overlap, sequence_scorer, sequence_similarity
+from semantic_db.values.symbols import have_same_kets
 
 
 def rank_loosely(

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from semantic_db.store.order import KnownOrder
 from semantic_db.syntax.tree import Binding, Body, Stars, Store
-from semantic_db.values.builder import Builder
 from semantic_db.values.kets import EMPTY, Value, finite
 from semantic_db.values.labels import category_patterns, is_pattern
+from semantic_db.values.symbols import Builder
 
 if TYPE_CHECKING:
     from semantic_db.store.table import Table

@@ -10,7 +10,7 @@ from semantic_db.syntax.tokens import ARROW, COMMENT, LABEL, NAME, NUMBER
 from semantic_db.syntax.tree import Learn, Literal
 from semantic_db.values.kets import Value, ket
 from semantic_db.values.labels import unescape
-from semantic_db.values.rounding import net
+from semantic_db.values.numbers import net
 
 # Past this size a sum might overflow, and the grammar's path knows how to say so.
 LARGEST_COEFFICIENT = 1e280

@@ -13,7 +13,7 @@ from math import isfinite
 
 from semantic_db.limits import MAX_DIGITS
 from semantic_db.values import numbers
-from semantic_db.values.rounding import TOLERANCE
+from semantic_db.values.numbers import TOLERANCE
 
 Exact = int | Decimal
 Operation = Callable[[Exact, Exact], Exact]

@@ -1,22 +1,32 @@
-"""Values as the interpreter holds them.
+"""Values as the interpreter holds them: making, slicing and sorting them, and which are true.
 
 A superposition is a mapping from label to coefficient, and a value is a tuple of them. Neither
 is ever changed once made, so they are shared freely.
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from heapq import merge
+from itertools import islice, pairwise
 from math import isfinite
+from typing import Any
 
 from semantic_db.errors import EvaluationError
-from semantic_db.values.numbers import short_coefficient
-from semantic_db.values.rounding import net
+from semantic_db.values.numbers import TOLERANCE, levelled, net, short_coefficient
 
 Kets = Mapping[str, float]
 Value = tuple[Kets, ...]
 
 EMPTY: Value = ()
+
+Term = tuple[str, float]
+
+# Kets are sorted in runs short enough for Ctrl-C to get in between them.
+_RUN = 250_000
+
+# Conditions differ in the spellings of truth that they take, and in nothing else.
+TRUE_LABELS = ("yes", "true")
+_FALSE_LABELS = ("no", "false")
 
 
 class LazyKets(Kets):
@@ -142,3 +152,57 @@ def without(kets: Kets, left_out: Kets) -> Kets:
 def splice(results: Iterable[Sequence[Kets]]) -> Value:
     """Join one result for each element into a sequence; an empty one leaves an empty element."""
     return sequence([kets for result in results for kets in result or ({},)])
+
+
+def sorted_kets(kets: Kets, key: Callable[[Term], Any]) -> dict[str, float]:
+    """The kets in ascending order of their keys. Ties keep their order."""
+    terms = iter(kets.items())
+    runs = [sorted(islice(terms, _RUN), key=key) for _ in range(0, len(kets), _RUN)]
+    return dict(runs[0] if len(runs) == 1 else merge(*runs, key=key))
+
+
+def heaviest_first(kets: Kets) -> dict[str, float]:
+    """Coefficients that differ only by rounding error tie."""
+    ordered = sorted_kets(kets, lambda term: -term[1])
+    # Levelling is slow, and matters only if two neighbours are that close.
+    near = 2 * TOLERANCE
+    if any(a != b and a - b <= near * abs(a) for a, b in pairwise(ordered.values())):
+        keys = {c: -levelled(c) for c in set(kets.values())}
+        return sorted_kets(kets, lambda term: keys[term[1]])
+    return ordered
+
+
+def merged_ranking(kets: Kets, rank: Callable[[str, float], Kets]) -> Kets:
+    """The rankings for these kets added up, with the best first. A single one is left unread."""
+    if len(kets) == 1:
+        return rank(*next(iter(kets.items())))
+    return heaviest_first(add_up(each_ket(tuple(rank(*term) for term in kets.items()))))
+
+
+def reversed_kets(kets: Kets) -> dict[str, float]:
+    return {label: kets[label] for label in reversed(list(kets))}
+
+
+def is_yes(label: str, coefficient: float) -> bool:
+    """The strict test, of blocks and symbols: exactly `yes`, and above 0."""
+    return label == "yes" and coefficient > 0
+
+
+def is_true(label: str, coefficient: float) -> bool:
+    """The test of `if(…)`: `yes` or `true` in any case, and above 0."""
+    return coefficient > 0 and label.lower() in TRUE_LABELS
+
+
+def is_false(label: str, coefficient: float) -> bool:
+    """`no` or `false`, or a yes that has no weight. Other labels are neither true nor false."""
+    word = label.lower()
+    return word in _FALSE_LABELS or (word in TRUE_LABELS and coefficient <= 0)
+
+
+def holds(condition: Value) -> bool:
+    """Whether a block takes it as true: the first ket of its first position is a yes."""
+    if condition:
+        for label in condition[0]:
+            # `is_yes` written out, since every round of a loop comes here.
+            return label == "yes" and condition[0][label] > 0
+    return False

@@ -1,7 +1,8 @@
-"""Numbers inside labels: reading them, and the forms in which they are written."""
+"""Reading and writing the numbers in labels, and keeping rounding error from deciding anything."""
 
 import re
-from math import isfinite, log10
+from collections.abc import Collection
+from math import fsum, isfinite, log10
 
 from semantic_db.errors import EvaluationError
 from semantic_db.limits import MAX_DIGITS
@@ -14,6 +15,9 @@ _NUMBER = re.compile(r" *[+-]?(?:([0-9]+)|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-
 # Python refuses to convert longer integers directly, but Decimal does not.
 _DIRECT_DIGITS = 600
 _BITS_PER_DIGIT = 3.3219281
+
+# A difference below this share of the numbers that it came from is rounding error.
+TOLERANCE = 1e-12
 
 
 def read_number(text: str) -> Number | None:
@@ -92,3 +96,35 @@ def full_form(number: Number) -> str:
     """Without a point if whole, otherwise the shortest digits that read back the same."""
     whole = isinstance(number, int) or number.is_integer()
     return write_number(int(number) if whole else number)
+
+
+def net(a: float, b: float) -> float:
+    """The sum, which is 0 if the two cancel. Hot loops call this only if one is negative."""
+    total = a + b
+    size = abs(total)
+    return 0.0 if size and (size < TOLERANCE * abs(a) or size < TOLERANCE * abs(b)) else total
+
+
+def net_total(terms: Collection[float]) -> float:
+    """The sum, which is 0 if it is negligible beside the largest term."""
+    total = fsum(terms)
+    return 0.0 if abs(total) < TOLERANCE * max(map(abs, terms), default=0.0) else total
+
+
+def just_below(bound: float) -> float:
+    """The least coefficient that counts as equal to the bound."""
+    return bound - TOLERANCE * abs(bound)
+
+
+def just_above(bound: float) -> float:
+    """The greatest coefficient that counts as equal to the bound."""
+    return bound + TOLERANCE * abs(bound)
+
+
+def is_within(coefficient: float, least: float, most: float) -> bool:
+    return just_below(least) <= coefficient <= just_above(most)
+
+
+def levelled(coefficient: float) -> float:
+    """Without the digits that rounding error reaches, so that equal amounts tie in a sort."""
+    return float(f"{coefficient:.13g}")

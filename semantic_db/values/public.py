@@ -6,11 +6,10 @@ from numbers import Real
 from typing import Any, Self, overload
 
 from semantic_db.errors import EvaluationError
-from semantic_db.values.builder import Builder
-from semantic_db.values.kets import Kets, Value, add_up, flatten, scale_kets, sequence
+from semantic_db.values.kets import Kets, Value, add_up, flatten, is_false, scale_kets, sequence
 from semantic_db.values.printing import show
 from semantic_db.values.similarity import sequence_similarity
-from semantic_db.values.truth import is_false
+from semantic_db.values.symbols import Builder
 
 KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
 

@@ -9,7 +9,7 @@ import pytest
 from semantic_db.kernels import labels
 from semantic_db.kernels.columns import read_decimals
 from semantic_db.kernels.labels import Spans, hash_of
-from semantic_db.values import ordering
+from semantic_db.values.kets import heaviest_first
 from twins import small_blocks
 
 # The bits of a hash that are kept: all, a few of the tag, only some below the tag, and none.
@@ -73,9 +73,9 @@ def test_anything_else_is_read_rightly_or_left_unread():
 
 
 def test_sorting_in_runs_equals_one_stable_sort(monkeypatch):
-    monkeypatch.setattr(ordering, "_RUN", 7)
+    monkeypatch.setattr("semantic_db.values.kets._RUN", 7)
     rng = Random(3)
     for size in (0, 1, 7, 8, 60):
         kets = {str(n): float(rng.randrange(4)) for n in range(size)}
         expected = sorted(kets.items(), key=lambda term: -term[1])
-        assert list(ordering.heaviest_first(kets).items()) == expected
+        assert list(heaviest_first(kets).items()) == expected

@@ -10,8 +10,8 @@ import pytest
 from semantic_db import SemanticDB
 from semantic_db.operators import arithmetic
 from semantic_db.values.decimals import read_exact, write_exact
-from semantic_db.values.infix import INFIX, are_equal
 from semantic_db.values.kets import ket
+from semantic_db.values.symbols import INFIX, are_equal
 
 
 def numeral(rng, most_digits=22):

@@ -8,10 +8,10 @@ from semantic_db.store.packed.packing import pack
 from semantic_db.evaluator.machine import Machine
 from semantic_db.operators import search as matching
 from semantic_db.output import Output
-from semantic_db.values.infix import are_equal
 from semantic_db.values.kets import sequence
 from semantic_db.values.matching import is_star, unscaled_similarity
 from semantic_db.values.similarity import overlap, ranking, sequence_similarity
+from semantic_db.values.symbols import are_equal
 
 SCORES = {
     matching.natural_similar_input: lambda a, b: sequence_similarity(a, b, overlap),

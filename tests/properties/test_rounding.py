@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 
 from semantic_db.kernels.arrays import net_sums
-from semantic_db.values.builder import add_at_seam
-from semantic_db.values.kets import add_up, ket
-from semantic_db.values.ordering import heaviest_first
-from semantic_db.values.rounding import levelled, net
+from semantic_db.values.kets import add_up, heaviest_first, ket
+from semantic_db.values.numbers import levelled, net
+from semantic_db.values.symbols import add_at_seam
 from twins import DICTS, Twin
 
 AMOUNTS = [0.1, 0.2, 0.3, -0.1, -0.2, -0.3, 0.0, 1.0, -1.0, 1e-20, 1e13, -1e13]
