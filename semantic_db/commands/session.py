@@ -62,10 +62,8 @@ class Session:
         if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
             return self._execute(instruction)
         # What a statement's bodies had learned before an error stays.
-        with self.machine.knowledge.transaction(
-            instruction.line.text.strip(BLANKS), SemanticDBError
-        ):
-            return self._execute(instruction)
+        description, work = instruction.line.text.strip(BLANKS), partial(self._execute, instruction)
+        return self.machine.knowledge.transact(description, work, SemanticDBError)
 
     def explain_empty(self, instruction: Instruction) -> None:
         """After something typed gave `|>`, name the slip that is the likely cause, if any."""
@@ -77,8 +75,8 @@ class Session:
         self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
     ) -> Result:
         """Do some work as one step that `undo` can take back."""
-        with self.machine.knowledge.transaction(description, *commit_on):
-            return self.machine.guarded(work)
+        machine = self.machine
+        return machine.knowledge.transact(description, partial(machine.guarded, work), *commit_on)
 
     def _execute(self, instruction: Instruction) -> Value | None:
         if isinstance(instruction, Invocation):

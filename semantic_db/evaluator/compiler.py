@@ -254,8 +254,17 @@ def _learn(
             result = None if (op, label) == _CONTEXT_SWITCH else value
         return result
 
-    is_one_subject = tree.written_label(rule.subject) is not None
-    return learn if guard is None or is_one_subject else guard.all_or_nothing(learn)
+    if (written := tree.written_label(rule.subject)) is None:
+        return guard.all_or_nothing(learn) if guard else learn
+    if guard or uses_subject or (op, written) == _CONTEXT_SWITCH:
+        return learn
+
+    def assign(frame: Frame) -> Value:
+        """The same for the plainest rule, which is most of what a loop does."""
+        machine.learn(op, written, value := evaluate(frame), arrow)
+        return value
+
+    return assign
 
 
 def _take_out(

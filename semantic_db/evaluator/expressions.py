@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from operator import itemgetter
+from types import MethodType
 from typing import Any, TypeVar, cast
 
 from semantic_db.errors import Line, SemanticDBError
@@ -131,11 +132,16 @@ class ExpressionCompiler:
 
     def _term(self, term: tree.Term) -> Code:
         operand, written = self._operand(term.operand), _written_value(term.operand)
+        slot = self.selves.get(term.operand.label) if type(term.operand) is tree.SelfKet else None
+        # The short forms are spelt out, since each call saved is a few percent of a recursion.
         match self._steps(term.operators, is_bare=written == EMPTY):
             case []:
                 return operand
             case [only] if written is not None:
-                return lambda frame: only(written, frame)
+                # Unlike a lambda or a partial, a bound method adds no call of its own.
+                return MethodType(only, written)
+            case [only] if slot is not None:
+                return lambda frame: only(frame[slot], frame)
             case [only]:
                 return lambda frame: only(operand(frame), frame)
             case [inner, outer]:
@@ -264,10 +270,11 @@ class ExpressionCompiler:
             )
         # Arithmetic has three arguments, and spelling them out makes it a good deal quicker.
         first, second, third = arguments
+        b, c = map(_written_value, node.arguments[1:])
 
         def call_with_three(value: Value, frame: Frame) -> Value:
             try:
-                return as_value(work(first(frame), second(frame), third(frame)))
+                return as_value(work(first(frame), b or second(frame), c or third(frame)))
             except SemanticDBError as error:
                 error.locate(line, node.column)
                 raise
@@ -379,8 +386,11 @@ def _symbols(node: tree.Chain | tree.Relation) -> list[str]:
     return [term.symbol for term in node.terms]
 
 
-def _written_value(operand: tree.Node | None) -> Value | None:
+def _written_value(operand: tree.Ket | tree.SelfKet | tree.Expression | None) -> Value | None:
     """The value of an operand that is one ket, or is left out."""
+    if isinstance(operand, tree.Chain) and (term := tree.only_term(operand)) and not term.operators:
+        # `(|>)` is an operand that comes out empty, which is not the same as none.
+        return (ket(term.operand.label) or None) if isinstance(term.operand, tree.Ket) else None
     if isinstance(operand, tree.Ket):
         return ket(operand.label)
     return EMPTY if operand is None else None

@@ -148,23 +148,21 @@ class Runtime(ABC):
     def answer(self, op: str, label: str, coefficient: float, asked: Value | None = None) -> Value:
         """What the rules for `op` say of one ket. `asked` is that ket as a value, if at hand."""
         rule = self.knowledge.current.find(op, label)
+        if isinstance(rule, StoredRule):
+            if not rule.memoizing:
+                return self.run_body(op, rule, (asked or ket(label, coefficient),))
+            value = self.run_body(op, rule, (ket(label),))
+            self.learn(op, label, value)
+            return scale(value, coefficient)
         # A plain general rule is a default for kets, and nothing is not a ket.
-        if not label and isinstance(rule, tuple):
-            rule = self.context.get(op, label)
-        if isinstance(rule, tuple):
-            # `:.=> |>` can leave one empty position, which as a value is the empty one.
-            if not rule[0] and len(rule) == 1:
-                return EMPTY
-            return rule if coefficient == 1.0 else scale(rule, coefficient)
-        if rule is None:
+        if rule is None or not (label or self.context.get(op, label)):
             if self.on_miss:
                 self.on_miss(op, label)
             return EMPTY
-        if not rule.memoizing:
-            return self.run_body(op, rule, (asked or ket(label, coefficient),))
-        value = self.run_body(op, rule, (ket(label),))
-        self.learn(op, label, value)
-        return scale(value, coefficient)
+        # `:.=> |>` can leave one empty position, which as a value is the empty one.
+        if not rule[0] and len(rule) == 1:
+            return EMPTY
+        return rule if coefficient == 1.0 else scale(rule, coefficient)
 
     def run_function(self, name: str, rule: Rule, frame: Frame) -> Value:
         """`frame` holds the input and then the arguments."""
