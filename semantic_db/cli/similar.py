@@ -46,14 +46,16 @@ def main(arguments: list[str]) -> int:
         finder = Finder(machine, ops, options.measure, options.weight, options.direction)
     except EvaluationError as error:
         raise EvaluationError(f"{options.file}: {error}") from None
-    if is_written:
-        machine.guarded(lambda: _write(session.files, finder, name, options))
-    elif options.all:
-        from semantic_db.cli.all_answers import print_all
+    # A search runs stored rules, and they may learn.
+    with machine.knowledge.transaction():
+        if is_written:
+            machine.guarded(lambda: _write(session.files, finder, name, options))
+        elif options.all:
+            from semantic_db.cli.all_answers import print_all
 
-        machine.guarded(lambda: print_all(finder, options, output))
-    else:
-        explore(finder, name, options, output)
+            machine.guarded(lambda: print_all(finder, options, output))
+        else:
+            explore(finder, name, options, output)
     return 0
 
 

@@ -30,7 +30,7 @@ from semantic_db.values.words import WINDOW
 def main(arguments: list[str]) -> int:
     options = _parse(arguments)
     session = SemanticDB(output=Output()).session
-    session.machine.guarded(lambda: _run(session, options))
+    session.change("words", lambda: _run(session, options))
     return 0
 
 

@@ -12,6 +12,7 @@ import pytest
 
 import samples
 import semantic_db
+from processes import sdb
 from semantic_db.kernels.kets import rows_of
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.values.kets import ket
@@ -85,6 +86,17 @@ def test_reading_changes_nothing_that_can_be_seen(seed, folder):
             twin.run("f |a> +=> |c>")
         reader.run(read)
         assert seen(reader) == seen(other), read
+
+
+LEARNING_RULES = "g |a> => |x>\nf |a> !=> g |_self>\nf |b> #=> k(|a>)\nk {t |u>} #=> g t |u>\n"
+
+
+@pytest.mark.parametrize("options", [["a"], ["a", "--why"], ["--all"], ["a", "-o", "out.csv"]])
+def test_sdb_similar_may_run_rules_that_learn(options, folder):
+    (folder / "rules.sw").write_text(LEARNING_RULES)
+    done = sdb("similar", "rules.sw", "--op", "f", *options)
+    assert done.returncode == 0, done.stderr
+    assert "b" in ((folder / "out.csv").read_text() if "-o" in options else done.stdout)
 
 
 def test_writes_that_cancel_out_leave_no_step():
