@@ -10,6 +10,7 @@ from prompt_toolkit.document import Document
 from semantic_db import SemanticDB
 from semantic_db.commands.registry import COMMANDS
 from semantic_db.console.completion import ConsoleCompleter, signature
+from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.syntax.lines import console_entries, numbered
 
 FAMILY = """
@@ -109,8 +110,8 @@ def test_every_command_is_offered_and_built_ins_are_explained(session):
     assert words <= {each.text.strip() for each in found}
     (table,) = (each for each in found if each.text == "table[")
     assert table.display_text.endswith("...]") and table.display_meta_text
-    assert signature("table[a, b").startswith("table[")
-    assert signature("table[a, b] ") == signature("|table[") == ""
+    assert signature(REGISTRY, "table[a, b").startswith("table[")
+    assert signature(REGISTRY, "table[a, b] ") == signature(REGISTRY, "|table[") == ""
 
 
 def test_labels_follow_the_knowledge(session):

@@ -55,7 +55,9 @@ def test_ctrl_c_clears_a_line_or_takes_back_the_statement():
             terminal.press(f"{statement}\r")
             terminal.wait_until(lambda count=count: terminal.lines.count("ready") == count)
             assert "stopped" in terminal.type(CTRL_C)[-1]
-        assert terminal.enter("how-many early |bird> . down |10000>") == ["|number: 0> . |bottom>"]
+        assert terminal.enter("how-many supported-ops |bird> . down |10000>") == [
+            "|number: 0> . |bottom>"
+        ]
         assert "will not replace slow.sw" in terminal.enter("save slow.sw")[0]
 
 

@@ -11,7 +11,6 @@ from math import isfinite
 from random import Random
 
 import pytest
-from semantic_db.evaluator.binding import bind
 
 from semantic_db import SemanticDBError
 from semantic_db.evaluator.reference import documentation
@@ -164,7 +163,7 @@ class Caller:
             inside = (f'"{p.text}"' if p.quoted else p.text for p in parameters)
 
             def run():
-                return bind(builtin, machine, builtin.read(name, parameters))(given)
+                return builtin.bind(machine, builtin.read(name, parameters))(given)
 
         head = builtin.form(arity).value.format(name=name, inside=", ".join(inside))
         return f"{head} ({show_exact(given)})", [given, *values], run
