@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 
 import samples
-from semantic_db.syntax import parser
+from semantic_db.syntax import literal, parser
 from twins import DICTS, Twin
 
 OTHER_LINES = [
@@ -52,7 +52,12 @@ def sw_file(rng):
 
 
 def load_by_grammar(twin, path):
-    with patch.object(parser, "literal_rule", lambda line: None):
+    def only_in_a_version_4_body(line):
+        """The translation leaves a literal rule as it is written, and `dump` shows that."""
+        is_kept = path.suffix == ".sw4" and line.text.startswith(("  ", "\t"))
+        return literal.literal_rule(line) if is_kept else None
+
+    with patch.object(parser, "literal_rule", only_in_a_version_4_body):
         return twin.load(path)
 
 
