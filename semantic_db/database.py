@@ -177,8 +177,9 @@ class SemanticDB:
         machine = self.session.machine
         ops = None if op is None else (checked_label(op),)
         finder = Finder(machine, ops, measure, weight, direction)
-        return machine.guarded(
-            lambda: Matches(finder.matches(finder.resolve(checked_label(name)), top, why))
+        return self.session.change(
+            f"similar {name}",
+            lambda: Matches(finder.matches(finder.resolve(checked_label(name)), top, why)),
         )
 
     @_locked

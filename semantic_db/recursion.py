@@ -113,7 +113,3 @@ def with_room_for_frames(work: Callable[[], Result]) -> Result:
 
 
 with_room_for_frames.__code__ = with_room_for_frames.__code__.replace(co_stacksize=(1 << 12) + 1)
-
-
-def allow_deep_calls() -> None:
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), 24_000))

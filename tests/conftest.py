@@ -29,6 +29,6 @@ def folder(tmp_path, monkeypatch):
 def private_registry(monkeypatch):
     """What the test registers is forgotten after it."""
     # A module declares its built-ins once, so they must reach the registry that stays.
-    REGISTRY.declare(None)
+    REGISTRY.names()
     for name, held in vars(REGISTRY).items():
         monkeypatch.setattr(REGISTRY, name, copy(held))

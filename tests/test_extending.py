@@ -2,8 +2,11 @@ from functools import partial
 from itertools import count
 
 import pytest
+from prompt_toolkit.completion import CompleteEvent
+from prompt_toolkit.document import Document
 
 from semantic_db import EvaluationError, KetSequence, SemanticDB, Superposition, function, operator
+from semantic_db.console.completion import ConsoleCompleter
 from semantic_db.evaluator.registry import REGISTRY
 from transcript import Transcript
 
@@ -154,3 +157,59 @@ def test_it_has_usage_and_gives_way_to_rules():
     transcript = Transcript()
     assert transcript.enter("usage mine") == (["mine", "  Shout."], "")
     assert transcript.enter("mine |a> => |rule>\nmine |a>") == (["|rule>"], "")
+
+
+def test_a_databases_own_built_in_is_for_it_alone():
+    db, other = SemanticDB(strict=True), SemanticDB(strict=True)
+    db.operator("mine", on="label")(str.upper)
+    db.function("both")(lambda a, b: a + b)
+    assert str(db.run("both(mine |a>, apply(|op: mine>, |b>))")) == "|A> + |B>"
+    with pytest.raises(EvaluationError, match="there is no operator mine"):
+        other.run("mine |a>")
+    with pytest.raises(EvaluationError, match="there is no function both"):
+        other.run("both(|a>, |b>)")
+    with pytest.raises(EvaluationError, match="already a built-in"):
+        db.function("how-many")
+
+
+def test_its_own_comes_before_a_shared_one_whichever_is_newer():
+    db, other = SemanticDB(), SemanticDB()
+    operator("mine", on="label")(lambda label, times=2: label * times)
+    function("mine")(lambda a, b: b)
+    for each in (db, other):
+        assert each.run("f |*> #=> mine |_self>\nf |a>") == {"aa": 1}
+    db.operator("mine", on="label")(str.upper)
+    operator("mine", on="label")(lambda label, mark="!": label + mark)
+    assert [db.run("f |a>"), other.run("f |a>")] == [{"A": 1}, {"a!": 1}]
+    assert db.run("mine(|a>, |b>)") == {"b": 1}
+    with pytest.raises(EvaluationError, match=r"there is no mine\[_\]"):
+        db.run("mine[x] |a>")
+
+
+def test_a_rule_that_undo_brings_back_uses_the_newest_built_in():
+    db = SemanticDB()
+    db.operator("mine", on="label")(str.upper)
+    db.run("f |*> #=> mine |_self>\nf |a>\nf |*> => |b>")
+    db.operator("mine", on="label")(lambda label: label + "!")
+    assert db.run("undo\nf |a>") == {"a!": 1}
+
+
+def test_help_completion_and_warnings_know_a_databases_own():
+    transcript = Transcript()
+
+    def offered():
+        completer = ConsoleCompleter(transcript.db.session)
+        return [each.text for each in completer.get_completions(Document("holl"), CompleteEvent())]
+
+    assert offered() == []
+
+    @transcript.db.operator("holler", on="label")
+    def holler(label):
+        """Shout."""
+        return label.upper()
+
+    assert offered() == ["holler"]
+    assert transcript.enter("help holler") == (["holler", "  Shout."], "")
+    transcript.enter("hollr |a>")
+    assert "did you mean holler?" in transcript.output.messages[-1]
+    assert "holler" not in " ".join(Transcript().enter("usage")[0])

@@ -11,10 +11,11 @@ from semantic_db.store.context import Context
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry
 from semantic_db.syntax.parser import parse
+from semantic_db.syntax.tokens import ARROW
 
 Instruction = tree.Statement | Invocation
 
-_HELP_ON_ARROW = re.compile(r"([ \t]*help[ \t]+)((?:[-+.#!_]|:\.?)?=>)[ \t]*")
+_HELP_ON_ARROW = re.compile(rf"([ \t]*help[ \t]+)({ARROW})[ \t]*")
 
 
 def read_instruction(machine: Machine, entry: Entry) -> Instruction:

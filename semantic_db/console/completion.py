@@ -18,7 +18,7 @@ from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import Registry
 from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.lines import BLANKS, outline
-from semantic_db.syntax.tokens import ELSE, END, NAME
+from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME
 from semantic_db.text.escapes import harmless
 from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape, unescape
@@ -29,7 +29,7 @@ _PLACEHOLDER = re.compile(r"(?<=\[)|\b(?=[A-Z])")
 _ARGUMENT = re.compile(r"(?P<words>[a-z -]+?)(?P<ops>\[.*\])? (?P<kind>[A-Z]+)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # The `>` of an arrow does not close a ket.
-_REST_OF_KET = re.compile(r"([^|>]*)(?<!=)>")
+_REST_OF_KET = re.compile(rf"({LABEL})(?<!=)>")
 
 
 class _Offer(NamedTuple):

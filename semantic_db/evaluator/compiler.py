@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from semantic_db.errors import EvaluationError, Line, SemanticDBError
+from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.expressions import ExpressionCompiler, Nesting
 from semantic_db.evaluator.operator_names import Use, unknown_among, uses_in
 from semantic_db.evaluator.runtime import SUPPORTED_OPS, Code, Frame, Runtime
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import QUOTED
-from semantic_db.syntax.parser import parse_body
+from semantic_db.syntax.rewriter import fill_in
 from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.kets import (
     EMPTY,
@@ -24,7 +23,6 @@ from semantic_db.values.kets import (
     sequence,
 )
 from semantic_db.values.labels import escape
-from semantic_db.values.printing import show_exact
 
 # A statement gives None if it has no value.
 StatementCode = Callable[[Frame], Value | None]
@@ -242,7 +240,7 @@ def _learn(
 ) -> StatementCode:
     machine, op, arrow = compiler.machine, rule.op, rule.arrow
     evaluate = _right_side(compiler, rule)
-    uses_subject = "|_self" in rule.line.text
+    uses_subject = bool(tree.selves_in(rule.expression))
 
     def learn(frame: Frame) -> Value | None:
         result = None
@@ -276,7 +274,7 @@ def _take_out(
     def take_out(frame: Frame) -> Value | None:
         warnings = machine.warnings
         warned, has_changed = warnings.count, False
-        warnings.note_use(op, rule.line, rule.line.text.find(op))
+        warnings.note_use(op, rule.line, rule.column)
         label, value = None, None
         for label, coefficient in subjects(frame):
             value = evaluate((*frame, ket(label, coefficient)))
@@ -318,10 +316,15 @@ def _learn_constant_function(
 
 def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None) -> StatementCode:
     machine, subject = compiler.machine, rule.subject
-    captured = {name: slot for name, slot in compiler.selves.items() if name.startswith("__")}
+    mentioned = tree.selves_in(rule.body) if compiler.selves else set()
+    captured = {
+        name: slot
+        for name, slot in compiler.selves.items()
+        if name.startswith("__") and name in mentioned
+    }
 
     def stored_rule(frame: Frame) -> StoredRule:
-        body = _fill_in(rule, {name: frame[slot] for name, slot in captured.items()})
+        body = fill_in(rule.body, {name: frame[slot] for name, slot in captured.items()})
         return StoredRule.of(rule, body)
 
     if isinstance(subject, tree.Stars):
@@ -336,17 +339,3 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None)
             machine.learn(rule.op, label, stored)
 
     return store
-
-
-def _fill_in(rule: tree.Store, values: dict[str, Value]) -> tree.Body:
-    """The rule's body, with the values of the enclosing body's double-underscore selves."""
-    if not values or "|__self" not in rule.body.text:
-        return rule.body
-    text = rule.body.text
-    for match in reversed(list(QUOTED.finditer(text))):
-        if match["ket"] and (label := match["ket"][1:-1]) in values:
-            before = text[: match.start()]
-            # A bracket that touched a name would turn it into a call.
-            gap = " " if before and not before.endswith((" ", "(")) else ""
-            text = f"{before}{gap}({show_exact(values[label])}){text[match.end() :]}"
-    return parse_body([Line(rule.line.source, rule.line.number, text)])

@@ -1,7 +1,7 @@
 """Tracing: a machine that notes each step it takes, and which rule answered it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from semantic_db.evaluator.machine import Machine
@@ -77,6 +77,8 @@ class TracingMachine(Machine):
     def watched_expression(self, node: tree.Node, code: Code) -> Code:
         if isinstance(node, tree.Chain) and not any(term.symbol in INFIX for term in node.terms):
             return code
+        if isinstance(node, tree.Block):
+            node = replace(node, statements=())
         text = _clipped(unparse(node).partition("\n")[0])
 
         def watch(frame: Frame) -> Value:

@@ -48,7 +48,10 @@ def test_each_step_names_its_rule(query, line, db, capsys):
 def test_a_deep_trace_is_cut_short_and_leaves_nothing_behind(db, capsys):
     assert db.run("trace down |10000>") == {"bottom": 1}
     assert 10 < len(capsys.readouterr().out.splitlines()) < 40
-    assert db.session.machine.context.rule("down", "*").code is None
+    assert db.run("down |3>") == {"bottom": 1}
+    db.run("trace down |1>")
+    assert "down |3>" not in (shown := capsys.readouterr().out)
+    assert "down |0>  ->  |bottom>  (exact rule)" in shown
 
 
 def test_the_steps_before_an_error_are_shown(db, capsys):

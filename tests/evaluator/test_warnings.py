@@ -10,6 +10,8 @@ from semantic_db.console.cursor import is_in_body
 from semantic_db.evaluator import operator_names
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.evaluator.warnings import Taught
+from semantic_db.store.knowledge import Knowledge
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import console_entries, numbered
 from transcript import Transcript, parse_steps
@@ -180,15 +182,19 @@ def test_what_a_built_in_learns_and_uses_can_be_told_from_its_text(builtin, fold
         (entry,) = console_entries(numbered("", step.statement))
         if isinstance(statement := session.read(entry), tree.Node):
             learned |= operator_names.learned_in(statement)
-            uses = operator_names.uses_in(statement)
-            unknown = {use.name for use in operator_names.unknown_among(uses, learned)}
+            uses = operator_names.uses_in(REGISTRY, statement)
+            taught = Taught(REGISTRY, Knowledge().current, learned)
+            unknown = {use.name for use in operator_names.unknown_among(uses, taught)}
             warned = "\n".join(said(console, step.statement))
-            unknown -= session.machine.context.operators.keys()
+            unknown -= {
+                *session.machine.context.operators(),
+                *session.machine.context.former_operators(),
+            }
             assert {op for op in unknown if f"no operator {op}" not in warned} == set()
         else:
             console.enter(step.statement)
     if operator_names.ANY_OPERATOR not in learned:
-        for op in session.machine.context.operators:
+        for op in session.machine.context.operators():
             assert learned.intersection(operator_names.learned_as(op)), op
 
 

@@ -1,0 +1,227 @@
+import pickle
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from processes import PATIENCE
+from semantic_db import (
+    FaultyFileError,
+    KetSequence,
+    ParseError,
+    SemanticDB,
+    SemanticDBError,
+    Superposition,
+    simm,
+)
+
+
+def test_learn_run_save_and_load(folder):
+    db, other = SemanticDB(), SemanticDB()
+    db.learn("pets", "Ida", {"cat": 1, "fish": 2})
+    assert str(db.run("pets |Ida>")) == "|cat> + 2|fish>"
+    db.save(folder / "pets.sw")
+    assert other.run("pets |Ida>") == {}
+    other.load("pets.sw")
+    assert other.recall("pets", {"Ida": 2}) == {"cat": 2, "fish": 4}
+
+
+def test_run_takes_an_indented_script_and_parses_it_first():
+    db = SemanticDB()
+    script = """
+        twice |*> #=>
+            |_self> . |_self>
+        twice |a>
+    """
+    assert db.run(script) == KetSequence(["a", "a"])
+    with pytest.raises(ParseError, match="<text>:2:1"):
+        db.run("a |b> => |c>\n|broken")
+    assert db.run("a |b>") == {}
+
+
+def test_values_do_not_change_with_the_database():
+    db, given = SemanticDB(), {"cat": 1}
+    db.learn("pets", "Ida", given)
+    given["dog"] = 1
+    db.run("pets |Ida> +=> |cat>")
+    before = db.run("pets |Ida>")
+    db.run("pets |Ida> +=> |hen>")
+    assert before == {"cat": 2}
+
+
+def test_a_superposition_is_a_read_only_mapping_with_arithmetic():
+    kets = Superposition(["a", ("b", 2), "a"])
+    assert list(kets.items()) == [("a", 2), ("b", 2)]
+    assert kets + Superposition("c") == {"a": 2, "b": 2, "c": 1}
+    assert kets - {"a": 0.5} == {"a": 1.5, "b": 2}
+    assert 2 * kets == kets * 2 == kets / 0.5 == sum([kets, kets]) == {"a": 4, "b": 4}
+    with pytest.raises(TypeError):
+        kets["a"] = 3
+
+
+def test_sequences_and_simm():
+    steps = KetSequence(["a", {"b": 2}])
+    assert (str(steps), steps[1], len(steps[:1])) == ("|a> . 2|b>", {"b": 2}, 1)
+    assert simm({"a": 1, "b": 3}, ["a", "b"]) == 0.75
+    assert (simm(steps, steps), simm("a", "b")) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda db: db.learn("a", 1, "c"),
+        lambda db: db.learn("a", "b", {"c": float("nan")}),
+        lambda db: db.recall(None, "a"),
+        lambda db: db.run("|\ud800>"),
+        lambda db: db.load("absent.sw"),
+        lambda db: db.save("absent/a.sw"),
+        lambda db: db.save("a.sw", ops=[]),
+        lambda db: Superposition("a") / 0,
+    ],
+)
+def test_mistakes_are_one_family(mistake, folder):
+    with pytest.raises(SemanticDBError):
+        mistake(SemanticDB())
+
+
+def test_an_error_can_cross_between_processes(folder):
+    Path("a.sw").write_text("|broken")
+    with pytest.raises(FaultyFileError) as caught:
+        SemanticDB().load("a.sw")
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+def test_listings():
+    db = SemanticDB()
+    assert (db.contexts(), db.operators(), db.kets()) == (["sw console"], [], [])
+    db.run("""
+        |context> => |context: zoo>
+        legs |hen> => |2>
+        says |cow> => |moo>
+        legs |*> #=> |4>
+        swap (*,*) #=> |_self2> . |_self1>
+        gone |hen> => |soon>
+        gone |hen> => |>
+    """)
+    assert db.contexts() == ["sw console", "zoo"]
+    assert db.operators() == ["legs", "says", "swap"]
+    assert (db.kets(), db.kets("legs"), db.kets("gone")) == (["hen", "cow", "*"], ["hen", "*"], [])
+    db.learn("means", "context", "setting")
+    assert db.kets("means") == db.kets()[:1] == ["context"]
+
+
+def test_a_transaction_is_one_step_for_undo():
+    db = SemanticDB()
+    db.learn("age", "Ida", "3")
+    with db.transaction():
+        db.learn("age", "Ida", "4")
+        db.run("age |Bo> => |9>")
+        db.context = "other"
+        with pytest.raises(SemanticDBError, match="inside a transaction"):
+            db.run("undo")
+    assert db.context == "other"
+    db.run("undo")
+    assert (db.contexts(), db.kets(), db.recall("age", "Ida")) == (
+        ["sw console"],
+        ["Ida"],
+        {"3": 1},
+    )
+
+
+@pytest.mark.parametrize("failure", [KeyError, KeyboardInterrupt, ParseError("no")])
+def test_a_failed_transaction_takes_back_its_own_changes_only(failure):
+    db = SemanticDB()
+    with db.transaction():
+        db.learn("age", "kept", "1")
+        with suppress(KeyError, KeyboardInterrupt, ParseError), db.transaction():
+            with db.transaction():
+                db.learn("age", "inner", "2")
+            db.run("age |kept> => |3>")
+            raise failure
+    assert (db.kets(), db.recall("age", "kept")) == (["kept"], {"1": 1})
+
+
+@pytest.fixture
+def in_threads():
+    """Gives what four threads make of some work, when they take very short turns."""
+
+    def run(work):
+        with ThreadPoolExecutor(4) as pool:
+            return list(pool.map(work, range(4), timeout=PATIENCE))
+
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    yield run
+    sys.setswitchinterval(before)
+
+
+def test_threads_lose_no_additions(in_threads):
+    db = SemanticDB()
+    in_threads(lambda _: [db.run("count |all> +=> |x>") for _ in range(2000)])
+    assert db.recall("count", "all") == {"x": 8000}
+
+
+def test_threads_get_the_rankings_that_one_would(in_threads):
+    db, random = SemanticDB(), Random(1)
+    for page in range(1000):
+        db.learn("links", f"p{page}", [f"p{random.randrange(1000)}" for _ in range(10)])
+
+    def search(_):
+        return [
+            (db.similar(f"p{n}", top=5), str(db.run(f"similar-input[links] links |p{n}>")))
+            for n in range(50)
+        ]
+
+    assert in_threads(search) == [search(0)] * 4
+
+
+def test_a_transaction_keeps_other_threads_out(in_threads):
+    db = SemanticDB()
+    db.learn("count", "all", "0")
+
+    def count(_):
+        for _ in range(200):
+            with db.transaction():
+                (seen,) = db.recall("count", "all")
+                db.learn("count", "all", str(int(seen) + 1))
+
+    in_threads(count)
+    assert db.recall("count", "all") == {"800": 1}
+
+
+def test_a_built_in_may_call_its_database_from_deep_in_a_recursion(in_threads):
+    db, own = SemanticDB(), threading.local()
+
+    @db.operator("again", on="none")
+    def again():
+        with db.transaction():
+            db.learn("reached", own.name, "yes")
+        return db.run("down |3000>")
+
+    db.run("""
+        down |0> => |bottom>
+        down |*> #=> down minus[1] |_self>
+        dive |0> #=> again
+        dive |*> #=> dive minus[1] |_self>
+    """)
+
+    def dive(number):
+        own.name = str(number)
+        return db.run("dive |3000>")
+
+    assert in_threads(dive) == [{"bottom": 1}] * 4
+    assert sorted(db.kets("reached")) == ["0", "1", "2", "3"]
+
+
+def test_every_method_that_touches_knowledge_holds_the_lock():
+    members = {name: each for name, each in vars(SemanticDB).items() if not name.startswith("_")}
+    unlocked = {
+        name
+        for name, each in members.items()
+        if getattr(each, "fget", each).__code__ is not SemanticDB.run.__code__
+    }
+    assert unlocked == {"transaction", "operator", "function"}
