@@ -1,9 +1,11 @@
+import sys
 from collections import Counter
 from math import isqrt, prod
 from random import Random
 
 import pytest
 
+from processes import sdb
 from semantic_db.errors import EvaluationError
 from semantic_db.values import primes
 from semantic_db.values.primes import factorize, is_prime
@@ -46,6 +48,18 @@ def test_long_numbers_with_small_factors():
 
 
 def test_a_hard_number_is_refused(monkeypatch):
-    monkeypatch.setattr(primes, "_EFFORT", 2_000)
+    monkeypatch.setattr(primes, "_CURVES", 2)
     with pytest.raises(EvaluationError, match="part of 71 digits"):
         factorize(6 * (2**107 - 1) * (2**127 - 1))
+
+
+def test_a_product_of_two_primes_of_fifteen_digits_comes_apart():
+    p, q = 100_000_000_000_031, 999_999_999_999_989
+    assert factorize(p * q) == {p: 1, q: 1}
+
+
+def test_small_numbers_do_not_load_sympy():
+    command = [sys.executable, "-X", "importtime", "-m", "semantic_db"]
+    done = sdb("-e", "is-prime |9973> + prime-factors |1234567890>", command=command)
+    assert done.stdout.startswith("|yes> + |2> + 2|3>")
+    assert "sympy" not in done.stderr
