@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 from semantic_db.commands.registry import COMMANDS, is_command, recognise
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.operator_names import OP_PREFIXES, is_unknown, uses_in
+from semantic_db.evaluator.operator_names import is_unknown, uses_in
 from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, without_comment
 from semantic_db.text.suggestions import did_you_mean, misspelt
-from semantic_db.values.labels import escape
+from semantic_db.values.labels import OP_PREFIXES, escape
 
 # A program that pipes in thousands of unknown names must not wait for a search after each.
 _SEARCHES_IN_A_PIPE = 20

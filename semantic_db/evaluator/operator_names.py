@@ -12,9 +12,8 @@ from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.syntax import tree
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
-from semantic_db.values.labels import INVERSE_PREFIX
+from semantic_db.values.labels import INVERSE_PREFIX, OP_PREFIXES
 
-OP_PREFIXES = ("op: ", "ops: ")
 # Where a bound function finds its input.
 BOUND_INPUT = ("input", "seq")
 # Among learned names, it stands for those that only running can tell.

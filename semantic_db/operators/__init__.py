@@ -33,6 +33,10 @@ NAMES_BY_MODULE = {
         apply apply-sp compile flatten flatten-seq for op-for op-sfor op-zip sapply sfor
         tensor-product
     """,
+    "counts": """
+        count count-sum discrim discrimination do-you-know how-many measure-currency show-many
+        smeasure-currency
+    """,
     "dates": """
         current-date current-time day-of-the-week display-time sleep
     """,
@@ -99,8 +103,7 @@ NAMES_BY_MODULE = {
         srotate-left srotate-right sshuffle
     """,
     "statistics": """
-        count count-sum discrim discrimination do-you-know how-many largest mean measure-currency
-        median merge-value show-many smallest smeasure-currency total
+        largest mean median merge-value smallest total
     """,
     "tables": """
         gtable matrix merged-matrix naked-matrix rank-table sp-propagate strict-rank-table

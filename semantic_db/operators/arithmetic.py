@@ -10,7 +10,7 @@ from semantic_db.values import decimals
 from semantic_db.values.decimals import as_exact, read_exact, write_exact
 from semantic_db.values.kets import Kets, Value, first_label, number_ket, yes_or_no
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import read_number, tidy_form
+from semantic_db.values.numbers import number_in, read_number, tidy_form
 from semantic_db.values.symbols import coordinates
 
 _EXACT: dict[str, Callable[[int, int], int]] = {"+": add, "-": sub, "*": mul}
@@ -139,10 +139,6 @@ def tidy_number(label: str) -> str:
     return label if number is None else category + tidy_form(number)
 
 
-def _number_in(label: str) -> Number | None:
-    return read_number(split_value(label)[1])
-
-
 def _is_close(number: Number, target: Number) -> bool:
     try:
         return abs(number - target) <= _TOLERANCE
@@ -154,11 +150,11 @@ def _declare(
     name: str, question: str, holds: Callable[[Number, Number], bool], phrase: str
 ) -> None:
     def keep(label: str, coefficient: float, bound: Number) -> Kets | None:
-        number = _number_in(label)
+        number = number_in(label)
         return {label: coefficient} if number is not None and holds(number, bound) else None
 
     def test(label: str, coefficient: float, bound: Number) -> Kets | None:
-        number = _number_in(label)
+        number = number_in(label)
         return None if number is None else yes_or_no(holds(number, bound))
 
     keep.__doc__ = f"""Keep the kets whose number is {phrase} the bound.
@@ -189,7 +185,7 @@ def in_range(label: str, coefficient: float, low: Number, high: Number) -> Kets 
     sa: in-range[13, 19] (|age: 12> + 2|age: 19>)
     2|age: 19>
     """
-    number = _number_in(label)
+    number = number_in(label)
     return {label: coefficient} if number is not None and low <= number <= high else None
 
 
@@ -200,7 +196,7 @@ def is_in_range(label: str, coefficient: float, low: Number, high: Number) -> Ke
     sa: is-in-range[13, 19] (|age: 12> . |age: 19>)
     |no> . |yes>
     """
-    number = _number_in(label)
+    number = number_in(label)
     return None if number is None else yes_or_no(low <= number <= high)
 
 
@@ -211,10 +207,10 @@ def is_mod(label: str, coefficient: float, divisor: NonZero) -> Kets:
     sa: is-mod[4] (|year: 2024> . |year: 2025> . |soon>)
     |yes> . |no> . |no>
     """
-    from semantic_db.values.decimals import as_exact, modulo, read_exact
-
     number, bound = read_exact(split_value(label)[1]), as_exact(_TOLERANCE)
-    return yes_or_no(number is not None and -bound <= modulo(number, as_exact(divisor)) <= bound)
+    return yes_or_no(
+        number is not None and -bound <= decimals.modulo(number, as_exact(divisor)) <= bound
+    )
 
 
 @function("distance", reserved=True)

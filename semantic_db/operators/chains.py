@@ -15,7 +15,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_RULE_DEPTH, check_size
 from semantic_db.operators.rules import starts_with
 from semantic_db.search.rules import search
-from semantic_db.values.kets import EMPTY, Kets, Value, add_up, ket, sequence
+from semantic_db.values.kets import EMPTY, Kets, Value, add_up, ket, sequence, tally
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.printing import show
 
@@ -238,7 +238,7 @@ def next_(machine: Machine, label: str, coefficient: float, gap: Natural) -> Ket
         nodes = [node for node in nodes_of(machine, symbol) if node in reached]
     for node in nodes:
         print_ket(machine, " . ".join(walk(machine, then(machine, node))))
-    return _sum(_following(machine, nodes))
+    return tally(_following(machine, nodes))
 
 
 @function("predict-whats-next")
@@ -264,7 +264,7 @@ def predict_whats_next(
     names = _following(machine, nodes)
     for name in names:
         print_ket(machine, name)
-    return _sum(names)
+    return tally(names)
 
 
 @function("predict-whats-next-skip")
@@ -283,7 +283,7 @@ def predict_whats_next_skip(
     sa: predict-whats-next-skip(|do>, |re>)
     |mi>
     """
-    return _sum(_following(machine, _last_nodes(machine, first, [second, third, fourth], steps=3)))
+    return tally(_following(machine, _last_nodes(machine, first, [second, third, fourth], steps=3)))
 
 
 def _last_nodes(machine: Machine, first: Value, rest: list[Value], steps: int) -> list[str]:
@@ -299,7 +299,3 @@ def _last_nodes(machine: Machine, first: Value, rest: list[Value], steps: int) -
 
 def _following(machine: Machine, nodes: Iterable[str]) -> list[str]:
     return [name_of(machine, then(machine, node)) for node in nodes]
-
-
-def _sum(names: Iterable[str]) -> Kets:
-    return add_up((name, 1.0) for name in names)

@@ -11,10 +11,16 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Number, Positive, number_kind
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
-from semantic_db.operators.numbers import steps
 from semantic_db.values.kets import Kets, Value, add_up, first_label, scale_kets
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import is_within, just_below, net_total, read_number, short_form
+from semantic_db.values.numbers import (
+    is_within,
+    just_below,
+    net_total,
+    read_number,
+    short_form,
+    steps,
+)
 from semantic_db.values.symbols import coordinates
 
 Base = Annotated[float, number_kind("a number above 0, other than 1", lambda n: 0 < n != 1)]

@@ -5,7 +5,6 @@ from itertools import product
 from math import prod
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.operator_names import OP_PREFIXES
 from semantic_db.evaluator.parameters import Text
 from semantic_db.evaluator.registry import Form, function, operator
 from semantic_db.limits import check_size
@@ -15,29 +14,14 @@ from semantic_db.values.kets import (
     Value,
     add_up,
     each_ket,
+    first_operator,
     flatten,
     ket,
+    named_operators,
     sequence,
-    slice_kets,
     splice,
 )
 from semantic_db.values.symbols import add_at_seam
-
-OP_PREFIX = OP_PREFIXES[0]
-
-
-def named_operators(kets: Kets) -> Iterator[tuple[str, float]]:
-    """The name and coefficient of each ket that names an operator."""
-    for label, coefficient in kets.items():
-        if label.startswith(OP_PREFIXES):
-            yield label.partition(" ")[2], coefficient
-
-
-def first_operator(value: Value) -> str | None:
-    """The operator that the first ket of the first position names, if it names one."""
-    for name, _ in named_operators(slice_kets(value[0], 0, 1) if value else {}):
-        return name
-    return None
 
 
 def call_each(machine: Machine, ops: Kets, value: Value) -> Value:
@@ -197,7 +181,7 @@ def for_(
     """
     lists, ops = _lists_and_ops(a, b, c, d)
     calls = combinations([separate_kets(flatten(each)) for each in lists])
-    return add_up(term for answer in _answers(machine, ops, calls) for term in answer.items())
+    return add_up(each_ket(_answers(machine, ops, calls)))
 
 
 @function("sfor", reserved=True)

@@ -7,8 +7,7 @@ from typing import Annotated
 from semantic_db.evaluator.parameters import number_kind
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value
-from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import read_number, write_number
+from semantic_db.values.numbers import number_in, write_number
 
 _DATE = r"(?s)(?:.*: )?date: +0*([0-9]{1,4})([/-])0*([0-9]{1,2})\2[0]*([0-9]{1,2}) *"
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -70,7 +69,7 @@ def display_time(label: str, coefficient: float) -> Kets | None:
     """
     from fractions import Fraction
 
-    seconds = read_number(split_value(label)[1])
+    seconds = number_in(label)
     if seconds is None or seconds < 0:
         return None
     # By its decimal digits, because 1.001 * 1000 is just short of 1001.

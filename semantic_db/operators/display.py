@@ -7,11 +7,20 @@ from semantic_db.evaluator.parameters import STAR, Count, Text
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.layout import padded
 from semantic_db.limits import check_size
-from semantic_db.operators.control import call_chain, named_operators, names_in_chain
+from semantic_db.operators.control import call_chain, names_in_chain
 from semantic_db.output import Output
 from semantic_db.store.rule_text import ROUNDED, label_lines, rule_line
 from semantic_db.store.rules import Rule
-from semantic_db.values.kets import EMPTY, Kets, Value, each_ket, first_label, flatten, ket
+from semantic_db.values.kets import (
+    EMPTY,
+    Kets,
+    Value,
+    each_ket,
+    first_label,
+    flatten,
+    ket,
+    named_operators,
+)
 from semantic_db.values.labels import natural_key
 from semantic_db.values.numbers import short_coefficient
 from semantic_db.values.printing import show

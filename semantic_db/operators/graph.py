@@ -12,7 +12,6 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Natural, Op, number_kind
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_GENERATED_KETS, MAX_PATH_VALUES, MAX_RULE_DEPTH, check_size
-from semantic_db.operators.control import OP_PREFIX
 from semantic_db.store.context import Context
 from semantic_db.values.kets import (
     EMPTY,
@@ -24,8 +23,9 @@ from semantic_db.values.kets import (
     flatten,
     ket,
     scale,
+    tally,
 )
-from semantic_db.values.labels import SEPARATOR
+from semantic_db.values.labels import OP_PREFIX, SEPARATOR
 
 Steps = Annotated[
     int,
@@ -103,7 +103,7 @@ def _is_acyclic(machine: Machine, op: str, starts: Kets, within: set[str]) -> bo
 
 
 def _sum(steps: Iterable[Kets]) -> Kets:
-    return add_up(term for kets in steps for term in kets.items())
+    return add_up(each_ket(steps))
 
 
 @operator("exp", on="ket")
@@ -211,7 +211,7 @@ def path_op(machine: Machine, label: str, coefficient: float, op: Op) -> Kets | 
     if not has_history:
         return answer
     hops = (each.partition(SEPARATOR) for each in flatten(answer))
-    return add_up((SEPARATOR.join((to, history, step)), 1.0) for to, is_hop, step in hops if is_hop)
+    return tally(SEPARATOR.join((to, history, step)) for to, is_hop, step in hops if is_hop)
 
 
 @operator("inherit", on="ket")

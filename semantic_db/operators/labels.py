@@ -1,12 +1,11 @@
 """The parts of a label such as `animal: bird: jay`, and cutting and joining labels."""
 
-from collections.abc import Sequence
 from itertools import accumulate
 
 from semantic_db.evaluator.parameters import Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, add_up, number_ket
-from semantic_db.values.labels import SEPARATOR, split_value, without_first_category
+from semantic_db.values.labels import SEPARATOR, pieces_of, split_value, without_first_category
 
 
 @operator("extract-category", on="label", reserved=True)
@@ -78,11 +77,6 @@ def category_depth(label: str, coefficient: float) -> Kets:
     |number: 3>
     """
     return number_ket(label.count(SEPARATOR) + 1 if label else 0)
-
-
-def pieces_of(text: str, separator: str) -> Sequence[str]:
-    """The characters, if the separator is empty."""
-    return text.split(separator) if separator else text
 
 
 @operator("split", on="ket", reserved=True)

@@ -1,29 +1,27 @@
 """Making numbers: from labels and coefficients, in ranges, in other bases and as factors."""
 
-from collections.abc import Iterator
-from math import ceil, floor, inf
+from math import ceil, floor
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Natural
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.limits import MAX_BASE_DIGITS, check_size
+from semantic_db.limits import MAX_BASE_DIGITS
 from semantic_db.values import primes
-from semantic_db.values.kets import Kets, Value, add_up, first_ket, first_label, yes_or_no
-from semantic_db.values.labels import SEPARATOR, split_value
+from semantic_db.values.kets import Kets, Value, first_ket, first_label, tally, yes_or_no
+from semantic_db.values.labels import COUNT_CATEGORY, SEPARATOR, split_value
 from semantic_db.values.numbers import (
     Number,
     check_digits,
     full_form,
+    number_in,
     read_number,
     short_coefficient,
     short_form,
+    steps,
     tidy_form,
     write_number,
 )
-
-_OVERSHOOT = 1e-7
-_NUMBER = "number: "
 
 
 def _with_value(category: str, value: str) -> Kets:
@@ -105,26 +103,13 @@ def to_number(label: str, coefficient: float) -> Kets:
     return {" ": coefficient * (numerator / denominator)}
 
 
-def steps(start: Number, end: Number, step: Number) -> Iterator[Number]:
-    """The numbers from `start` that do not pass `end` by more than rounding error."""
-    if step == 0:
-        raise EvaluationError("the step of a range cannot be 0")
-    is_exact = all(isinstance(number, int) for number in (start, end, step))
-    slack = 0 if is_exact else _OVERSHOOT if step > 0 else -_OVERSHOOT
-    span = end - start + slack
-    # Floor division of an infinite span would give NaN, which passes every limit.
-    count = span / step if abs(span) == inf else span // step + 1
-    check_size(count, "this range")
-    return (start + k * step for k in range(int(count) if count > 0 else 0))
-
-
 def _read_range(
     first: Value, last: Value, step: Value | None
 ) -> tuple[str, Number, Number, Number] | None:
     """The category, the two ends and the step; None unless they are numbers of one category."""
     (category, a), (other, b) = split_value(first_label(first)), split_value(first_label(last))
     start, end = read_number(a), read_number(b)
-    stride = 1 if step is None else read_number(split_value(first_label(step))[1])
+    stride = 1 if step is None else number_in(first_label(step))
     if category != other or start is None or end is None or stride is None:
         return None
     return category, start, end, stride
@@ -140,7 +125,7 @@ def range_(first: Value, last: Value, step: Value | None = None) -> Kets | None:
     if (read := _read_range(first, last, step)) is None:
         return None
     category, start, end, stride = read
-    return add_up((category + short_form(number), 1.0) for number in steps(start, end, stride))
+    return tally(category + short_form(number) for number in steps(start, end, stride))
 
 
 @function("srange")
@@ -203,7 +188,7 @@ def to_comma_number(label: str) -> str:
 def _whole_part(value: Value) -> int:
     """As `to-number` reads it, but exact for whole numbers too long for a coefficient."""
     label, coefficient = first_ket(value)
-    number = read_number(split_value(label)[1])
+    number = number_in(label)
     if isinstance(number, int) and coefficient % 1 == 0:
         return number * int(coefficient)
     (product,) = to_number(label, coefficient).values()
@@ -231,7 +216,7 @@ def to_base(number: Value, base: Value) -> Kets:
 
 
 def _factorable(label: str) -> int | None:
-    number = read_number(split_value(label)[1])
+    number = number_in(label)
     return number if isinstance(number, int) and number >= 2 else None
 
 
@@ -269,7 +254,7 @@ def _sum_of_factors(number: int) -> int:
 
 
 def _strange_start(label: str) -> int | None:
-    return _factorable(label) if split_value(label)[0] == _NUMBER else None
+    return _factorable(label) if split_value(label)[0] == COUNT_CATEGORY else None
 
 
 @operator("strange-int", on="ket")
@@ -281,7 +266,7 @@ def strange_int(label: str, coefficient: float) -> Kets:
     """
     if (number := _strange_start(label)) is None:
         return {label: coefficient}
-    return {_NUMBER + write_number(_sum_of_factors(number)): 1.0}
+    return {COUNT_CATEGORY + write_number(_sum_of_factors(number)): 1.0}
 
 
 @operator("strange-int-list", on="ket")
@@ -296,4 +281,4 @@ def strange_int_list(label: str, coefficient: float) -> Kets:
     chain = [number]
     while (number := _sum_of_factors(number)) != chain[-1]:
         chain.append(number)
-    return {_NUMBER + write_number(each): 1.0 for each in chain}
+    return {COUNT_CATEGORY + write_number(each): 1.0 for each in chain}

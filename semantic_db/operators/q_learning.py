@@ -9,8 +9,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.limits import check_size
 from semantic_db.store.context import Context
 from semantic_db.values.kets import Kets, Value, each_ket, first_label, flatten, ket
-from semantic_db.values.labels import split_value
-from semantic_db.values.numbers import read_number, short_coefficient, write_number
+from semantic_db.values.numbers import number_in, short_coefficient, write_number
 
 _ARROW = " -> "
 _MOVES_PER_EPISODE = 10_000
@@ -112,4 +111,4 @@ def _targets(context: Context) -> dict[str, list[str]]:
 
 def _number(machine: Machine, op: str, label: str) -> float:
     """The number that `op` gives for a label, or 0."""
-    return float(read_number(split_value(first_label(machine.apply_to(op, label)))[1]) or 0)
+    return float(number_in(first_label(machine.apply_to(op, label))) or 0)

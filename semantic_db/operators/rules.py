@@ -6,11 +6,20 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.evaluator.parameters import STAR, Op, OpOrStar, Text
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.operators.control import OP_PREFIX, named_operators
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, first_label, flatten, scale
+from semantic_db.values.kets import (
+    EMPTY,
+    Kets,
+    LazyKets,
+    Value,
+    first_label,
+    flatten,
+    named_operators,
+    scale,
+)
+from semantic_db.values.labels import OP_PREFIX
 
 
 @operator("supported-ops", on="ket", reserved=True, aliases=["ops"], asks_empty=True)

@@ -9,28 +9,23 @@ from semantic_db.evaluator.answers import answers_of, holding
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Natural, Op, Whole
 from semantic_db.evaluator.registry import Lazy, function, operator
-from semantic_db.operators.control import named_operators, names_in_chain
+from semantic_db.operators.control import names_in_chain
 from semantic_db.values.kets import (
     Kets,
     Value,
     above_zero,
+    bounds,
     first_ket,
     first_label,
     flatten,
     is_true,
     ket,
+    named_operators,
     positive,
     slice_kets,
     without,
 )
 from semantic_db.values.numbers import just_above, just_below, read_number
-
-
-def bounds(first: int, last: int, length: int) -> tuple[int, int]:
-    """The slice for places that count from 1, or back from -1 at the end."""
-    start = first - 1 if first >= 0 else length + first
-    stop = last if last >= 0 else length + last + 1
-    return max(start, 0), max(stop, 0)
 
 
 @operator("select", on="sp", needs_first=lambda first, last: last if first >= 0 < last else None)

@@ -14,9 +14,8 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Natural, Op, Text, number_kind
 from semantic_db.evaluator.registry import Step, function, operator
 from semantic_db.limits import check_size
-from semantic_db.operators.control import call_chain, named_operators
+from semantic_db.operators.control import call_chain
 from semantic_db.operators.rules import check_stored_name
-from semantic_db.operators.selection import bounds
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import parse_body
 from semantic_db.values.kets import (
@@ -25,11 +24,13 @@ from semantic_db.values.kets import (
     Term,
     Value,
     add_up,
+    bounds,
     each_ket,
     first_ket,
     first_label,
     flatten,
     ket,
+    named_operators,
     sequence,
     splice,
 )
@@ -88,14 +89,14 @@ def _index(label: str) -> int | None:
     return (number or 1) if isinstance(number, int) else None
 
 
-def named_places(indices: Kets, length: int) -> Iterator[int]:
+def _named_indices(indices: Kets, length: int) -> Iterator[int]:
     """The place, from 0, that each label names. Labels that name none are passed over."""
     for index in map(_index, indices):
         if index is not None and abs(index) <= length:
             yield index - 1 if index > 0 else length + index
 
 
-def _places_between(first: Value, last: Value, length: int) -> range | None:
+def _indices_between(first: Value, last: Value, length: int) -> range | None:
     """None unless both ends are indices."""
     start, stop = _index(first_label(first)), _index(first_label(last))
     if start is None or stop is None:
@@ -119,7 +120,8 @@ def sread(indices: Value, *, given: Value) -> list[Kets]:
     |mi> . |do> + |re>
     """
     return [
-        flatten(tuple(given[place] for place in named_places(kets, len(given)))) for kets in indices
+        flatten(tuple(given[place] for place in _named_indices(kets, len(given))))
+        for kets in indices
     ]
 
 
@@ -130,7 +132,7 @@ def not_sread(indices: Value, *, given: Value) -> list[Kets]:
     sa: not-sread(|1> + |-1>) (|do> . |re> . |mi>)
     |re>
     """
-    places = set(named_places(flatten(indices), len(given)))
+    places = set(_named_indices(flatten(indices), len(given)))
     return [kets for place, kets in enumerate(given) if place not in places]
 
 
@@ -141,7 +143,7 @@ def sread_range(first: Value, last: Value, *, given: Value) -> list[Kets]:
     sa: sread-range(|2>, |-1>) (|do> . |re> . |mi>)
     |re> . |mi>
     """
-    return [given[place] for place in _places_between(first, last, len(given)) or ()]
+    return [given[place] for place in _indices_between(first, last, len(given)) or ()]
 
 
 @function("swrite", reserved=True)
@@ -151,7 +153,7 @@ def swrite(indices: Value, new: Value, *, given: Value) -> Value:
     sa: swrite(|1> + |-1>, |la> . |ti>) (|do> . |re> . |mi>)
     |la> . |ti> . |re> . |la> . |ti>
     """
-    places = {place for kets in indices for place in named_places(kets, len(given))}
+    places = {place for kets in indices for place in _named_indices(kets, len(given))}
     return _replaced(given, places, new)
 
 
@@ -162,17 +164,17 @@ def swrite_range(first: Value, last: Value, new: Value, *, given: Value) -> Valu
     sa: swrite-range(|2>, |3>, |la>) (|do> . |re> . |mi>)
     |do> . |la> . |la>
     """
-    places = _places_between(first, last, len(given))
+    places = _indices_between(first, last, len(given))
     return EMPTY if places is None else _replaced(given, places, new)
 
 
 def _terms_at(kets: Kets, indices: Kets) -> Iterable[Term]:
     terms = list(kets.items())
-    return (terms[place] for place in named_places(indices, len(terms)))
+    return (terms[place] for place in _named_indices(indices, len(terms)))
 
 
 def _with_terms_replaced(kets: Kets, indices: Kets, new: Term) -> Kets:
-    places = set(named_places(indices, len(kets)))
+    places = set(_named_indices(indices, len(kets)))
     return add_up(new if place in places else term for place, term in enumerate(kets.items()))
 
 

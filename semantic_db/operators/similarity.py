@@ -5,7 +5,6 @@ from math import fsum, isfinite
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.operators.control import first_operator, named_operators
 from semantic_db.search.words import WordFinder
 from semantic_db.values.bhattacharyya import coefficient, distance
 from semantic_db.values.frequencies import FrequencyList
@@ -13,8 +12,10 @@ from semantic_db.values.kets import (
     Kets,
     Value,
     first_label,
+    first_operator,
     flatten,
     merged_ranking,
+    named_operators,
     scale,
     scale_kets,
 )

@@ -24,6 +24,7 @@ from semantic_db.values.kets import (
     is_yes,
     ket,
     sequence,
+    tally,
 )
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import read_number, write_number
@@ -351,7 +352,7 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
         types = words_of(_own(machine, "template-type", node))
         stars = tuple(places_in(_own(machine, "range-star", node), len(types)))
         if texts := patches(len(types), stars).get(_without(types, stars)):
-            patch = sequence([add_up((text, 1.0) for text in texts)])
+            patch = sequence([tally(texts)])
             machine.learn("patch", node, patch, "+=>")
             if text := first_label(_own(machine, "compressed-text", node)):
                 machine.learn("compressed-patch", text, patch, "+=>")

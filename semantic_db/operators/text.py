@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from hashlib import md5
 from typing import Annotated
 
 from semantic_db.errors import EvaluationError
@@ -19,6 +18,8 @@ def hash_(label: str, digits: Count) -> str:
     sa: hash[6] |WP: Adelaide>
     |d96f29>
     """
+    from hashlib import md5
+
     return md5(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
 
 

@@ -6,9 +6,8 @@ from unicodedata import category
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.operators.labels import pieces_of
-from semantic_db.values.kets import Kets, Value, add_up, each_ket, first_label
-from semantic_db.values.labels import split_value
+from semantic_db.values.kets import Kets, Value, add_up, each_ket, first_label, tally
+from semantic_db.values.labels import pieces_of, split_value
 from semantic_db.values.words import folded
 
 _TEXT = "text: "
@@ -54,7 +53,7 @@ def read(label: str, coefficient: float) -> Kets | None:
     """
     if split_value(label)[0] != _TEXT:
         return None
-    return add_up((word, 1.0) for word in _word_labels(label))
+    return tally(_word_labels(label))
 
 
 @operator("spell", on="ket")
@@ -65,7 +64,7 @@ def spell(label: str, coefficient: float) -> Kets | None:
     |letter: b> + 2|letter: e>
     """
     kind, word = split_value(label)
-    return add_up((f"letter: {letter}", 1.0) for letter in word) if kind == "word: " else None
+    return tally(f"letter: {letter}" for letter in word) if kind == "word: " else None
 
 
 @operator("one-gram", on="ket")
@@ -75,14 +74,12 @@ def one_gram(label: str, coefficient: float) -> Kets:
     sa: one-gram |text: Row, row, row, row>
     |Row,> + 2|row,> + |row>
     """
-    return add_up((word, 1.0) for word in _running_text(label).split())
+    return tally(_running_text(label).split())
 
 
 def _runs(pieces: Sequence[str], glue: str, sizes: Sequence[int], coefficient: float) -> Kets:
-    counts = add_up(
-        (glue.join(pieces[at : at + size]), 1.0)
-        for size in sizes
-        for at in range(len(pieces) - size + 1)
+    counts = tally(
+        glue.join(pieces[at : at + size]) for size in sizes for at in range(len(pieces) - size + 1)
     )
     return {run: count * coefficient for run, count in counts.items()}
 

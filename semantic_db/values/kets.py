@@ -7,11 +7,12 @@ is ever changed once made, so they are shared freely.
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from heapq import merge
-from itertools import islice, pairwise
+from itertools import islice, pairwise, repeat
 from math import isfinite
 from typing import Any
 
 from semantic_db.errors import EvaluationError
+from semantic_db.values.labels import COUNT_CATEGORY, OP_PREFIXES
 from semantic_db.values.numbers import TOLERANCE, levelled, net, short_coefficient
 
 Kets = Mapping[str, float]
@@ -59,7 +60,7 @@ def yes_or_no(answer: bool) -> Kets:
 
 
 def number_ket(number: float) -> Kets:
-    return {f"number: {short_coefficient(number)}": 1.0}
+    return {COUNT_CATEGORY + short_coefficient(number): 1.0}
 
 
 def sequence(elements: Iterable[Kets]) -> Value:
@@ -92,7 +93,12 @@ def add_up(terms: Iterable[tuple[str, float]]) -> dict[str, float]:
     return finite(total)
 
 
-def each_ket(value: Value) -> Iterator[tuple[str, float]]:
+def tally(labels: Iterable[str]) -> dict[str, float]:
+    """Each label with the number of times that it comes."""
+    return add_up(zip(labels, repeat(1.0)))
+
+
+def each_ket(value: Iterable[Kets]) -> Iterator[tuple[str, float]]:
     for kets in value:
         yield from kets.items()
 
@@ -176,7 +182,7 @@ def merged_ranking(kets: Kets, rank: Callable[[str, float], Kets]) -> Kets:
     """The rankings for these kets added up, with the best first. A single one is left unread."""
     if len(kets) == 1:
         return rank(*next(iter(kets.items())))
-    return heaviest_first(add_up(each_ket(tuple(rank(*term) for term in kets.items()))))
+    return heaviest_first(add_up(each_ket(rank(*term) for term in kets.items())))
 
 
 def reversed_kets(kets: Kets) -> dict[str, float]:
@@ -206,3 +212,24 @@ def holds(condition: Value) -> bool:
             # `is_yes` written out, since every round of a loop comes here.
             return label == "yes" and condition[0][label] > 0
     return False
+
+
+def named_operators(kets: Kets) -> Iterator[tuple[str, float]]:
+    """The name and coefficient of each ket that names an operator."""
+    for label, coefficient in kets.items():
+        if label.startswith(OP_PREFIXES):
+            yield label.partition(" ")[2], coefficient
+
+
+def first_operator(value: Value) -> str | None:
+    """The operator that the first ket of the first position names, if it names one."""
+    for name, _ in named_operators(slice_kets(value[0], 0, 1) if value else {}):
+        return name
+    return None
+
+
+def bounds(first: int, last: int, length: int) -> tuple[int, int]:
+    """The slice for places that count from 1, or back from -1 at the end."""
+    start = first - 1 if first >= 0 else length + first
+    stop = last if last >= 0 else length + last + 1
+    return max(start, 0), max(stop, 0)

@@ -1,10 +1,14 @@
 """What a label's text can mean: categories, escapes, selves and natural order."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 SEPARATOR = ": "
 INVERSE_PREFIX = "inverse-"
+OP_PREFIX = "op: "
+OP_PREFIXES = (OP_PREFIX, "ops: ")
+# What the counting built-ins put before a number. In a comparison it is no category.
+COUNT_CATEGORY = "number: "
 
 SELF = re.compile(r"__?self[0-9]*")
 ESCAPE = re.compile(r"<([0-9A-F]{2});")
@@ -52,3 +56,8 @@ def natural_key(label: str) -> list[str | tuple[int, str]]:
 def _by_size(digits: str) -> tuple[int, str]:
     digits = digits.lstrip("0")
     return len(digits), digits
+
+
+def pieces_of(text: str, separator: str) -> Sequence[str]:
+    """The characters, if the separator is empty."""
+    return text.split(separator) if separator else text

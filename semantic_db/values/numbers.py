@@ -1,15 +1,17 @@
 """Reading and writing the numbers in labels, and keeping rounding error from deciding anything."""
 
 import re
-from collections.abc import Collection
-from math import fsum, isfinite, log10
+from collections.abc import Collection, Iterator
+from math import fsum, inf, isfinite, log10
 
 from semantic_db.errors import EvaluationError
-from semantic_db.limits import MAX_DIGITS
+from semantic_db.limits import MAX_DIGITS, check_size
+from semantic_db.values.labels import split_value
 
 Number = int | float
 
 TIDY_DECIMALS = 5
+_OVERSHOOT = 1e-7
 
 _NUMBER = re.compile(r" *[+-]?(?:([0-9]+)|(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?) *")
 # Python refuses to convert longer integers directly, but Decimal does not.
@@ -36,6 +38,11 @@ def read_number(text: str) -> Number | None:
     from decimal import Decimal
 
     return int(Decimal(text))
+
+
+def number_in(label: str) -> Number | None:
+    """The number after the label's last category."""
+    return read_number(split_value(label)[1])
 
 
 def check_digits(count: float) -> None:
@@ -128,3 +135,16 @@ def is_within(coefficient: float, least: float, most: float) -> bool:
 def levelled(coefficient: float) -> float:
     """Without the digits that rounding error reaches, so that equal amounts tie in a sort."""
     return float(f"{coefficient:.13g}")
+
+
+def steps(start: Number, end: Number, step: Number) -> Iterator[Number]:
+    """The numbers from `start` that do not pass `end` by more than rounding error."""
+    if step == 0:
+        raise EvaluationError("the step of a range cannot be 0")
+    is_exact = all(isinstance(number, int) for number in (start, end, step))
+    slack = 0 if is_exact else _OVERSHOOT if step > 0 else -_OVERSHOOT
+    span = end - start + slack
+    # Floor division of an infinite span would give NaN, which passes every limit.
+    count = span / step if abs(span) == inf else span // step + 1
+    check_size(count, "this range")
+    return (start + k * step for k in range(int(count) if count > 0 else 0))

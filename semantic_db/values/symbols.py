@@ -13,11 +13,12 @@ from typing import Any
 from semantic_db.errors import EvaluationError
 from semantic_db.limits import check_size
 from semantic_db.values.kets import Kets, Value, finite, sequence
-from semantic_db.values.labels import SEPARATOR, split_value
+from semantic_db.values.labels import COUNT_CATEGORY, SEPARATOR, split_value
 from semantic_db.values.numbers import (
     TOLERANCE,
     Number,
     net,
+    number_in,
     read_number,
     tidy_form,
     whole_power,
@@ -28,8 +29,6 @@ from semantic_db.values.numbers import (
 Infix = Callable[[str, str], list[str]]
 
 HOW_TO_COMMENT = "to start a comment, put two spaces before or after the --"
-# What the counting built-ins put before a number. In a comparison it is no category.
-COUNT_CATEGORY = "number: "
 
 _SAME_COEFFICIENT = 0.0001
 _LEADING_ZERO = re.compile(r" *[+-]?0[0-9eE]")
@@ -253,7 +252,7 @@ def _arithmetic(symbol: str, on_integers: Callable[[int, int], int | None]) -> I
 
 
 def _in_decimal(a: str, symbol: str, b: str) -> list[str]:
-    if symbol == "--" and read_number(split_value(a)[1]) is None:
+    if symbol == "--" and number_in(a) is None:
         raise EvaluationError(f"|{a}> holds no number to subtract from; {HOW_TO_COMMENT}")
     if not b:
         return []
