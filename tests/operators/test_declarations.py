@@ -17,7 +17,7 @@ from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
 from transcript import Transcript, parse_steps
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.mark.parametrize("builtin", REGISTRY.builtins, ids=lambda builtin: builtin.names[0])
