@@ -28,6 +28,10 @@ def _change(node: tree.Node) -> tree.Node:
         node = replace(node, subject=_bracket_leading_name(node.subject))
     match node:
         case tree.Learn(op, subject, arrow) if (op, tree.written_label(subject)) != ("", "context"):
+            if isinstance(subject, tree.Literal) and arrow in _ARROWS:
+                # The short cut never reads the new arrow, so the rule takes the grammar's shape.
+                label = tree.written_label(subject) or ""
+                node = replace(node, subject=_ket(label), expression=_ket(""))
             return replace(node, arrow=_ARROWS.get(arrow, arrow))
         case tree.Chain((first, *rest)) if any(term.symbol in (".", ". -") for term in rest):
             first = replace(first, symbol="." if first.symbol == "+" else ". -")

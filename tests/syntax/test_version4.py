@@ -20,3 +20,10 @@ def test_only_what_changes_is_printed_anew():
         with_short_cuts("f |a> #=>\n  -- why\n  g  split  2|b>  -- how\n  h |c> => 2|d>")
     )
     assert rule.body.text == '-- why\ng  split[""]  2|b>  -- how\nh |c> => 2|d>'
+
+
+@pytest.mark.parametrize(("arrow", "meant"), [("=>", ":=>"), (".=>", ":.=>")])
+def test_an_empty_literal_rule_becomes_the_tree_that_its_new_line_gives(arrow, meant):
+    rule = translate(with_short_cuts(f"f |a> {arrow} |>"))
+    assert rule.line.text == f"f |a> {meant} |>"
+    assert rule == with_short_cuts(rule.line.text)
