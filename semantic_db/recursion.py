@@ -7,6 +7,7 @@ a greenlet. That runs in the same thread, so Ctrl-C, locks and thread-local data
 import sys
 from collections.abc import Callable
 from functools import partial, wraps
+from threading import local
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
@@ -18,6 +19,15 @@ Given = ParamSpec("Given")
 # Well under the default limit of 1,000, which must also cover the host's own frames, those added
 # between two looks at the stack, and whatever a built-in calls or imports.
 _FRAMES_PER_STACK = 150
+# A look at the stack takes about a microsecond, and a step onto a new one far longer.
+LEVELS_PER_LOOK = 8
+
+
+class _Recursion(local):
+    level = 0
+
+
+_recursion = _Recursion()
 
 
 def is_stack_deep() -> bool:
@@ -28,20 +38,31 @@ def is_stack_deep() -> bool:
     return True
 
 
+def with_room(work: Callable[[], Result]) -> Result:
+    """Do the work, on another stack if this one is deep."""
+    if not is_stack_deep():
+        return work()
+    stacks = SpareStacks()
+    try:
+        return stacks.run(work)
+    finally:
+        stacks.release()
+
+
 def recursive(function: Callable[Given, Result]) -> Callable[Given, Result]:
     """Let a function call itself to any depth. Mark one function in each circle of calls."""
 
     @wraps(function)
-    def with_room(*given: Given.args, **keywords: Given.kwargs) -> Result:
-        if not is_stack_deep():
-            return function(*given, **keywords)
-        stacks = SpareStacks()
+    def counted(*given: Given.args, **keywords: Given.kwargs) -> Result:
+        level = _recursion.level = _recursion.level + 1
         try:
-            return stacks.run(partial(function, *given, **keywords))
+            if level % LEVELS_PER_LOOK:
+                return function(*given, **keywords)
+            return with_room(partial(function, *given, **keywords))
         finally:
-            stacks.release()
+            _recursion.level = level - 1
 
-    return with_room
+    return counted
 
 
 class SpareStacks:

@@ -10,11 +10,19 @@ from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.operator_names import is_built_in, uses_in, uses_of
 from semantic_db.evaluator.registry import Builtin, Form, Lazy, Step, as_value
 from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
-from semantic_db.evaluator.symbols import BRACKET_FOLDS, CONNECTIVES, FOLDS, between, connected
-from semantic_db.recursion import recursive
+from semantic_db.recursion import LEVELS_PER_LOOK, with_room
 from semantic_db.syntax import tree
 from semantic_db.values.kets import EMPTY, Value, ket, scale
-from semantic_db.values.symbols import HOW_TO_COMMENT, INFIX, Builder
+from semantic_db.values.symbols import (
+    BRACKET_FOLDS,
+    CONNECTIVES,
+    FOLDS,
+    HOW_TO_COMMENT,
+    INFIX,
+    Builder,
+    between,
+    connected,
+)
 
 Compiled = TypeVar("Compiled", bound=Callable[..., Value])
 # Which self is where in the frame.
@@ -22,8 +30,6 @@ Selves = Mapping[str, int]
 
 AS_SUBTRACTION = f"this -- subtracts ({HOW_TO_COMMENT})"
 
-# Deeply nested code looks at the stack once in so many levels, and so does its compiler.
-_LEVELS_PER_LOOK = 8
 # What a built-in that `asks_bare` receives in place of no operand.
 _BARE: Value = ({"": 1.0},)
 
@@ -37,13 +43,14 @@ class Nesting:
         self._machine = machine
 
     def enter(self, build: Callable[..., Compiled], *given: Any) -> Compiled:
-        """Compile a part that is one level further in."""
+        """Compile a part that is one level further in. Deep code looks at the stack as it runs."""
         level = self._level = self._level + 1
         self.deepest = max(self.deepest, level)
-        if level % _LEVELS_PER_LOOK:
+        if level % LEVELS_PER_LOOK:
             code = build(*given)
         else:
-            code = cast(Compiled, partial(self._machine.with_room, recursive(build)(*given)))
+            inner = with_room(partial(build, *given))
+            code = cast(Compiled, partial(self._machine.with_room, inner))
         self._level = level - 1
         return code
 

@@ -3,10 +3,9 @@ from random import Random
 import pytest
 
 from semantic_db.errors import SemanticDBError
-from semantic_db.evaluator.symbols import FOLDS, between
 from semantic_db.operators.arithmetic import arithmetic
 from semantic_db.values.kets import ket, sequence
-from semantic_db.values.symbols import INFIX, Builder
+from semantic_db.values.symbols import FOLDS, INFIX, Builder, between
 
 LABELS = ["0", "3", "-2", "2.5", "kg: 4", "lb: 1", "1: 2", "yes", "no"]
 
