@@ -1,6 +1,5 @@
 """The statement reader, with its printer, its short cuts and the rewrite of `.sw4` files."""
 
-from contextlib import suppress
 from unittest.mock import patch
 
 import samples
@@ -12,7 +11,7 @@ from semantic_db.syntax.grammar import parse_line
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.syntax.literal import literal_rule
 from semantic_db.syntax.version4 import translate
-from syntax.trees import effect, outcome, parsed, printed
+from syntax.trees import effect, parsed, printed, read_back, spans
 from twins import DICTS, Twin
 
 from .choices import Choices
@@ -40,11 +39,10 @@ def check_text(text):
         except SemanticDBError as error:
             assert error.line in (entry.line, *entry.body), text
             assert 0 <= error.column <= len(error.line.text) and str(error), text
-            with suppress(SemanticDBError):
-                translate(entry)
             continue
         assert parsed(printed(statement)) == statement, text
-        assert type(parser.parse(translate(entry))) is type(statement), text
+        meant = translate(statement)
+        assert read_back(meant) == meant and spans(read_back(meant)) == spans(meant), text
         if isinstance(statement, tree.Store):
             assert parsed(saved(statement)).body == statement.body, text
 
@@ -55,7 +53,8 @@ def by_grammar(entry):
 
 
 def check_short_cuts(line):
-    assert outcome(parser._parse_line, line) == outcome(parse_line, line), line.text
+    if question := parser._cached_question(line):
+        assert question == parse_line(line), line.text
     if quick := literal_rule(line):
         assert effect(MACHINE, quick) == effect(MACHINE, parse_line(line)), line.text
 

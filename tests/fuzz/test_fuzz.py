@@ -40,7 +40,7 @@ def entry(text):
     ],
 )
 def test_an_awkward_version_4_line_is_rewritten(written, meant):
-    assert translate(entry(written)).line.text == meant
+    assert translate(parse(entry(written))).line.text == meant
 
 
 def test_an_operator_named_like_a_closer_prints_as_an_operator():
