@@ -325,6 +325,9 @@ class Context:
         # A step on the whole operator may have put it in a new table meanwhile.
         edit = old.edit if rules is old.rules else Edit(old.rule or EMPTY, old.time or 0)
         rules.restore(old.label, edit)
+        log = self._journal.current.edits[rules]
+        if rules.has_edit(old.label, log[old.label]):
+            del log[old.label]
         self._is_dirty = was_dirty
 
     def note_previous(self, name: str) -> None:

@@ -116,11 +116,8 @@ class Transaction:
             journal.current = journal.current._outer
 
     def _has_changes(self) -> bool:
-        for rules, edits in self.edits.items():
-            for label, edit in edits.items():
-                if not rules.has_edit(label, edit):
-                    return True
-        return any(undo.is_change() for undo in self._log.values())
+        """Learning a rule again counts, whether a dict or a table held the old one."""
+        return any(self.edits.values()) or any(undo.is_change() for undo in self._log.values())
 
     def _absorb(self, inner: "Transaction") -> None:
         for rules, edits in inner.edits.items():

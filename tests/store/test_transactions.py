@@ -14,7 +14,6 @@ import samples
 import semantic_db
 from processes import sdb
 from semantic_db.kernels.kets import rows_of
-from semantic_db.store.knowledge import Knowledge
 from semantic_db.values.kets import ket
 from twins import ARRAYS, DICTS, MIXED, Twin, under
 
@@ -99,18 +98,21 @@ def test_sdb_similar_may_run_rules_that_learn(options, folder):
     assert "b" in ((folder / "out.csv").read_text() if "-o" in options else done.stdout)
 
 
-def test_writes_that_cancel_out_leave_no_step():
-    knowledge = Knowledge()
-    context = knowledge.current
-    with knowledge.transaction():
-        context.put("f", "a", ket("b"))
-        context.remove("f", "a")
-    assert knowledge.undo() is None
-    assert (context.ordinal("a"), context.has_had_rules("f"), knowledge.unsaved()) == (
-        -1,
-        False,
-        [],
-    )
+@pytest.mark.parametrize("sizes", [DICTS, ARRAYS], ids=["dicts", "arrays"])
+@pytest.mark.parametrize("again", ["map[f] rel-kets[f]", "f |a> => f |a>", "teach |x>"])
+def test_learning_the_same_again_is_a_step_however_the_rule_is_held(again, sizes):
+    twin = Twin(sizes)
+    for text in ["teach |*> #=> f |a> => |b>", "teach |x>", again, "g |c> => |d>", again, "undo"]:
+        twin.run(text)
+    assert twin.run("g |c>") == "|d>"
+
+
+def test_what_a_function_does_to_its_arguments_leaves_no_trace():
+    twin = Twin(DICTS)
+    twin.run("k {t |new>} #=>\n  t |new> +=> |z>\n  t |new>")
+    before = seen(twin)
+    assert twin.run("k(|a>)") == "|a> + |z>"
+    assert seen(twin) == before
 
 
 @contextmanager
