@@ -77,6 +77,9 @@ def test_save_writes_what_going_line_by_line_would(batch, tmp_path):
     packed = 0
     for seed in range(15 * batch, 15 * batch + 15):
         plain, fast = teach(Twin(DICTS), seed), teach(Twin.packed(seed), seed)
+        for twin in (plain, fast):
+            twin.run("map[g, copy] rel-kets[*]")
+            twin.run("copy |a> +=> |edited>")
         names = plain.machine.context.operators()
         ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))
         for options in ({"ops": ops}, {}, {"multi": True}, {"multi": True, "ops": ops}):

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 import samples
-from semantic_db.evaluator import batches
+from semantic_db.evaluator import plans
 from semantic_db.evaluator.plans import Recall
 from twins import DICTS, Twin
 
@@ -54,14 +54,14 @@ def step(rng, odd):
 
 def noting_plans(first_steps):
     """Note the first step of each plan that runs to its end."""
-    run = batches._Runner.run
+    run = plans._Runner.run
 
     def watched(runner, plan, *others):
         rows = run(runner, plan, *others)
         first_steps.extend(plan[:1])
         return rows
 
-    return patch.object(batches._Runner, "run", watched)
+    return patch.object(plans._Runner, "run", watched)
 
 
 @pytest.mark.parametrize("batch", range(6))

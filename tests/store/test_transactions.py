@@ -107,6 +107,12 @@ def test_learning_the_same_again_is_a_step_however_the_rule_is_held(again, sizes
     assert twin.run("g |c>") == "|d>"
 
 
+def test_similar_in_python_may_run_rules_that_learn():
+    db = semantic_db.SemanticDB()
+    db.run(LEARNING_RULES)
+    assert [match.name for match in db.similar("a", "f")] == ["a", "b"]
+
+
 def test_what_a_function_does_to_its_arguments_leaves_no_trace():
     twin = Twin(DICTS)
     twin.run("k {t |new>} #=>\n  t |new> +=> |z>\n  t |new>")
@@ -185,8 +191,8 @@ def test_ctrl_c_anywhere_leaves_the_state_of_before_or_after(statement, sizes, f
         for at in count():
             twin = prepared()
             with interrupted(at) as struck:
-                twin.run(statement)
-            twin.machine.knowledge.roll_back_all()
+                # A strike inside an `except` leaves sys.exception() set. A generator has its own.
+                next(twin.run(text) for text in [statement])
             if not struck:
                 break
             assert outcome(twin) in allowed, struck
