@@ -78,7 +78,8 @@ def test_save_writes_what_going_line_by_line_would(batch, tmp_path):
     for seed in range(15 * batch, 15 * batch + 15):
         plain, fast = teach(Twin(DICTS), seed), teach(Twin.packed(seed), seed)
         for twin in (plain, fast):
-            twin.run("map[g, copy] rel-kets[*]")
+            twin.run("wide |*> #=> 2|_self> + |a> + |b> - |c>")
+            twin.run("map[wide, copy] rel-kets[*]")
             twin.run("copy |a> +=> |edited>")
         names = plain.machine.context.operators()
         ops = Random(seed).sample(names, min(len(names), 1 + seed % 3))

@@ -132,10 +132,12 @@ class BulkReader:
         match statement:
             case tree.Learn("supported-ops") | tree.Store("supported-ops"):
                 return True
-            case tree.Learn(op, tree.Literal() as subject, arrow, tree.Literal(())):
+            case tree.Learn(op, tree.Literal() as subject, arrow, tree.Literal(())) if (
+                arrow != ":.=>"
+            ):
                 # Exports hold many such lines, and most have no rule to forget.
                 label = tree.written_label(subject) or ""
-                return arrow != "=>" or not (
+                return arrow not in ("=>", ":=>") or not (
                     self.machine.context.get(op, label)
                     or (op, label) in deferred
                     or (self._literal_lines(op, label)[:1] < number).any()
