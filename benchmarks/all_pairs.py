@@ -13,11 +13,10 @@ from benchmarks.measure import SDB, BenchmarkError, Command, median_costs, time_
 from benchmarks.peers.with_sparse_dot_topn import best_matches, read_rules
 from benchmarks.report import Row
 from benchmarks.workload import HERE, Settings, link_file, our_job
-from semantic_db.kernels.all_pairs import all_nearest
+from semantic_db.kernels.all_pairs import Space, all_nearest
 from semantic_db.kernels.arrays import WORKERS
 from semantic_db.kernels.measures import MEASURES
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.space import Space
 
 TOP = 10
 MIN_IN_LINKS = 10
@@ -51,9 +50,14 @@ def check_agreement(ours: Command, theirs: Command) -> int:
 def time_search_alone(path: Path, repeats: int) -> Row:
     _, matrix = read_rules(path)
     rows = Rows(matrix.indptr.astype(np.int64), matrix.indices, matrix.data)
+    cosine = MEASURES["cosine"]
+
+    def space() -> Space:
+        return Space(cosine.normalised(rows), cosine, np.zeros(len(rows)))
+
     turns = [
         (
-            time_call(lambda: list(all_nearest(Space(rows, MEASURES["cosine"]), TOP)))[0],
+            time_call(lambda: list(all_nearest(space(), TOP)))[0],
             time_call(best_matches, matrix, TOP, WORKERS)[0],
         )
         for _ in range(repeats)

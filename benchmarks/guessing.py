@@ -10,9 +10,9 @@ from benchmarks.report import Row
 from benchmarks.typos import with_typo
 from benchmarks.workload import Settings, link_file
 from semantic_db import SemanticDB
-from semantic_db.search import names
+from semantic_db.search.names import Names, guess_among, name_of
+from semantic_db.text.spelling import padded
 from semantic_db.values.labels import escape
-from semantic_db.values.spelling import name_of, padded
 
 QUERIES_PER_REPEAT = 10
 COMPLETIONS = 20
@@ -30,7 +30,7 @@ def peer_guess(titles: list[str], typed: str) -> object:
 
 def check(typed: str, meant: str, answer: dict[str, float]) -> None:
     """The score must be the plain one, and no lower than that of the title meant."""
-    if not answer or names.plain_guess([*answer, meant], typed, 1) != answer:
+    if not answer or guess_among([*answer, meant], typed, 1) != answer:
         raise BenchmarkError(f"the guess for |{typed}> is not the best")
 
 
@@ -39,16 +39,17 @@ def measure(settings: Settings) -> list[Row]:
     db.load(link_file(settings.folder, settings.pages))
     db.run("find-inverse[links-to]")
     context = db.session.machine.context
-    peer_build, titles = time_call(list, context.known_kets())
+    peer_build, titles = time_call(list, context.holders())
     rng = Random(SEED)
     sample = rng.sample(titles, QUERIES_PER_REPEAT * settings.repeats)
     queries = [with_typo(title, rng) for title in sample]
 
+    names = Names.holders(context)
     completions = [
-        time_call(names.complete, context, name_of(title)[:6], COMPLETIONS)[0] for title in sample
+        time_call(names.completions, name_of(title)[:6], COMPLETIONS)[0] for title in sample
     ]
     words = [padded(name_of(title)).split()[-1] for title in sample[:QUERIES_PER_REPEAT]]
-    scans = [time_call(names.resolve, context, word)[0] for word in words]
+    scans = [time_call(names.resolve, word)[0] for word in words]
     build = time_call(guess, db, sample[0])[0]
     ours, theirs = [], []
     for typed, meant in zip(queries, sample, strict=True):

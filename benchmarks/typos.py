@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from benchmarks.report import AtLeast, Row
 from semantic_db import SemanticDB
-from semantic_db.search import names
-from semantic_db.values.spelling import padded
+from semantic_db.search.names import Names
+from semantic_db.text.spelling import padded
 
 SAMPLE = 500
 SHORTEST_TITLE = 5
@@ -66,9 +66,10 @@ def shares_right(data_folder: Path) -> dict[str, dict[str, float]]:
     db.run("find-inverse[links-to]")
     context = db.session.machine.context
     titles = sorted({*context.holders("links-to"), *context.holders("inverse-links-to")})
+    names = Names.holders(context)
     methods: dict[str, Callable[[str], str | None]] = {
-        "whole words first": lambda typed: names.resolve(context, typed),
-        "guess-ket": lambda typed: next(iter(names.guess(context, typed, 1)), None),
+        "whole words first": names.resolve,
+        "guess-ket": lambda typed: next(iter(names.guess(typed, 1)), None),
     }
     asked = questions(titles, data_folder / "wikispeedia" / "categories.tsv")
     return {

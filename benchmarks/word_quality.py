@@ -7,10 +7,10 @@ from benchmarks.report import Row
 from semantic_db import SemanticDB
 from semantic_db.files.rated_pairs import read_pairs
 from semantic_db.files.words import Window
-from semantic_db.kernels.correlation import spearman
-from semantic_db.search.word_patterns import MIN_OCCURRENCES
-from semantic_db.search.words import WordFinder
-from semantic_db.values.bhattacharyya import distance
+from semantic_db.kernels.measures import spearman
+from semantic_db.search import WordFinder
+from semantic_db.search.patterns import MIN_OCCURRENCES
+from semantic_db.values.similarity import distance
 from semantic_db.values.words import OCCURRENCES, RIGHT, WINDOW
 
 # Distinct words, words, distinct pairs and pairs.

@@ -1,13 +1,9 @@
 """Mistyped commands, built-ins, files, operators and labels are met with the likely name."""
 
-import random
-import string
-
 import pytest
 
 from processes import outcome, sdb
 from semantic_db import SemanticDB
-from semantic_db.store import near_labels, thresholds
 from transcript import Transcript
 
 RULES = """
@@ -56,7 +52,7 @@ def console(folder):
         ("wikivec |Richard Feynmann>", "|WP: Richard_Feynman>?"),
     ],
 )
-def test_one_message_names_the_slip(console, typed, offered):
+def test_one_message_names_the_typo(console, typed, offered):
     assert console.enter(typed) == (["|>"], "")
     (note,) = console.output.messages
     assert note.startswith(("note: ", "warning: ")) and note.endswith(offered)
@@ -75,7 +71,7 @@ def test_one_message_names_the_slip(console, typed, offered):
         "friends (|fred> + |Tom>)",
     ],
 )
-def test_no_note_without_a_likely_slip_or_with_an_answer(console, typed):
+def test_no_note_without_a_likely_typo_or_with_an_answer(console, typed):
     console.enter(typed)
     assert console.output.messages == []
 
@@ -97,7 +93,7 @@ def test_no_note_without_a_likely_slip_or_with_an_answer(console, typed):
         ("load dtaa/x.sw", "data"),
     ],
 )
-def test_an_error_names_the_slip(console, folder, typed, offered):
+def test_an_error_names_the_typo(console, folder, typed, offered):
     (folder / "people.sw").touch()
     (folder / "data").mkdir()
     assert f"did you mean {offered}" in console.enter(typed)[1]
@@ -127,27 +123,3 @@ def test_notes_reach_a_pipe_but_not_a_file_or_python(folder, capsys):
 def test_a_pipe_stops_searching_after_many_unknown_names(console):
     console.enter("friends |fred>\n" * 100)
     assert len(console.output.messages) == 20
-
-
-def test_the_scan_of_a_table_agrees_with_looking_at_every_label(folder, monkeypatch):
-    rng = random.Random(1)
-    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(4, 8))) for _ in range(400)]
-    names = [*words[:200], *map("_".join, zip(words[200:300], words[300:], strict=True))]
-    db = SemanticDB()
-    for name in names:
-        db.learn("f", rng.choice(["", "WP: "]) + name.title(), "x")
-    plain = db.session.machine.context.operators["f"]
-    db.save("all.sw")
-    monkeypatch.setattr(thresholds, "BULK_BYTES", 1)
-    monkeypatch.setattr(thresholds, "PACKED_KETS", 1)
-    loaded = SemanticDB()
-    loaded.load("all.sw")
-    packed = loaded.session.machine.context.operators["f"]
-    assert packed.table is not None and plain.table is None
-    for word in words[::3]:
-        at = rng.randrange(len(word) - 1)
-        swapped = word[:at] + word[at + 1] + word[at] + word[at + 2 :]
-        for typed in (word, swapped, word[:at] + word[at + 1 :], word[:at] + "q" + word[at:]):
-            expected = near_labels.near_label([plain], typed)
-            assert expected or word not in names
-            assert near_labels.near_label([packed], typed) == expected, typed

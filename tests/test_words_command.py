@@ -6,7 +6,7 @@ import pytest
 
 from processes import outcome, sdb
 from semantic_db import SemanticDB
-from semantic_db.kernels.correlation import spearman
+from semantic_db.kernels.measures import spearman
 
 
 @pytest.fixture(autouse=True)

@@ -11,11 +11,10 @@ import numpy as np
 
 from semantic_db import progress
 from semantic_db.files.results import Row, why_cells
-from semantic_db.kernels.all_pairs import Answers
+from semantic_db.kernels.all_pairs import BestMatches
 from semantic_db.kernels.arrays import Floats
 from semantic_db.output import Output
 from semantic_db.search import Finder
-from semantic_db.search.everything import rank_all
 from semantic_db.text.escapes import without_breaks
 from semantic_db.values.numbers import fixed_form
 
@@ -26,7 +25,7 @@ def print_all(finder: Finder, options: Namespace, output: Output) -> None:
         output.note(f"comparing {finder.method.source}, by {finder.method.scoring}")
         output.print("name\trank\tmatch\tscore" + "\twhy" * options.why)
     with progress.task("comparing every name") as task:
-        names, answers = rank_all(finder, options.top)
+        names, answers = finder.all_rankings(options.top)
         task.total = len(names)
         spelt = np.array(list(map(quoted if options.json else without_breaks, names)), object)
         for block in answers:
@@ -39,7 +38,7 @@ def print_all(finder: Finder, options: Namespace, output: Output) -> None:
 
 def all_rows(finder: Finder, options: Namespace) -> Iterator[Row]:
     """A row for each match, worked out a block at a time as the rows are taken."""
-    names, answers = rank_all(finder, options.top)
+    names, answers = finder.all_rankings(options.top)
     spelt = np.array(names, object)
     with progress.task("comparing every name", len(names)) as task:
         for block in answers:
@@ -54,14 +53,14 @@ def all_rows(finder: Finder, options: Namespace) -> Iterator[Row]:
             task.advance(len(block.queries))
 
 
-def _reasons(finder: Finder, names: list[str], block: Answers) -> Iterator[tuple[str, ...]]:
+def _reasons(finder: Finder, names: list[str], block: BestMatches) -> Iterator[tuple[str, ...]]:
     queries = block.queries.repeat(block.matches.lengths())
     for query, match in zip(queries.tolist(), block.matches.ids.tolist(), strict=True):
         yield finder.why(names[query], names[match])
 
 
 def _json_lines(
-    spelt: np.ndarray, block: Answers, reasons: list[tuple[str, ...]] | None
+    spelt: np.ndarray, block: BestMatches, reasons: list[tuple[str, ...]] | None
 ) -> Iterator[str]:
     matches = spelt[block.matches.ids] + _texts(block.matches.weights(), ', "score": {!r}'.format)
     if reasons is not None:
@@ -72,7 +71,7 @@ def _json_lines(
 
 
 def _table_lines(
-    spelt: np.ndarray, block: Answers, reasons: list[tuple[str, ...]] | None
+    spelt: np.ndarray, block: BestMatches, reasons: list[tuple[str, ...]] | None
 ) -> Iterator[str]:
     scores = _texts(100 * block.matches.weights(), lambda score: f"\t{fixed_form(score, 2)}")
     matches = spelt[block.matches.ids] + scores
@@ -83,7 +82,7 @@ def _table_lines(
 
 
 def _by_query(
-    spelt: np.ndarray, block: Answers, matches: list[str]
+    spelt: np.ndarray, block: BestMatches, matches: list[str]
 ) -> Iterator[tuple[str, list[str]]]:
     offsets = block.matches.offsets.tolist()
     for name, start, end in zip(spelt[block.queries], offsets, offsets[1:], strict=False):

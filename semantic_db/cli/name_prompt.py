@@ -7,7 +7,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion
 from prompt_toolkit.document import Document
 
 from semantic_db.search import Finder
-from semantic_db.search.names import complete
+from semantic_db.search.names import Names
 from semantic_db.text.escapes import harmless
 
 _PROMPT = "Enter table row number, or name: "
@@ -20,7 +20,8 @@ class _Names(Completer):
 
     def get_completions(self, document: Document, event: CompleteEvent) -> Iterator[Completion]:
         typed, finder = document.text_before_cursor, self._finder
-        for name in complete(finder.machine.context, typed, _MOST_COMPLETIONS, finder.names()):
+        names = Names.of(finder.machine.context, finder.names())
+        for name in names.completions(typed, _MOST_COMPLETIONS):
             yield Completion(name, -len(typed), harmless(name))
 
 

@@ -18,12 +18,12 @@ from semantic_db.files.formats import SAVED_KNOWLEDGE, Format
 from semantic_db.files.manager import expanded, explained
 from semantic_db.files.rated_pairs import RatedPair, read_pairs
 from semantic_db.files.words import holds_counts, load_text, read_window
-from semantic_db.kernels.correlation import spearman
+from semantic_db.kernels.measures import spearman
 from semantic_db.output import Output
-from semantic_db.search.words import WordFinder
-from semantic_db.values.bhattacharyya import distance
+from semantic_db.search import WordFinder
 from semantic_db.values.numbers import fixed_form
 from semantic_db.values.public import checked_label
+from semantic_db.values.similarity import distance
 from semantic_db.values.words import WINDOW
 
 

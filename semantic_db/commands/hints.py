@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from semantic_db.commands.registry import COMMANDS, is_command, recognise
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown, uses_in
-from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
@@ -81,7 +80,7 @@ def _hidden_command(context: Context, query: tree.Query) -> str | None:
 
 
 def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
-    from semantic_db.search.mentions import is_mentioned
+    from semantic_db.search.names import is_mentioned, near_label
 
     # A general rule holds no labels of its own, and may pass its ket to any other operator.
     is_general = any(isinstance(context.find(op, label), StoredRule) for op in ops)

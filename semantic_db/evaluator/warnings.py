@@ -15,7 +15,6 @@ from semantic_db.evaluator.operator_names import (
 )
 from semantic_db.evaluator.registry import Registry
 from semantic_db.output import Output
-from semantic_db.search.near_labels import near_label
 from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
@@ -172,6 +171,8 @@ class Warnings:
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
+        from semantic_db.search.names import near_label
+
         near = near_label(self._knowledge.current, ops, label)
         advice = did_you_mean(near and f"|{escape(near)}>")
         self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")

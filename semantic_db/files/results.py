@@ -8,7 +8,8 @@ from semantic_db.files.formats import Format
 from semantic_db.files.manager import FileManager
 from semantic_db.files.tables import EXTENSIONS, Cell, distinct, write_rows
 from semantic_db.operators.tables import table_behind
-from semantic_db.search.finder import REASONS, Match, Matches
+from semantic_db.search import Match, Matches
+from semantic_db.search.reasons import REASONS
 from semantic_db.values.kets import Value
 from semantic_db.values.public import KetSequence, KetsLike, to_value
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semantic_db.kernels.arrays import (
+    Bools,
     Floats,
     Ints,
     balanced_blocks,
@@ -18,10 +19,9 @@ from semantic_db.kernels.arrays import (
     stable_sort,
     sums_by,
 )
-from semantic_db.kernels.index import SLACK
-from semantic_db.kernels.measures import positive, row_sums, single_ket_scores, tidied
+from semantic_db.kernels.measures import Measure, positive, row_sums, single_ket_scores, tidied
+from semantic_db.kernels.postings import SLACK
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.space import Space
 from semantic_db.values.similarity import SCORE_GRID
 
 # A label's list of rows is padded to whole chunks, which are copied much faster than single items.
@@ -36,15 +36,26 @@ _PARTS = 3
 _SCORE_BITS = int(SCORE_GRID).bit_length()
 
 
-class Answers(NamedTuple):
+class Space(NamedTuple):
+    """Normalised rows, to be compared with each other."""
+
+    rows: Rows
+    measure: Measure
+    # What `single_kets` gave before the rows were normalised, or all 0 if the measure is not simm.
+    singles: Floats
+    # Rows that are neither queries nor matches.
+    excluded: Bools | None = None
+
+
+class BestMatches(NamedTuple):
     """Row i of `matches` holds the best rows for `queries[i]`, with scores as coefficients."""
 
     queries: Ints
     matches: Rows
 
 
-def all_nearest(space: Space, top: int) -> Iterator[Answers]:
-    """`Space.nearest` for each row that is not hidden, in order, with the row itself first."""
+def all_nearest(space: Space, top: int) -> Iterator[BestMatches]:
+    """The best matches of each row in order, with the row itself first."""
     lists = _TopLists(space, min(top, len(space.rows)))
     return in_parallel(lists.answer, balanced_blocks(lists.term_offsets, _JOB_TERMS))
 
@@ -63,7 +74,7 @@ class _Lists:
 
     def __init__(self, space: Space) -> None:
         self._measure = space.measure
-        shown = np.ones(len(space.rows), np.bool_) if space.hidden is None else ~space.hidden
+        shown = np.ones(len(space.rows), np.bool_) if space.excluded is None else ~space.excluded
         self._numbers = shown.nonzero()[0]
         rows = self._rows = space.rows.where(shown)
         # The padding belongs to one more row, whose terms are all 0.
@@ -127,7 +138,7 @@ class _TopLists(_Lists):
         super().__init__(space)
         self._top = top
 
-    def answer(self, job: slice) -> Answers:
+    def answer(self, job: slice) -> BestMatches:
         queries, rows, scores = map(
             np.concatenate, zip(*map(self._candidates, self._passes(job)), strict=True)
         )
@@ -144,7 +155,7 @@ class _TopLists(_Lists):
         best = best[np.lexsort((rows[best], keys[best]))]
         best = best[ranges(keys[best].searchsorted(np.arange(len(kept)) << _SCORE_BITS), kept)]
         matches = Rows(offsets_of(kept), self._numbers[rows[best]], scores[best])
-        return Answers(self._numbers[job], positive(matches))
+        return BestMatches(self._numbers[job], positive(matches))
 
     def _candidates(self, block: slice) -> tuple[Ints, Ints, Floats]:
         """Pairs of a query and a row, with their scores, among which are each query's best."""

@@ -1,18 +1,22 @@
-"""The measures of similarity and the weightings, on arrays.
+"""The measures of similarity, on arrays.
 
 Every measure is a sum with one term for each label that two patterns share. A pattern is first
 *normalised*, so that a term needs only the label's two values.
 """
 
+from collections.abc import Sequence
+from functools import cached_property
+
 import numpy as np
 
-from semantic_db.kernels.arrays import Floats, Ints, sums_by
+from semantic_db.kernels.arrays import Floats, Ints, offsets_of, stable_sort, sums_by
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SCORE_GRID, SHRINK
 
-_PPMI_SMOOTHING = 0.75
 # Coefficients above this could overflow when added up.
 HUGE = 1e280
+# Sorting the kets by label costs about as much as this many passes over them.
+_SCANS = 30
 
 
 class Measure:
@@ -99,51 +103,18 @@ def query_shares(ids: Ints, coefficients: Floats) -> tuple[Ints, Floats]:
         ids, coefficients = ids[coefficients > 0], coefficients[coefficients > 0]
     if coefficients.max(initial=0) > HUGE:
         coefficients = coefficients * SHRINK
-    return ids, coefficients / coefficients.sum()
-
-
-def weighted(rows: Rows, weight: str) -> Rows:
-    """The rows under `none`, `idf` or `ppmi`. A weighting drops the kets that it takes to 0."""
-    if weight == "none":
-        return rows
-    if rows.coefficients is not None and rows.coefficients.max(initial=0) > HUGE:
-        rows = rows.scaled(SHRINK)
-    rows = positive(rows)
-    if not len(rows.ids):
-        return rows
-    if weight == "idf":
-        return positive(Rows(rows.offsets, rows.ids, _idf(rows)))
-    return ppmi(rows, rarities_of(sums_by(rows.ids, rows.weights())))
-
-
-def _idf(rows: Rows) -> Floats:
-    holders = np.maximum(np.bincount(rows.ids), 1)
-    values: Floats = np.log(np.count_nonzero(rows.filled()) / holders)[rows.ids]
-    values *= rows.weights()
-    return values
-
-
-def rarities_of(totals: Floats) -> Floats:
-    """Each label's own part of PPMI, from its total count in all the patterns."""
-    smoothed = totals**_PPMI_SMOOTHING
-    with np.errstate(divide="ignore", invalid="ignore"):
-        rarities: Floats = np.log(smoothed.sum()) - np.log(smoothed)
-    return rarities
-
-
-def ppmi(rows: Rows, rarities: Floats) -> Rows:
-    """Rows of positive counts under PPMI. They may be only some of the patterns."""
-    counts = rows.weights()
-    values = np.log(counts)
-    with np.errstate(divide="ignore"):
-        values -= np.log(row_sums(rows, counts)).repeat(rows.lengths())
-    values += rarities[rows.ids]
-    # Rounding error must not keep a ket whose true weight is 0.
-    return Rows(rows.offsets, rows.ids, values).keeping(values >= 1 / SCORE_GRID)
+    return ids, coefficients / coefficients.cumsum()[-1:]
 
 
 def _inverse(sizes: Floats) -> Floats:
     return 1 / np.where(sizes > 0, sizes, 1.0)
+
+
+def single_kets(rows: Rows) -> Floats:
+    """The coefficient of each row that is a single ket, and 0 for the others."""
+    coefficients, single = np.zeros(len(rows)), (rows.lengths() == 1).nonzero()[0]
+    coefficients[single] = rows.take(single).weights()
+    return coefficients
 
 
 def single_ket_scores(a: Floats | float, b: Floats | float) -> Floats:
@@ -158,3 +129,55 @@ def tidied(scores: Floats) -> Floats:
     scores = np.rint(scores * SCORE_GRID) / SCORE_GRID
     scores[is_perfect] = 1.0
     return scores
+
+
+class FrequencyLists:
+    """Each row as a `FrequencyList`."""
+
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows = positive(rows)
+        self._scans = 0
+        # The logarithms of each row's largest and smallest coefficients, unless all are 1.
+        self._extremes: Floats | None = None
+        if rows.coefficients is not None and len(rows.ids):
+            self._extremes = np.zeros((2, len(rows)))
+            filled = rows.filled()
+            for logs, pick in zip(self._extremes, (np.maximum, np.minimum), strict=True):
+                logs[filled] = np.log2(pick.reduceat(rows.coefficients, rows.offsets[:-1][filled]))
+
+    def normed(self, label: int) -> tuple[Ints, Floats]:
+        """The rows that hold a label, and its normed class in each."""
+        at = self._mentions(label)
+        found = self._rows.offsets.searchsorted(at, "right") - 1
+        if self._extremes is None:
+            return found, np.ones(len(found))
+        largest, smallest = self._extremes[:, found]
+        classes = np.floor(0.5 + (largest - np.log2(self._rows.weights()[at])))
+        return found, 1 - classes / (np.floor(0.5 + (largest - smallest)) + 1)
+
+    def _mentions(self, label: int) -> Ints:
+        self._scans += 1
+        if self._scans <= _SCANS:
+            return np.flatnonzero(self._rows.ids == label)
+        starts, order = self._by_label
+        if not 0 <= label < len(starts) - 1:
+            return order[:0]
+        return order[starts[label] : starts[label + 1]]
+
+    @cached_property
+    def _by_label(self) -> tuple[Ints, Ints]:
+        return offsets_of(np.bincount(self._rows.ids)), stable_sort(self._rows.ids)[1].copy()
+
+
+def spearman(a: Sequence[float], b: Sequence[float]) -> float | None:
+    """Spearman's rank correlation, or None if either side lacks two different numbers."""
+    if len(set(a)) < 2 or len(set(b)) < 2:
+        return None
+    return round(float(np.corrcoef(_ranks(a), _ranks(b))[0, 1]), 12)
+
+
+def _ranks(numbers: Sequence[float]) -> Floats:
+    """Equal numbers share the mean of their ranks."""
+    _, groups, sizes = np.unique(numbers, return_inverse=True, return_counts=True)
+    ranks: Floats = (sizes.cumsum() - (sizes - 1) / 2)[groups]
+    return ranks

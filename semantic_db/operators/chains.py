@@ -14,7 +14,7 @@ from semantic_db.evaluator.parameters import Count, Natural, Op
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_RULE_DEPTH, check_size
 from semantic_db.operators.rules import starts_with
-from semantic_db.search.rules import search
+from semantic_db.search.ranking import search
 from semantic_db.values.kets import EMPTY, Kets, Value, add_up, ket, sequence, tally
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.printing import show

@@ -1,6 +1,5 @@
 """Searching what is known: for the rules most like a pattern, and for the name that was meant."""
 
-from functools import cache
 from math import fsum, inf, nextafter
 
 from semantic_db.errors import EvaluationError
@@ -10,14 +9,17 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.limits import check_size
 from semantic_db.operators.selection import select
-from semantic_db.search import Finder, names
-from semantic_db.search.matching import equal_holders, rank_loosely, rank_strictly
+from semantic_db.search import Finder
 from semantic_db.search.method import default_direction
-from semantic_db.search.ranking import at_least, longest_rule, rank_topics, without
-from semantic_db.search.rules import evaluator, search
-from semantic_db.search.sequences import gapped_matches, possible_causes
-from semantic_db.values.clusters import Blend
-from semantic_db.values.explanation import Labels, Pieces, expansions, first_labels
+from semantic_db.search.ranking import (
+    at_least,
+    equal_holders,
+    longest_rule,
+    rank_topics,
+    search,
+    without,
+)
+from semantic_db.search.sequences import explanation, gapped_matches
 from semantic_db.values.kets import (
     Kets,
     Value,
@@ -27,8 +29,7 @@ from semantic_db.values.kets import (
     merged_ranking,
     scale_kets,
 )
-from semantic_db.values.matching import as_factor, as_threshold
-from semantic_db.values.similarity import ranking, tidy_score
+from semantic_db.values.similarity import Blend, as_factor, as_threshold, ranking, tidy_score
 
 
 def above(ranked: Kets, threshold: float) -> Kets:
@@ -198,10 +199,7 @@ def natural_similar_input(
     sa: natural-similar-input[load-of] |box>
     |van> + 0.5|cart>
     """
-    ranked = rank_loosely(
-        machine.context, op, pattern, evaluator(machine, op), is_scaled=True, top=top
-    )
-    return above(ranked, threshold)
+    return above(search(machine, op, pattern, top, "natural"), threshold)
 
 
 @operator("unscaled-similar-input", on="seq")
@@ -214,10 +212,7 @@ def unscaled_similar_input(
     sa: unscaled-similar-input[likes] (|tea> + |jam>)
     0.5|Ada>
     """
-    ranked = rank_loosely(
-        machine.context, op, pattern, evaluator(machine, op), is_scaled=False, top=top
-    )
-    return above(ranked, threshold)
+    return above(search(machine, op, pattern, top, "unscaled"), threshold)
 
 
 @operator("strict-similar-input", on="seq")
@@ -233,7 +228,7 @@ def strict_similar_input(
     """
     if count == 0:
         return {}
-    return rank_strictly(machine.context, op, pattern, evaluator(machine, op), count or top)
+    return search(machine, op, pattern, count or top, "strict")
 
 
 @operator("strict-similar-input", on="seq")
@@ -260,7 +255,7 @@ def equal_input(machine: Machine, value: Value, op: Op) -> Kets:
     sa: equal-input[likes] (|jam> + |tea>)
     |Ada>
     """
-    return equal_holders(machine.context, op, value, evaluator(machine, op), stars=False)
+    return equal_holders(machine, op, value, stars=False)
 
 
 @operator("star-equal-input", on="seq")
@@ -271,7 +266,7 @@ def star_equal_input(machine: Machine, value: Value, op: Op) -> Kets:
     sa: star-equal-input[shape] (|hello> . |Ada>)
     |greeting>
     """
-    return equal_holders(machine.context, op, value, evaluator(machine, op), stars=True)
+    return equal_holders(machine, op, value, stars=True)
 
 
 @operator("find-topic", on="sp")
@@ -286,7 +281,7 @@ def find_topic(machine: Machine, kets: Kets, op: Op) -> Kets:
     sa: find-topic[words] |boat>
     75|sailing> + 25|cooking>
     """
-    rankings = rank_topics(machine.context, op, kets, evaluator(machine, op))
+    rankings = rank_topics(machine, op, kets)
     totalled = ((ranking, fsum(ranking.values())) for ranking in rankings)
     shares = add_up((x, c / total) for ranking, total in totalled for x, c in ranking.items())
     return heaviest_first({holder: round(100 * share, 12) for holder, share in shares.items()})
@@ -305,7 +300,7 @@ def predict(machine: Machine, pattern: Value, op: Op, length: Count | None = Non
     sa: predict[days, 1] |tue>
     |week: wed>
     """
-    matches = gapped_matches(machine.context, op, pattern, evaluator(machine, op))
+    matches = gapped_matches(machine, op, pattern)
     size = sum(min(len(match.sequence) - match.end, length or inf) for match in matches)
     check_size(size, f"without a lower length, as in predict[{op}, 5], the predictions")
 
@@ -328,24 +323,7 @@ def explain(machine: Machine, value: Value, op: Op, unused: Text = "") -> list[K
     sa: explain[spell] (|c> . |a> . |t> . |x> . |a> . |t>)
     |cat> . |x> . |at>
     """
-    context, labels = machine.context, first_labels(value)
-    if not labels:
-        return []
-
-    @cache
-    def parts_of(label: str) -> Labels:
-        return first_labels(machine.answer(op, label, 1.0)) if label else ()
-
-    causes = possible_causes(context, op, labels, parts_of)
-    plain = set(labels) - {parts[0] for _, _, parts in causes if len(parts) == 1}
-    pieces = Pieces()
-    for place, cause, parts in causes:
-        for expansion in () if cause in plain else expansions(parts, parts_of, len(labels)):
-            pieces.add(expansion, cause, place)
-    for label in plain:
-        is_cause = context.get(op, label) is not None
-        pieces.add_plain(label, context.ordinal(label) if is_cause else inf)
-    return [{name: 1.0} for name in pieces.fewest(labels)]
+    return [{name: 1.0} for name in explanation(machine, op, value)]
 
 
 @operator("simm-add", on="sp")
@@ -380,7 +358,7 @@ def categorize(machine: Machine, op: Op, least: float, name: Text) -> Kets:
     """
     from semantic_db.search.clusters import Clustering
 
-    clustering = Clustering(machine.context, op, evaluator(machine, op))
+    clustering = Clustering(machine, op)
     for number, group in enumerate(clustering.groups(as_threshold(least))):
         machine.learn(f"category-{number}", name, (group,))
     return {"categorize": 1.0}
@@ -405,7 +383,7 @@ def average_categorize(machine: Machine, op: Op, least: float, name: Text, dest:
 
     if dest != SUPPORTED_OPS:
         machine.warn_if_reserved(dest)
-        clustering = Clustering(machine.context, op, evaluator(machine, op))
+        clustering = Clustering(machine, op)
         clustering.learn_averages(as_threshold(least), f"{name}: ", dest)
     return {"average categorize": 1.0}
 
@@ -420,8 +398,10 @@ def guess_ket(machine: Machine, kets: Kets, count: CountOrStar = 1) -> Kets:
     sa: guess-ket |charles darwin>
     0.846|Charles_Darwin>
     """
+    from semantic_db.search.names import Names
+
     most = count if isinstance(count, int) else None
-    return merged_ranking(kets, lambda label, _: names.guess(machine.context, label, most))
+    return merged_ranking(kets, lambda label, _: Names.holders(machine.context).guess(label, most))
 
 
 @operator("guess-operator", on="none")
@@ -432,6 +412,8 @@ def guess_operator(machine: Machine, name: Text, count: CountOrStar = 1) -> Kets
     sa: guess-operator[hieght]
     0.6|op: height>
     """
-    operators = filter(None, machine.context.operators())
-    found = names.plain_guess(operators, name, count if isinstance(count, int) else None)
+    from semantic_db.search.names import guess_among
+
+    operators = [op for op in machine.context.operators() if op]
+    found = guess_among(operators, name, count if isinstance(count, int) else None)
     return {f"op: {op}": score for op, score in found.items()}

@@ -5,9 +5,7 @@ from math import fsum, isfinite
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.search.words import WordFinder
-from semantic_db.values.bhattacharyya import coefficient, distance
-from semantic_db.values.frequencies import FrequencyList
+from semantic_db.search import WordFinder
 from semantic_db.values.kets import (
     Kets,
     Value,
@@ -19,14 +17,20 @@ from semantic_db.values.kets import (
     scale,
     scale_kets,
 )
-from semantic_db.values.matching import (
+from semantic_db.values.numbers import full_form, short_form
+from semantic_db.values.similarity import (
+    FrequencyList,
+    coefficient,
+    distance,
     is_star,
+    overlap,
+    ranking,
+    sequence_similarity,
     template_match,
+    tidy_score,
     unscaled_similarity,
     weighted_similarity,
 )
-from semantic_db.values.numbers import full_form, short_form
-from semantic_db.values.similarity import overlap, ranking, sequence_similarity, tidy_score
 
 
 @function("simm", reserved=True, aliases=["ket-simm", "silent-simm", "fast-simm"])

@@ -10,7 +10,7 @@ from semantic_db.kernels.kets import ArrayKets
 from semantic_db.pictures.edges import losses
 from semantic_db.pictures.graph import Graph
 from semantic_db.pictures.network import Network
-from semantic_db.search.names import resolve
+from semantic_db.search.names import Names
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.text.plurals import counted
 from semantic_db.text.suggestions import closest, did_you_mean
@@ -97,7 +97,7 @@ def _centres(
     if typed != CONTEXT_LABEL and (numbers[0] >= 0 or context.operators_of(typed)):
         raise EvaluationError(f"{typed!r} has no edges to draw")
     candidates = ArrayKets(labels, has_edges[: len(labels)].nonzero()[0], None)
-    if (name := resolve(context, typed, candidates)) is None:
+    if (name := Names.of(context, candidates).resolve(typed)) is None:
         raise EvaluationError(f"no name in the graph is near {typed!r}")
     return [labels.find(name)], [f"drawing around {name!r} (nearest to {typed!r})"]
 

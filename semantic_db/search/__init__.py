@@ -1,5 +1,10 @@
-"""Finding what is like a name, and why."""
+"""Finding what is like a name, and why.
 
-from semantic_db.search.finder import Finder, Match, Matches
+A `method` says which `patterns` are compared and under which `weights`. The `index` scores them,
+`ranking` adds the rules that it does not hold, and `reasons` explains a score. `finder` puts these
+stages together.
+"""
 
-__all__ = ["Finder", "Match", "Matches"]
+from semantic_db.search.finder import Finder, Match, Matches, WordFinder
+
+__all__ = ["Finder", "Match", "Matches", "WordFinder"]

@@ -1,22 +1,25 @@
 """`Finder`: the one search behind `sdb similar`, `sdb words`, `like[op]` and `db.similar`."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from semantic_db.errors import EvaluationError
 from semantic_db.search.method import choose_method
-from semantic_db.search.ranking import without
-from semantic_db.search.recall import Recaller
-from semantic_db.search.rules import RulePatterns
+from semantic_db.search.ranking import Recaller, search, without
+from semantic_db.search.reasons import REASONS, reasons_from, simm_terms
 from semantic_db.store.context import CONTEXT_LABEL
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.values.labels import is_pattern
 from semantic_db.values.numbers import fixed_form
-from semantic_db.values.similarity import ranking, tidy_score
+from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
+from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded
 
 if TYPE_CHECKING:
+    from semantic_db.kernels.all_pairs import BestMatches
     from semantic_db.search.patterns import Patterns
 
-# How many shared kets a match gives as its reasons.
-REASONS = 5
+_OFFERED_WORDS = 5
+_NAMES_AT_A_TIME = 64
 
 
 class Match(NamedTuple):
@@ -42,12 +45,33 @@ class Matches(list[Match]):
         return html_table(headings[:width], rows, len(self), numeric[:width])
 
 
-class Finder:
-    """Compares names by their patterns, always as the rules now stand.
+class _Rules(NamedTuple):
+    """An operator's rules as patterns, just as the language recalls and searches them."""
 
-    Several `ops` mean their rules added together. A pattern that totals less than `min_total`
-    is not offered as an answer, but still counts in the weights and can be asked about.
-    """
+    machine: Recaller
+    op: str
+
+    def names(self) -> Kets:
+        return self.machine.context.holders(self.op)
+
+    def pattern(self, label: str) -> Kets:
+        return flatten(self._value(label))
+
+    def nearest(self, label: str, top: int | None) -> Kets:
+        return search(self.machine, self.op, self._value(label), top)
+
+    def score(self, a: str, b: str) -> float:
+        return sequence_similarity(self._value(a), self._value(b))
+
+    def terms(self, a: str, b: str) -> Kets:
+        return simm_terms(self._value(a), self._value(b))
+
+    def _value(self, label: str) -> Value:
+        return self.machine.apply_to(self.op, label)
+
+
+class Finder:
+    """Compares names by their patterns, as the rules stand. Several `ops` are added together."""
 
     def __init__(
         self,
@@ -56,10 +80,9 @@ class Finder:
         measure: str | None = None,
         weight: str | None = None,
         direction: str | None = None,
-        min_total: float = 0.0,
     ) -> None:
         self.machine = machine
-        self.method = choose_method(machine.context, ops, measure, weight, direction, min_total)
+        self.method = choose_method(machine.context, ops, measure, weight, direction)
 
     def names(self) -> Kets:
         """The names that can be answers: the holders in known order, then other links' targets."""
@@ -74,8 +97,7 @@ class Finder:
 
     def reasons(self, a: str, b: str) -> Kets:
         """The kets that two patterns share, each with its part of the score, largest first."""
-        terms = self._patterns().terms(a, b)
-        return ranking({label: tidy_score(term) for label, term in terms.items()})
+        return reasons_from(self._patterns().terms(a, b))
 
     def ranking(self, label: str, top: int | None = None) -> Kets:
         """The label itself, then those that score above 0, best first. Ties are as in `names`."""
@@ -83,6 +105,14 @@ class Finder:
         if next(iter(found), None) == label or not (own := self.score(label, label)):
             return found
         return {label: own, **without(found, label, top and top - 1)}
+
+    def all_rankings(self, top: int) -> "tuple[list[str], Iterator[BestMatches]]":
+        """Some labels, and in blocks `ranking` for each name, as positions among those labels."""
+        if self.method.is_self_similar and not self._has_only_rows():
+            names = list(self.names())
+            return names, self._one_by_one(names, top)
+        index = self._weighted().index
+        return index.labels.texts(index.owners), index.all_rankings(top)
 
     def matches(self, label: str, top: int | None = 30, why: bool = False) -> list[Match]:
         return [
@@ -101,9 +131,9 @@ class Finder:
             return typed
         if is_label or self._is_only_a_target(typed):
             raise EvaluationError(f"{typed!r} has no pattern to compare in {self.method.source}")
-        from semantic_db.search.names import resolve
+        from semantic_db.search.names import Names
 
-        name = resolve(self.machine.context, typed, self.names())
+        name = Names.of(self.machine.context, self.names()).resolve(typed)
         if name is None:
             raise EvaluationError(f"no name in {self.method.source} is near {typed!r}")
         return name
@@ -118,9 +148,96 @@ class Finder:
             return False
         return bool(Finder(self.machine, self.method.ops, "simm", "none", "in").pattern(text))
 
-    def _patterns(self) -> "RulePatterns | Patterns":
-        if self.method.is_self_similar:
-            return RulePatterns(self.machine, self.method.ops[0])
-        from semantic_db.search.patterns import patterns_for
+    def _has_only_rows(self) -> bool:
+        """Whether no score depends on something that only the language can do."""
+        context, (op,) = self.machine.context, self.method.ops
+        if context.irregular(op) or context.patterns(op) or context.function(op, 1):
+            return False
+        return bool(context.rows(op)) and context.labels.find(MATCH_ALL) < 0
 
-        return patterns_for(self.machine, self.method)
+    def _one_by_one(self, names: list[str], top: int) -> "Iterator[BestMatches]":
+        import numpy as np
+
+        from semantic_db.kernels.all_pairs import BestMatches
+        from semantic_db.kernels.arrays import blocks, offsets_of
+        from semantic_db.kernels.rows import Rows
+
+        position_of = {name: position for position, name in enumerate(names)}
+        for block in blocks(len(names), _NAMES_AT_A_TIME):
+            # Running a stored rule may teach the operator new names, which are left out.
+            rankings = [
+                {position_of[x]: c for x, c in self.ranking(name, top).items() if x in position_of}
+                for name in names[block]
+            ]
+            matches = Rows(
+                offsets_of(np.array([len(found) for found in rankings])),
+                np.array([position for found in rankings for position in found], np.intp),
+                np.array([score for found in rankings for score in found.values()]),
+            )
+            yield BestMatches(np.arange(block.start, block.stop), matches)
+
+    def _patterns(self) -> "_Rules | Patterns":
+        if self.method.is_self_similar:
+            return _Rules(self.machine, self.method.ops[0])
+        return self._weighted()
+
+    def _weighted(self) -> "Patterns":
+        from semantic_db.search.patterns import Patterns
+
+        return Patterns.of(self.machine, self.method)
+
+
+class WordFinder(Finder):
+    """Compares words by their neighbours. It offers no rare word, and never guesses at one."""
+
+    def __init__(self, machine: Recaller) -> None:
+        ops = tuple(op for op in (LEFT, RIGHT) if machine.context.count(op))
+        if not ops:
+            raise EvaluationError(
+                f"no word has a neighbour: there are no {LEFT} or {RIGHT} rules, "
+                "which load-text makes from sentences of two words or more"
+            )
+        super().__init__(machine, ops, "cosine", "ppmi")
+        self.method = self.method._replace(counted_by=OCCURRENCES)
+
+    def pattern(self, label: str) -> Kets:
+        """The word's neighbours, commonest first."""
+        return ranking(super().pattern(label))
+
+    def known(self, typed: str) -> str | None:
+        """The word as it was counted, if it was."""
+        context = self.machine.context
+        spellings = (typed, folded(typed).strip())
+        ops = (*self.method.ops, OCCURRENCES)
+        return next((x for x in spellings if any(context.get(op, x) for op in ops)), None)
+
+    def resolve(self, typed: str) -> str:
+        if word := self.known(typed):
+            return word
+        from semantic_db.search.names import Names
+
+        context = self.machine.context
+        words = Names.of(context, context.holders(OCCURRENCES) or self.names())
+        near = ", ".join(words.nearest(folded(typed), _OFFERED_WORDS))
+        offer = f"the nearest known words are {near}" if near else "no known word is near it"
+        raise EvaluationError(f"unknown word {typed!r}; {offer}")
+
+    def sides(self, word: str, other: str) -> list[float]:
+        """The Bhattacharyya coefficients of two words' left counts, and of their right."""
+        apply = self.machine.apply_to
+        return [
+            coefficient(flatten(apply(op, word)), flatten(apply(op, other))) for op in (LEFT, RIGHT)
+        ]
+
+    def _weighted(self) -> "Patterns":
+        context = self.machine.context
+        for op in (*self.method.ops, OCCURRENCES):
+            for entry in context.irregular(op):
+                if not is_pattern(entry.label):
+                    raise EvaluationError(
+                        f"{op} |{entry.label}> is a stored rule or a sequence, not counts"
+                    )
+        patterns = super()._weighted()
+        if not len(patterns.index.rows):
+            raise EvaluationError(f"no word has a {LEFT} or {RIGHT} rule of its own")
+        return patterns

@@ -1,67 +1,251 @@
-"""Finding which of an operator's rules bear on a query, without reading them all."""
+"""The index that every search asks, and beside it the rules that it does not hold."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from semantic_db.kernels.all_pairs import BestMatches, Space, all_nearest
 from semantic_db.kernels.arrays import Bools, Floats, Ints
-from semantic_db.kernels.frequencies import FrequencyLists
-from semantic_db.kernels.index import Index, best_first, scan
 from semantic_db.kernels.kets import ArrayKets, as_arrays
-from semantic_db.kernels.measures import query_shares, single_ket_scores
+from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.measures import (
+    SIMM,
+    FrequencyLists,
+    Measure,
+    query_shares,
+    shares,
+    single_ket_scores,
+    single_kets,
+)
+from semantic_db.kernels.postings import (
+    Postings,
+    best_first,
+    overlaps,
+    rows_holding,
+    unscaled_scores,
+)
+from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import Context
 from semantic_db.store.rules import Rule, StoredRule, is_regular
 from semantic_db.store.table import Table
-from semantic_db.values.kets import Kets, Value
+from semantic_db.values.kets import Kets, Value, positive
 from semantic_db.values.similarity import MATCH_ALL
 
-# The key of the inverted index among a table's indexes.
+# The key of the postings among a table's indexes.
 SIMM_INDEX = "simm"
 # The index is built again once the rules written since hold this share of its kets, and these more.
 _REBUILT_SHARE = 1 / 32
 _REBUILT_KETS = 1_000
 
-
-def operator_index(context: Context, op: str) -> "OperatorIndex":
-    def update(index: OperatorIndex, written: set[str]) -> OperatorIndex:
-        rules = {label: context.get(op, label) for label in written if label}
-        regular = (
-            rule[0] for x, rule in rules.items() if type(rule) is tuple and is_regular(x, rule)
-        )
-        index.room -= sum(map(len, regular))
-        if index.room < 0:
-            index = OperatorIndex(context.rows(op))
-            rules = {entry.label: entry.rule for entry in context.irregular(op) if entry.label}
-        for label, rule in rules.items():
-            index.note(label, context.ordinal(label), rule)
-        return index
-
-    return context.indexed(op, OperatorIndex, update)
+# Rows and their scores, in no order and not yet rounded.
+Scores = tuple[Ints, Floats]
 
 
-class OperatorIndex:
-    """The rows of some earlier time, and beside them the *loose* rules, which are scored one by
-    one: the irregular ones, and those written since. A row that was replaced is `hidden`.
+@dataclass(eq=False)
+class Index:
+    """Scores patterns against a query. Row i is the pattern of the label numbered `owners[i]`.
+
+    Rows and queries are normalised for the measure, except under `simm`, which needs their scale.
+    """
+
+    labels: LabelTable
+    owners: Ints
+    rows: Rows
+    measure: Measure = SIMM
+    # Rows that are never among the answers.
+    excluded: Bools | None = None
+    # Whether a pattern that starts with `#STAR#` matches any other.
+    has_wildcards: bool = False
+    # Whether nearly every two rows share a label, so that postings would not be worth their memory.
+    is_dense: bool = False
+    # Holds the postings, which may have come from a snapshot.
+    built: dict[str, Any] = field(default_factory=dict)
+    _has_scanned: bool = False
+
+    def scores(self, kets: Kets, top: int | None = None) -> Scores:
+        """The `top` best rows or more. All the special cases of `simm` are here."""
+        if self.measure is not SIMM or not kets:
+            return self.natural_scores(kets, top)
+        query = as_arrays(self.labels, kets)
+        if self.has_wildcards and self._is_wildcard(kets):
+            every = self._included(np.arange(len(self.rows)))
+            return every, np.ones(len(every))
+        # Between two single kets scale counts, which pruning knows nothing of.
+        rows, scores = self.natural_scores(query, top if len(query) > 1 else None)
+        if len(query) == 1:
+            single = self.rows.offsets[rows + 1] - self.rows.offsets[rows] == 1
+            held = self.rows.take(rows[single]).weights()
+            scores[single] = single_ket_scores(held, query.weights()[0])
+        if len(self._wildcard_rows):
+            perfect = self._included(self._wildcard_rows)
+            others = ~np.isin(rows, perfect)
+            rows = np.concatenate((perfect, rows[others]))
+            scores = np.concatenate((np.ones(len(perfect)), scores[others]))
+        return rows, scores
+
+    def natural_scores(self, kets: Kets, top: int | None = None) -> Scores:
+        """`scores` by the measure alone."""
+        if not (kets and len(self.rows)):
+            return np.zeros(0, np.intp), np.zeros(0)
+        query = as_arrays(self.labels, kets)
+        ids, values = query.ids, query.weights()
+        if self.measure is SIMM:
+            ids, values = query_shares(ids, values)
+        # One pass is quicker than building the postings, so a lone search never pays for them.
+        if self._has_scanned and not self.is_dense and SIMM_INDEX not in self.built:
+            self.built[SIMM_INDEX] = Postings(self._normalised(self.rows), self.measure)
+        if SIMM_INDEX in self.built:
+            postings: Postings = self.built[SIMM_INDEX]
+            return postings.search(ids, values, top, self.excluded)
+        self._has_scanned = True
+        rows = np.arange(len(self.rows)) if self.is_dense else rows_holding(self.rows, ids)
+        met = self._normalised(self.rows.take(rows))
+        sums = overlaps(met, ids, values, self.measure.combine)
+        scores = self.measure.scores(sums, met.lengths(), len(ids))
+        is_kept = scores > 0 if self.excluded is None else (scores > 0) & ~self.excluded[rows]
+        return rows[is_kept], scores[is_kept]
+
+    def unscaled_scores(self, kets: Kets) -> Scores:
+        query = as_arrays(self.labels, positive(kets))
+        if not query:
+            return self.natural_scores({})
+        rows = self._included(rows_holding(self.rows, query.ids))
+        return rows, unscaled_scores(self.rows.take(rows), query.ids, query.weights())
+
+    def ranking(self, found: Scores, top: int | None = None, positions: int = 1) -> Kets:
+        """The rows' owners, best first. A row meets only the first of a query's `positions`."""
+        rows, scores = best_first(found[0], found[1] / positions, top)
+        return ArrayKets(self.labels, self.owners[rows], scores)
+
+    def all_rankings(self, top: int) -> Iterator[BestMatches]:
+        """For each row that is not excluded, itself and its best matches. It has no wildcards."""
+        singles = single_kets(self.rows) if self.measure is SIMM else np.zeros(len(self.rows))
+        space = Space(self._normalised(self.rows), self.measure, singles, self.excluded)
+        return all_nearest(space, top)
+
+    def terms(self, row: int, other: int) -> ArrayKets:
+        """The labels that two rows share, in the first's order, with their parts of the score."""
+        a, b = self.rows[row : row + 1], self.rows[other : other + 1]
+        scale = 1.0
+        if (
+            self.measure is SIMM
+            and len(a.ids) == len(b.ids) == 1
+            and min(a.weights(), b.weights()) > 0
+        ):
+            scale = single_ket_scores(a.weights(), b.weights()).item()
+        a, b = self._normalised(a), self._normalised(b)
+        _, in_a, in_b = np.intersect1d(a.ids, b.ids, assume_unique=True, return_indices=True)
+        order = in_a.argsort()
+        in_a, in_b = in_a[order], in_b[order]
+        terms = self.measure.combine(a.weights()[in_a], b.weights()[in_b])
+        if self.measure.needs_lengths and len(terms):
+            total = terms.sum(keepdims=True)
+            scale = (self.measure.scores(total, a.lengths(), b.lengths()) / total).item()
+        return ArrayKets(self.labels, a.ids[in_a], terms * scale)
+
+    def by_frequency(self, label: str) -> Kets:
+        """The owners of the rows with a label, ranked by its normed frequency class in each."""
+        rows, scores = self._frequency_lists.normed(self.labels.find(label))
+        # Equal fractions give equal doubles, so ties need no rounding.
+        order = np.argsort(-scores, kind="stable")
+        if self.excluded is not None:
+            order = order[~self.excluded[rows[order]]]
+        return ArrayKets(self.labels, self.owners[rows[order]], scores[order])
+
+    def starting_with(self, labels: Iterable[str] | None) -> tuple[Ints, Ints]:
+        """The rows whose first label is one of these, or all rows, and those first labels."""
+        firsts = self.rows.ids[self.rows.offsets[:-1]]
+        rows: Ints = np.arange(len(firsts))
+        if labels is not None:
+            rows = np.isin(firsts, self.labels.find_all(labels)).nonzero()[0]
+        rows = self._included(rows)
+        return rows, firsts[rows]
+
+    def with_same_labels(self, kets: Kets) -> Ints:
+        ids = as_arrays(self.labels, kets).ids
+        rows = self._included((self.rows.lengths() == len(ids)).nonzero()[0])
+        held = self.rows.take(rows).ids.reshape(len(rows), len(ids))
+        same: Ints = rows[np.isin(held, ids).all(axis=1)]
+        return same
+
+    def exclude(self, row: int) -> None:
+        if self.excluded is None:
+            self.excluded = np.zeros(len(self.rows), np.bool_)
+        self.excluded[row] = True
+
+    def _included(self, rows: Ints) -> Ints:
+        return rows if self.excluded is None else rows[~self.excluded[rows]]
+
+    def _normalised(self, rows: Rows) -> Rows:
+        return shares(rows) if self.measure is SIMM else rows
+
+    def _is_wildcard(self, kets: Kets) -> bool:
+        if isinstance(kets, ArrayKets):
+            return kets.labels.text(kets.ids.item(0)) == MATCH_ALL
+        return next(iter(kets)) == MATCH_ALL
+
+    @cached_property
+    def _wildcard_rows(self) -> Ints:
+        if self.has_wildcards and self.labels.find(MATCH_ALL) >= 0:
+            return self.starting_with([MATCH_ALL])[0]
+        return np.zeros(0, np.intp)
+
+    @cached_property
+    def _frequency_lists(self) -> FrequencyLists:
+        return FrequencyLists(self.rows)
+
+
+class RuleIndex:
+    """An operator's rows of some earlier time, and beside them the *loose* rules, which are scored
+    one by one: the irregular ones, and those written since.
     """
 
     def __init__(self, table: Table) -> None:
         self.table = table
-        self.searcher = Searcher(table)
-        self.hidden = bytearray(len(table))
+        self.index = Index(
+            table.labels, table.subjects, table.rows, has_wildcards=True, built=table.indexes
+        )
         self.loose: set[str] = set()
         # No rule has more positions.
         self.longest = 1
-        self.room = len(table.rows.ids) * _REBUILT_SHARE + _REBUILT_KETS
+        self._room = len(table.rows.ids) * _REBUILT_SHARE + _REBUILT_KETS
         # These may name too many rules, so they never have to forget.
         self._mentioning: dict[str, set[str]] = {}
         self._match_anything: set[str] = set()
-        self._hides_any = False
 
-    def note(self, holder: str, ordinal: int, rule: Rule | None) -> None:
+    @staticmethod
+    def of(context: Context, op: str) -> "RuleIndex":
+        def update(old: RuleIndex, written: set[str]) -> RuleIndex:
+            rules = {label: context.get(op, label) for label in written if label}
+            regular = (r[0] for x, r in rules.items() if type(r) is tuple and is_regular(x, r))
+            old._room -= sum(map(len, regular))
+            new = old
+            if old._room < 0:
+                new = RuleIndex(context.rows(op))
+                rules = {entry.label: entry.rule for entry in context.irregular(op) if entry.label}
+            for label, rule in rules.items():
+                new._note(label, context.ordinal(label), rule)
+            return new
+
+        return context.indexed(op, RuleIndex, update)
+
+    def candidates(self, query: Value) -> set[str]:
+        """The holders of the loose rules that could match."""
+        if not self.loose or any(MATCH_ALL in kets for kets in query):
+            return set(self.loose)
+        found = set(self._match_anything)
+        for kets in query:
+            for label in self._mentioning.keys() & kets.keys():
+                found |= self._mentioning[label]
+        return found & self.loose
+
+    def _note(self, holder: str, ordinal: int, rule: Rule | None) -> None:
         if (row := self.table.row_of(ordinal)) >= 0:
-            self.hidden[row] = self._hides_any = True
+            self.index.exclude(row)
         if rule is None:
             self.loose.discard(holder)
             return
@@ -74,105 +258,7 @@ class OperatorIndex:
             for label in kets:
                 self._mentioning.setdefault(label, set()).add(holder)
 
-    def candidates(self, query: Value) -> set[str]:
-        """The holders of the loose rules that could match."""
-        if not self.loose or any(MATCH_ALL in kets for kets in query):
-            return set(self.loose)
-        found = set(self._match_anything)
-        for kets in query:
-            for label in self._mentioning.keys() & kets.keys():
-                found |= self._mentioning[label]
-        return found & self.loose
 
-    def rank_rows(self, query: Value, top: int | None = None) -> Kets:
-        if not (self.table and query):
-            return {}
-        hidden = np.frombuffer(self.hidden, np.bool_) if self._hides_any else None
-        rows, scores = self.searcher.rank(query, top, hidden)
-        return ArrayKets(self.table.labels, self.table.subjects[rows], scores)
-
-
-class Searcher:
-    """Searches one table, with the special cases of `simm` that the inverted index leaves out."""
-
-    def __init__(self, table: Table) -> None:
-        self._labels = table.labels
-        self._rows = table.rows
-        self._indexes = table.indexes
-        self._has_scanned = False
-
-    def rank(self, query: Value, top: int | None, hidden: Bools | None) -> tuple[Ints, Floats]:
-        """The best rows and their scores. A row has one position, so it meets only the first."""
-        kets = query[0]
-        if not kets:
-            return np.zeros(0, np.intp), np.zeros(0)
-        rows: Ints
-        perfect: Ints
-        if self._starts_with_star(kets):
-            rows, scores = np.zeros(0, np.intp), np.zeros(0)
-            perfect = np.arange(len(self._rows))
-        else:
-            # Pruning assumes the plain sum of shares, which these two cases change afterwards.
-            limit = top if len(kets) > 1 and len(query) == 1 else None
-            rows, scores = self._overlaps(as_arrays(self._labels, kets), limit, hidden)
-            perfect = self._matching_all
-        if len(perfect):
-            perfect = perfect if hidden is None else perfect[~hidden[perfect]]
-            others = ~np.isin(rows, perfect)
-            rows = np.concatenate((perfect, rows[others]))
-            scores = np.concatenate((np.ones(len(perfect)), scores[others]))
-        return best_first(rows, scores / len(query), top)
-
-    def rank_topics(self, label: str, hidden: bytearray) -> tuple[Ints, Floats]:
-        """The rows that hold a label, ranked by its normed frequency class in each."""
-        rows, scores = self._frequency_lists.normed(self._labels.find(label))
-        # Equal fractions give equal doubles, so ties need no rounding.
-        order = np.argsort(-scores, kind="stable")
-        order = order[~np.frombuffer(hidden, np.bool_)[rows[order]]]
-        return rows[order], scores[order]
-
-    def starting_with(self, labels: Iterable[str] | None, hidden: bytearray) -> tuple[Ints, Ints]:
-        """The rows whose first label is one of these, or all rows, and those first labels."""
-        firsts = self._rows.ids[self._rows.offsets[:-1]]
-        chosen = ~np.frombuffer(hidden, np.bool_)
-        if labels is not None:
-            chosen &= np.isin(firsts, self._labels.find_all(labels))
-        return chosen.nonzero()[0], firsts[chosen]
-
-    @cached_property
-    def _frequency_lists(self) -> FrequencyLists:
-        return FrequencyLists(self._rows)
-
-    def _starts_with_star(self, kets: Kets) -> bool:
-        if isinstance(kets, ArrayKets):
-            return kets.labels.text(kets.ids.item(0)) == MATCH_ALL
-        return next(iter(kets)) == MATCH_ALL
-
-    def _overlaps(
-        self, kets: ArrayKets, top: int | None, hidden: Bools | None
-    ) -> tuple[Ints, Floats]:
-        ids, shares = query_shares(kets.ids, kets.weights())
-        # One pass is quicker than building the index, so a lone search never pays for it.
-        if SIMM_INDEX not in self._indexes and self._has_scanned:
-            self._indexes[SIMM_INDEX] = Index(self._rows)
-        self._has_scanned = True
-        if SIMM_INDEX in self._indexes:
-            rows, scores = self._indexes[SIMM_INDEX].search(ids, shares, top, hidden)
-        else:
-            rows, scores = scan(self._rows, ids, shares, hidden)
-        if len(kets) == 1:
-            self._rescore_single_kets(rows, scores, kets.weights()[0])
-        return rows, scores
-
-    def _rescore_single_kets(self, rows: Ints, scores: Floats, wanted: float) -> None:
-        offsets, coefficients = self._rows.offsets, self._rows.coefficients
-        single = offsets[rows + 1] - offsets[rows] == 1
-        held = 1.0 if coefficients is None else coefficients[offsets[rows[single]]]
-        scores[single] = single_ket_scores(held, wanted)
-
-    @cached_property
-    def _matching_all(self) -> Ints:
-        star = self._labels.find(MATCH_ALL)
-        if star < 0:
-            return np.zeros(0, np.intp)
-        return np.flatnonzero(self._rows.ids[self._rows.offsets[:-1]] == star)
+def postings_of(rows: Rows) -> Postings:
+    """What a search builds from an operator's rows, and a snapshot keeps."""
+    return Postings(shares(rows))

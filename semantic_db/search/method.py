@@ -20,11 +20,12 @@ class Method(NamedTuple):
     weight: str
     # None takes the rules as they are.
     direction: str | None
-    min_total: float
+    # The operator that says how often each name occurs, if rare names are not to be answers.
+    counted_by: str | None = None
 
     @property
     def is_self_similar(self) -> bool:
-        return self == Method(self.ops[:1], "simm", "none", None, 0.0)
+        return self == Method(self.ops[:1], "simm", "none", None)
 
     @property
     def source(self) -> str:
@@ -44,7 +45,6 @@ def choose_method(
     measure: str | None,
     weight: str | None,
     direction: str | None,
-    min_total: float,
 ) -> Method:
     """Check the settings, and fill in those that were left out."""
     for what, given, choices in (
@@ -64,7 +64,7 @@ def choose_method(
             raise EvaluationError(f"there are no rules for the operator {op!r}; {others}")
     measure = measure or ("cosine" if direction else "simm")
     weight = weight or ("idf" if direction and measure != "jaccard" else "none")
-    return Method(tuple(ops), measure, weight, direction, min_total)
+    return Method(tuple(ops), measure, weight, direction)
 
 
 def default_direction(op: str) -> str | None:

@@ -1,126 +1,164 @@
-"""Patterns made from rules: added together, read as links, and weighted."""
+"""The patterns that names are compared by: rules added together, or read as links."""
 
-from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Ints, first_mentions, run_starts, sort_pairs, stable_sort
+from semantic_db.kernels.arrays import (
+    Bools,
+    Ints,
+    balanced_blocks,
+    first_mentions,
+    in_parallel,
+    offsets_of,
+    positions_in,
+    run_starts,
+    sort_pairs,
+)
 from semantic_db.kernels.kets import ArrayKets, rows_of
-from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.measures import MEASURES, positive, row_sums, weighted
+from semantic_db.kernels.measures import MEASURES, SIMM, row_sums
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.space import Space
+from semantic_db.search.index import Index
 from semantic_db.search.method import Method
-from semantic_db.search.recall import Recaller
+from semantic_db.search.ranking import Recaller
+from semantic_db.search.weights import weighting
+from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.values.kets import Kets, flatten, overflow
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import tidy_score
 
+# A counted name that occurs less often is no answer.
+MIN_OCCURRENCES = 5
 
-class _Named(NamedTuple):
-    """Rows, each with a number that says whose it is."""
+_BLOCK_KETS = 1 << 18
 
-    owners: Ints
+
+class _Part(NamedTuple):
+    """Rows that are not empty, with ascending keys that say whose they are."""
+
+    keys: Ints
     rows: Rows
 
+    def at(self, keys: Ints) -> Rows:
+        """A row for each key, which is empty where there is none."""
+        return self.rows.take(positions_in(self.keys, keys))
 
-class Patterns(ABC):
-    """Row i of the space is the weighted pattern of the label numbered `owners[i]`."""
 
-    def __init__(self, labels: LabelTable, owners: Ints, space: Space) -> None:
-        self.labels, self.owners, self.space = labels, owners, space
+class _Sum:
+    """For each key, the sum of its rows in several parts. It is added up only when it is read."""
+
+    def __init__(self, parts: list[_Part]) -> None:
+        self._parts = [part for part in parts if len(part.keys)] or parts[:1]
+        lengths = np.zeros(max(int(part.keys.max(initial=0)) for part in parts) + 1, np.int64)
+        for part in self._parts:
+            lengths[part.keys] += part.rows.lengths()
+        self.keys: Ints = lengths.nonzero()[0]
+        # Where each row would start if the parts shared no label.
+        self.offsets = offsets_of(lengths[self.keys])
+
+    def __getitem__(self, block: slice) -> Rows:
+        if len(self._parts) == 1:
+            return self._parts[0].rows[block]
+        keys = self.keys[block]
+        stacked = Rows.concatenate([part.at(keys) for part in self._parts])
+        by_key = np.arange(len(stacked)).reshape(-1, len(keys)).T.ravel()
+        rows = (
+            stacked.take(by_key).joined(np.arange(0, len(stacked) + 1, len(self._parts))).merged()
+        )
+        if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+            raise overflow()
+        return rows
+
+
+class Patterns:
+    """Each name's pattern under one method, weighted and indexed."""
+
+    def __init__(self, machine: Recaller, method: Method) -> None:
+        labels = machine.context.labels
+        owners, self._sum = _gathered(machine, method)
+        rare = None
+        if method.counted_by is not None:
+            rare = _too_rare(machine.context, method.counted_by, owners)
+        rows, measure = _weighted(self._sum, method), MEASURES[method.measure]
+        # Nearly every word shares a neighbour with every other.
+        self.index = Index(labels, owners, rows, measure, rare, is_dense=rare is not None)
         self._row_of = np.full(len(labels), -1, np.int32)
         self._row_of[owners] = np.arange(len(owners), dtype=np.int32)
-        self._names = ArrayKets(labels, owners if space.hidden is None else owners[~space.hidden])
+        self._names = ArrayKets(labels, owners if rare is None else owners[~rare])
 
-    @abstractmethod
-    def pattern_at(self, row: int) -> Kets:
-        """The pattern before it was weighted."""
+    @staticmethod
+    def of(machine: Recaller, method: Method) -> "Patterns":
+        """The patterns as the rules stand, built only if those have changed."""
+        context = machine.context
+
+        def build() -> Patterns:
+            with progress.task(f"reading the patterns of {method.source}"):
+                return Patterns(machine, method)
+
+        # A stored rule may read any other rule.
+        reads_others = any(
+            isinstance(entry.rule, StoredRule) and not is_pattern(entry.label)
+            for op in method.ops
+            for entry in context.irregular(op)
+        )
+        read = (*method.ops, method.counted_by) if method.counted_by else method.ops
+        return context.cached(
+            method, context.version if reads_others else context.version_of(*read), build
+        )
 
     def names(self) -> Kets:
         return self._names
 
     def pattern(self, label: str) -> Kets:
-        return {} if (row := self._find(label)) < 0 else self.pattern_at(row)
+        return self._kets(self._sum, label)
 
     def nearest(self, label: str, top: int | None) -> Kets:
-        if (row := self._find(label)) < 0:
-            return {}
-        rows, scores = self.space.nearest(row, top)
-        return ArrayKets(self.labels, self.owners[rows], scores)
+        return self.index.ranking(self.index.scores(self._kets(self.index.rows, label), top), top)
 
     def score(self, a: str, b: str) -> float:
-        return tidy_score(float(self.terms(a, b).weights().sum()))
+        return tidy_score(float(self.terms(a, b).weights().cumsum()[-1:].sum()))
 
     def terms(self, a: str, b: str) -> ArrayKets:
         rows = self._find(a), self._find(b)
         if min(rows) < 0:
-            return ArrayKets(self.labels, np.zeros(0, np.int32))
-        return ArrayKets(self.labels, *self.space.terms(*rows))
+            return ArrayKets(self.index.labels, np.zeros(0, np.int32))
+        return self.index.terms(*rows)
+
+    def _kets(self, rows: Rows | _Sum, label: str) -> Kets:
+        if (row := self._find(label)) < 0:
+            return {}
+        own = rows[row : row + 1]
+        return ArrayKets(self.index.labels, own.ids, own.coefficients)
 
     def _find(self, label: str) -> int:
-        number = self.labels.find(label)
+        number = self.index.labels.find(label)
         return int(self._row_of[number]) if 0 <= number < len(self._row_of) else -1
 
 
-class _OperatorPatterns(Patterns):
-    def __init__(self, machine: Recaller, method: Method) -> None:
-        labels = machine.context.labels
-        owners, self._rows = _gathered(machine, method)
-        hidden = None
-        if method.min_total:
-            kept = positive(self._rows)
-            hidden = row_sums(kept, kept.weights()) < method.min_total
-        space = Space(weighted(self._rows, method.weight), MEASURES[method.measure], hidden)
-        super().__init__(labels, owners, space)
-
-    def pattern_at(self, row: int) -> Kets:
-        own = self._rows[row : row + 1]
-        return ArrayKets(self.labels, own.ids, own.coefficients)
-
-
-def patterns_for(machine: Recaller, method: Method) -> Patterns:
-    """The patterns as the rules now stand, built only if they have changed."""
-    context = machine.context
-    # A stored rule may read any other rule.
-    reads_others = any(
-        isinstance(entry.rule, StoredRule) and not is_pattern(entry.label)
-        for op in method.ops
-        for entry in context.irregular(op)
-    )
-
-    def build() -> Patterns:
-        with progress.task(f"reading the patterns of {method.source}"):
-            return _OperatorPatterns(machine, method)
-
-    version = context.version if reads_others else context.version_of(*method.ops)
-    return context.cached(method, version, build)
-
-
-def _gathered(machine: Recaller, method: Method) -> _Named:
+def _gathered(machine: Recaller, method: Method) -> tuple[Ints, _Sum]:
     """Each name's label number and pattern."""
-    places, rows = _added([part for op in method.ops for part in _rules(machine, op)])
-    labels, known = machine.context.labels, machine.context.known_order()
+    outward = _Sum([part for op in method.ops for part in _rules(machine, op)])
+    labels, holders = machine.context.labels, machine.context.known_order().ids[outward.keys]
     if method.direction in (None, "out"):
-        return _Named(known.ids[places], rows)
+        return holders, outward
+    rows = outward[0 : len(holders)]
     # The holders come first and then the other targets, so no other operator affects the order.
-    mentioned = np.concatenate((known.ids[places], rows.ids))
-    order = mentioned[first_mentions(mentioned, len(labels))]
-    places = np.arange(len(places), dtype=np.int32)
-    place_of = np.empty(len(labels), np.int32)
-    place_of[order] = np.arange(len(order), dtype=np.int32)
-    linked, sources = sort_pairs(place_of[rows.ids], places.repeat(rows.lengths()))
-    starts = run_starts(linked)
-    inward = _Named(linked[starts], Rows(np.append(starts, len(linked)), order[sources]))
-    places, rows = inward if method.direction == "in" else _added([_Named(places, rows), inward])
-    return _Named(order[places], rows)
+    mentioned = np.concatenate((holders, rows.ids))
+    names = mentioned[first_mentions(mentioned, len(labels))]
+    key_of = np.empty(len(labels), np.int32)
+    key_of[names] = np.arange(len(names), dtype=np.int32)
+    targets, sources = sort_pairs(key_of[rows.ids], rows.row_numbers())
+    starts = run_starts(targets)
+    inward = _Part(targets[starts], Rows(np.append(starts, len(targets)), names[sources]))
+    links = _Sum([inward] if method.direction == "in" else [_Part(key_of[holders], rows), inward])
+    return names[links.keys], links
 
 
-def _rules(machine: Recaller, op: str) -> list[_Named]:
-    """The rules by their holders' places. General rules, such as that of `|*>`, are no pattern."""
+def _rules(machine: Recaller, op: str) -> list[_Part]:
+    """The rules by their holders' ordinals. A general rule, as for `|*>`, is no pattern."""
     context = machine.context
     others = [x for x in context.irregular(op) if x.label and not is_pattern(x.label)]
     # The rows are taken before a memoizing rule can add its answer to them.
@@ -128,19 +166,40 @@ def _rules(machine: Recaller, op: str) -> list[_Named]:
     values = {
         x.ordinal: kets for x in others if (kets := flatten(machine.answer(op, x.label, 1.0)))
     }
-    evaluated = _Named(np.array(list(values), np.int32), rows_of(table.labels, [*values.values()]))
+    evaluated = _Part(np.array(list(values), np.int32), rows_of(table.labels, [*values.values()]))
     named = table.where(~table.is_general)
-    return [evaluated, _Named(named.ordinals, named.rows)]
+    return [evaluated, _Part(named.ordinals, named.rows)]
 
 
-def _added(parts: list[_Named]) -> _Named:
-    """One row for each owner, in ascending order: the sum of its rows."""
-    parts = [part for part in parts if len(part.owners)] or parts[:1]
-    owners, order = stable_sort(np.concatenate([part.owners for part in parts]))
-    rows = Rows.concatenate([part.rows for part in parts]).take(order)
-    firsts = run_starts(owners)
-    if len(firsts) < len(owners):
-        rows = rows.joined(np.append(firsts, len(owners))).merged()
-        if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
-            raise overflow()
-    return _Named(owners[firsts], rows)
+def _weighted(patterns: _Sum, method: Method) -> Rows:
+    """The rows for an index. A long text's counts fill much of the memory, so each step works a
+    block at a time, and in the same two arrays.
+    """
+    blocks = balanced_blocks(patterns.offsets, _BLOCK_KETS)
+    # The room that stays unused is never touched, and so costs nothing.
+    ids, values = np.empty(patterns.offsets[-1], np.int32), np.empty(patterns.offsets[-1])
+
+    def filled(step: Callable[[slice], Rows]) -> Rows:
+        lengths, end = np.zeros(len(patterns.keys), np.int64), 0
+        # No step lengthens a block, so none overwrites what a later one has yet to read.
+        for block, part in zip(blocks, in_parallel(step, blocks), strict=True):
+            start, end = end, end + len(part.ids)
+            ids[start:end], values[start:end] = part.ids, part.weights()
+            lengths[block] = part.lengths()
+        return Rows(offsets_of(lengths), ids[:end], values[:end])
+
+    counts, measure = filled(patterns.__getitem__), MEASURES[method.measure]
+    weigh = weighting(method.weight, counts)
+    if measure is SIMM:
+        return filled(lambda block: weigh(counts[block]))
+    return filled(lambda block: measure.normalised(weigh(counts[block])))
+
+
+def _too_rare(context: Context, op: str, owners: Ints) -> Bools:
+    """Names seen too seldom to offer. None is, in a text so short that they make up most of it."""
+    table = context.rows(op)
+    rows = _Part(table.ordinals, table.rows).at(context.known_order().ordinals_of(owners))
+    times = row_sums(rows, rows.weights())
+    is_rare = times < MIN_OCCURRENCES
+    is_long = (~is_rare).sum() > 1 and times[~is_rare].sum() > times[is_rare].sum()
+    return is_rare if is_long else np.zeros(len(owners), np.bool_)

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from processes import outcome, sdb
-from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.search import name_index, names
+from semantic_db.kernels.postings import Postings
+from semantic_db.search import names
 from semantic_db.search.index import SIMM_INDEX
 from twins import ARRAYS, DICTS, Twin
 
@@ -80,8 +80,8 @@ def test_the_indexes_of_a_released_snapshot_are_used():
 def test_indexes_of_another_layout_are_ignored(monkeypatch, folder):
     saved(folder / "a.swb")
     expected = loaded("a.swb").run("similar[f] |a>")
-    monkeypatch.setattr(Index, "LAYOUT", "later")
-    monkeypatch.setattr(name_index, "INDEX_LAYOUT", "later")
+    monkeypatch.setattr(Postings, "LAYOUT", "later")
+    monkeypatch.setattr(names, "INDEX_LAYOUT", "later")
     monkeypatch.setattr(LabelTable, "KEYS_LAYOUT", "later")
     twin = loaded("a.swb")
     table = twin.machine.context.rows("f")
@@ -105,9 +105,12 @@ def test_many_names_are_found_through_the_saved_index(folder):
     loaded("a.sw").saved(folder / "a.swb")
     assert b'"names":{' in (folder / "a.swb").read_bytes()
     for twin in (loaded("a.sw"), loaded("a.swb")):
-        assert names.resolve(twin.machine.context, "page numbr 1234") == "page number 1234"
+        assert (
+            names.Names.holders(twin.machine.context).resolve("page numbr 1234")
+            == "page number 1234"
+        )
         twin.run("f |a newcomer> => |1>")
-        assert names.resolve(twin.machine.context, "newcomer") == "a newcomer"
+        assert names.Names.holders(twin.machine.context).resolve("newcomer") == "a newcomer"
 
 
 def test_every_cut_and_every_flipped_byte_is_refused(folder):

@@ -6,11 +6,10 @@ import numpy as np
 
 from semantic_db.files.snapshot.image import Image
 from semantic_db.kernels.arrays import Ints, gather, run_starts
-from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
-from semantic_db.search import name_index
-from semantic_db.search.index import SIMM_INDEX
+from semantic_db.search.index import SIMM_INDEX, postings_of
+from semantic_db.search.names import exported_indexes
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
@@ -34,7 +33,7 @@ def capture(context: Context, ops: Collection[str] | None) -> Image:
             for ordinal, time, op, label, rule in sorted(rules)
         ],
         [(*key, rule) for key, rule in context.functions.items() if ops is None or key[0] in ops],
-        name_index.exported(labels),
+        exported_indexes(labels),
     )
 
 
@@ -77,5 +76,5 @@ def _renumbered(old: Table, labels: LabelTable, numbers: Ints, times: Ints) -> T
     rows = Rows(old.rows.offsets, gather(numbers, old.rows.ids), old.rows.coefficients)
     subjects = gather(numbers, old.subjects)
     still_fits = SIMM_INDEX in old.indexes and np.array_equal(rows.ids, old.rows.ids)
-    indexes = {SIMM_INDEX: old.indexes[SIMM_INDEX] if still_fits else Index(rows)}
+    indexes = {SIMM_INDEX: old.indexes[SIMM_INDEX] if still_fits else postings_of(rows)}
     return Table(labels, subjects, subjects, times.searchsorted(old.times), rows, indexes)

@@ -5,7 +5,7 @@ import numpy as np
 from semantic_db.files.snapshot.image import Image
 from semantic_db.kernels.arrays import gather
 from semantic_db.kernels.rows import Rows
-from semantic_db.search import name_index
+from semantic_db.search.names import adopt_indexes
 from semantic_db.store.context import Context
 
 
@@ -29,4 +29,4 @@ def learn(context: Context, image: Image) -> None:
     for name, stars, rule in image.functions:
         context.put_function(name, stars, rule)
     if adopts and image.name_indexes:
-        name_index.adopt(image.labels, image.name_indexes)
+        adopt_indexes(image.labels, image.name_indexes)

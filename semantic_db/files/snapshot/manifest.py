@@ -14,11 +14,11 @@ from semantic_db.files.snapshot import validation
 from semantic_db.files.snapshot.container import Array
 from semantic_db.files.snapshot.image import Image
 from semantic_db.files.snapshot.validation import STAMP_LIMIT, require, whole
-from semantic_db.kernels.index import Index
 from semantic_db.kernels.labels import LabelTable
+from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
 from semantic_db.limits import MAX_GENERATED_KETS
-from semantic_db.search import name_index
+from semantic_db.search import names
 from semantic_db.search.index import SIMM_INDEX
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
@@ -58,7 +58,7 @@ class _Describer:
             "tables": [self._table(op, table) for op, table in image.tables.items()],
             "rules": list(map(_described_rule, image.rules)),
             "functions": [_described_function(*function) for function in image.functions],
-            "names": self._derived(name_index.INDEX_LAYOUT, image.name_indexes),
+            "names": self._derived(names.INDEX_LAYOUT, image.name_indexes),
         }
 
     def _table(self, op: str, table: Table) -> Json:
@@ -71,7 +71,7 @@ class _Describer:
             "offsets": self._array(rows.offsets, np.int64),
             "labels": self._array(rows.ids, np.int32),
             "coefficients": None if weights is None else self._array(weights, np.float64),
-            "search": self._derived(Index.LAYOUT, {} if index is None else index.to_arrays()),
+            "search": self._derived(Postings.LAYOUT, {} if index is None else index.to_arrays()),
         }
 
     def _derived(self, layout: object, arrays: Mapping[str, Array]) -> Json | None:
@@ -115,7 +115,7 @@ class _Interpreter:
         labels = LabelTable.of(buffer, offsets, keys)
         require(labels.find(CONTEXT_LABEL) == 0)
         known = whole(own["known"], 1, len(labels) + 1)
-        if name_indexes := self._derived(record["names"], name_index.INDEX_LAYOUT):
+        if name_indexes := self._derived(record["names"], names.INDEX_LAYOUT):
             validation.check_name_indexes(name_indexes, len(labels))
         return Image(
             None if record["name"] is None else validation.text(record["name"]),
@@ -138,8 +138,8 @@ class _Interpreter:
         rows = Rows(offsets, ids, weights)
         validation.check_table(places, stamps, rows, known, len(labels))
         table = Table(labels, places, places, stamps, rows)
-        if index := self._derived(record["search"], Index.LAYOUT):
-            table.indexes[SIMM_INDEX] = Index.from_arrays(index)
+        if index := self._derived(record["search"], Postings.LAYOUT):
+            table.indexes[SIMM_INDEX] = Postings.from_arrays(index)
             validation.check_index(table.indexes[SIMM_INDEX], rows)
         return table
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from semantic_db.files.snapshot.container import Array
-from semantic_db.kernels.index import Index
+from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.sw_text import check_utf8
 
@@ -57,7 +57,7 @@ def check_table(places: Array, stamps: Array, rows: Rows, known: int, labels: in
         require(np.isfinite(weights).all())
 
 
-def check_index(index: Index, rows: Rows) -> None:
+def check_index(index: Postings, rows: Rows) -> None:
     count, tiers = len(rows), _TIERS_IN_LAYOUT
     require(len(index.slot_rows) == count, _within(index.slot_rows, 0, count))
     require(len(index.tier_ends) == tiers, _within(index.tier_ends, 0, count + 1))
@@ -68,8 +68,8 @@ def check_index(index: Index, rows: Rows) -> None:
 
 
 def check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
-    from semantic_db.kernels.signatures import Signatures
-    from semantic_db.search.name_index import FORMS
+    from semantic_db.kernels.spelling import Signatures
+    from semantic_db.search.names import FORMS
 
     for form in FORMS:
         own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))

@@ -1,4 +1,6 @@
-"""Exact top-k search by any measure, through an inverted index.
+"""Scoring rows against one query: through an inverted index, or in a pass over them.
+
+Both add a row's terms in the order of the query's labels, and so agree to the last bit.
 
 Each label lists the rows that hold it, with its normalised value in each. The rows are split into
 tiers by length. A short row can meet only a few of the query's labels, which caps its score, so a
@@ -15,14 +17,17 @@ from semantic_db.kernels.arrays import (
     Bools,
     Floats,
     Ints,
+    balanced_blocks,
+    in_parallel,
     offsets_of,
     ranges,
     run_starts,
     stable_sort,
     sums_by,
 )
-from semantic_db.kernels.measures import SIMM, Measure, tidied
+from semantic_db.kernels.measures import SIMM, Measure, positive, row_sums, tidied
 from semantic_db.kernels.rows import Rows
+from semantic_db.values.similarity import SHRINK
 
 # The most kets that a row of each tier can hold.
 _TIERS = (1 << 31, 47, 15, 7, 3, 1)
@@ -30,18 +35,19 @@ _TIERS = (1 << 31, 47, 15, 7, 3, 1)
 SLACK = 1e-10
 # Keeping a sum for every slot is quickest while there are at most this many slots to a term.
 _DENSE = 12
+_SCANNED_KETS = 1 << 20
 _ARRAYS = ("slot_rows", "slot_lengths", "tier_ends", "lists", "bounds", "slots", "values")
 
 
-class Index:
+class Postings:
     """Rows are given *slots* in order of tier, so that the few long ones have small numbers."""
 
     # Goes up whenever the arrays change their meaning, so that saved ones are not misread.
     LAYOUT = 1
 
-    def __init__(self, rows: Rows, measure: Measure = SIMM, is_normalised: bool = False) -> None:
+    def __init__(self, rows: Rows, measure: Measure = SIMM) -> None:
+        """The rows must be normalised."""
         self.measure = measure
-        rows = rows if is_normalised else measure.normalised(rows)
         row_of = rows.row_numbers()
         tier_of = np.searchsorted(-np.array(_TIERS[1:]), -rows.lengths(), "right").astype(np.int32)
         tiers, slot_rows = stable_sort(tier_of)
@@ -64,7 +70,6 @@ class Index:
         self.bounds = offsets_of(counts)
         self.slots: Ints = slot_of[row_of[order]]
         self.values: Floats = rows.weights()[order]
-        self._scratch = np.empty(len(rows), np.intp)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {name: getattr(self, name) for name in _ARRAYS}
@@ -74,11 +79,10 @@ class Index:
         """The index that gave these arrays. They are not copied, and may be read-only."""
         index = cls.__new__(cls)
         vars(index).update({name: arrays[name] for name in _ARRAYS}, measure=measure)
-        index._scratch = np.empty(len(index.slot_rows), np.intp)
         return index
 
     def search(
-        self, ids: Ints, query: Floats, top: int | None, hidden: Bools | None
+        self, ids: Ints, query: Floats, top: int | None, excluded: Bools | None
     ) -> tuple[Ints, Floats]:
         """Rows and their scores against a normalised query: the `top` best or more, unsorted."""
         lists = self.lists.take(ids, mode="clip").astype(np.intp)
@@ -91,8 +95,8 @@ class Index:
             if best_possible[min(longest, len(query)) - 1] <= floor:
                 break
             found, sums = self._score_tier(tier, lists, query, len(ids), floor)
-            if hidden is not None:
-                visible = ~hidden[self.slot_rows[found]]
+            if excluded is not None:
+                visible = ~excluded[self.slot_rows[found]]
                 found, sums = found[visible], sums[visible]
             slots, scores = np.concatenate((slots, found)), np.concatenate((scores, sums))
             if top and len(scores) >= top:
@@ -113,10 +117,13 @@ class Index:
         self.measure.combine(terms, self.values.take(at, mode="clip"), out=terms)
         slots = self.slots.take(at, mode="clip").astype(np.intp)
         is_dense = self.tier_ends[tier] < _DENSE * len(slots)
+        groups = slots
         if not is_dense:
             # Each slot elects one of its terms to collect the others, which needs no sort.
-            self._scratch[slots] = np.arange(len(slots))
-        sums = sums_by(slots if is_dense else self._scratch.take(slots), terms)
+            elected = np.empty(self.tier_ends[tier], np.int32)
+            elected[slots] = np.arange(len(slots), dtype=np.int32)
+            groups = elected.take(slots).astype(np.intp)
+        sums = sums_by(groups, terms)
         if self.measure.needs_lengths:
             lengths = self.slot_lengths[: len(sums)] if is_dense else self.slot_lengths[slots]
             sums = self.measure.scores(sums, lengths[: len(sums)], length)
@@ -124,30 +131,55 @@ class Index:
         return kept if is_dense else slots[kept], sums[kept]
 
 
-def scan(
-    rows: Rows,
-    ids: Ints,
-    query: Floats,
-    hidden: Bools | None,
-    measure: Measure = SIMM,
-    is_normalised: bool = False,
-) -> tuple[Ints, Floats]:
-    """What `Index.search` gives with no top, by one pass over the rows."""
-    wanted = np.zeros(max(int(rows.ids.max(initial=0)), int(ids.max(initial=0))) + 1)
-    wanted[ids[ids >= 0]] = query[ids >= 0]
-    is_wanted = wanted > 0
-    at = is_wanted[rows.ids].nonzero()[0]
-    holders = rows.offsets.searchsorted(at, "right") - 1
-    if not is_normalised:
-        holders = holders[run_starts(holders)]
-        if hidden is not None:
-            holders = holders[~hidden[holders]]
-        met = measure.normalised(rows.take(holders))
-        found, scores = scan(met, ids, query, None, measure, is_normalised=True)
-        return holders[found], scores
-    sums = sums_by(holders, measure.combine(wanted[rows.ids[at]], rows.weights()[at]), len(rows))
-    found = (sums > 0 if hidden is None else (sums > 0) & ~hidden).nonzero()[0]
-    return found, measure.scores(sums[found], rows.lengths()[found], len(ids))
+def rows_holding(rows: Rows, ids: Ints) -> Ints:
+    """The rows that have any of these labels."""
+    is_wanted = _positions(ids) >= 0
+
+    def holders(block: slice) -> Ints:
+        part = rows[block]
+        at = is_wanted.take(part.ids, mode="clip").nonzero()[0]
+        found: Ints = part.offsets.searchsorted(at, "right") + (block.start - 1)
+        return found[run_starts(found)]
+
+    parts = in_parallel(holders, balanced_blocks(rows.offsets, _SCANNED_KETS))
+    return np.concatenate([np.zeros(0, np.intp), *parts])
+
+
+def overlaps(rows: Rows, ids: Ints, query: Floats, combine: np.ufunc) -> Floats:
+    """For each row, the sum of its terms with the query."""
+    position_of = _positions(ids)
+    # On narrow integers a stable sort is a radix sort.
+    narrow = np.min_scalar_type(len(ids))
+
+    def sums(block: slice) -> Floats:
+        part = rows[block]
+        positions = position_of.take(part.ids, mode="clip")
+        at = (positions >= 0).nonzero()[0]
+        at = at[positions[at].astype(narrow).argsort(kind="stable")]
+        terms = combine(query.take(positions[at]), part.weights()[at])
+        return sums_by(part.row_numbers()[at], terms, len(part))
+
+    parts = in_parallel(sums, balanced_blocks(rows.offsets, _SCANNED_KETS))
+    return np.concatenate([np.zeros(0), *parts])
+
+
+def unscaled_scores(rows: Rows, ids: Ints, query: Floats) -> Floats:
+    """The `unscaled_similarity` of each row with a query whose coefficients are above 0."""
+    rows = positive(rows)
+    with np.errstate(over="ignore", invalid="ignore"):
+        larger = np.maximum(row_sums(rows, rows.weights()), query.cumsum()[-1])
+        scores: Floats = overlaps(rows, ids, query, np.minimum) / larger
+    if len(huge := np.isinf(larger).nonzero()[0]):
+        scores[huge] = unscaled_scores(rows.take(huge).scaled(SHRINK), ids, query * SHRINK)
+    return scores
+
+
+def _positions(ids: Ints) -> Ints:
+    """By label number, its position among `ids` or -1. The last entry stands for all the rest."""
+    positions = np.full(int(ids.max(initial=0)) + 2, -1, np.int32)
+    positions[ids] = np.arange(len(ids), dtype=np.int32)
+    positions[-1] = -1
+    return positions
 
 
 def best_first(rows: Ints, scores: Floats, top: int | None) -> tuple[Ints, Floats]:

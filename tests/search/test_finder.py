@@ -4,20 +4,17 @@ from math import log, sqrt
 from random import Random
 from unittest.mock import patch
 
-import numpy as np
 import pytest
 
+from semantic_db import SemanticDB
 from semantic_db.kernels import all_pairs
-from semantic_db.kernels.index import Index
-from semantic_db.kernels.rows import Rows
-from semantic_db.search import Finder
-from semantic_db.search.everything import rank_all
+from semantic_db.search import Finder, WordFinder
 from semantic_db.search.method import MEASURES, WEIGHTS
 from semantic_db.values.kets import flatten, positive
 from semantic_db.values.similarity import scaled_similarity, shares
 from twins import DICTS, Twin
 
-from .test_indexed_search import HOLDERS, edit
+from .test_ranking import HOLDERS, edit
 
 COEFFICIENTS = [[""], ["", "", "2", "3"], ["", "0.25", "5", "0", "-1"]]
 
@@ -45,9 +42,9 @@ def plain_score(measure, a, b):
 
 def plain_patterns(machine, ops, direction):
     out = {}
-    for name in machine.context.known_kets():
+    for name in machine.context.holders():
         for op in ops:
-            if machine.context.rule(op, name):
+            if machine.context.get(op, name):
                 out.setdefault(name, Counter()).update(flatten(machine.answer(op, name, 1.0)))
     if direction in (None, "out"):
         return out
@@ -89,7 +86,7 @@ def link(rng, coefficients):
 
 
 def everything(finder, top):
-    names, answers = rank_all(finder, top)
+    names, answers = finder.all_rankings(top)
     found = {}
     for queries, matches in answers:
         for place, query in enumerate(queries):
@@ -105,19 +102,21 @@ def assert_same(found, expected):
 
 @pytest.mark.parametrize(("measure", "weight"), list(product(MEASURES, WEIGHTS)))
 @pytest.mark.parametrize("direction", [None, "in", "out", "both"])
-def test_every_search_equals_the_definition(measure, weight, direction):
+def test_every_search_equals_the_definition(measure, weight, direction, monkeypatch):
+    monkeypatch.setattr("semantic_db.search.patterns._BLOCK_KETS", 100)
+    monkeypatch.setattr("semantic_db.kernels.postings._SCANNED_KETS", 300)
     rng = Random(f"{measure} {weight} {direction}")
     twin, coefficients = Twin.packed(rng.randrange(10)), rng.choice(COEFFICIENTS)
     twin.run("aside |x> => |h1> + |h2>")
     for _ in range(50):
         twin.run(link(rng, coefficients))
-    ops, least = rng.choice([("f",), ("f", "g")]) if direction else ("f", "g"), rng.choice([0, 3])
-    finder = Finder(twin.machine, ops, measure, weight, direction, least)
+    ops = rng.choice([("f",), ("f", "g")]) if direction else ("f", "g")
+    finder = Finder(twin.machine, ops, measure, weight, direction)
     for change in (link(rng, coefficients), "aside |x> => |h3>", link(rng, coefficients)):
         twin.run(change)
         raw = plain_patterns(twin.machine, ops, direction)
         patterns = plain_weights(raw, weight)
-        offered = [name for name, kets in raw.items() if sum(positive(kets).values()) >= least]
+        offered = list(raw)
         assert list(finder.names()) == offered
         top = rng.choice([1, 2, 4, 100])
         with patch.multiple(all_pairs, _JOB_TERMS=3000, _PASS_TERMS=900, _CELLS=300):
@@ -147,7 +146,7 @@ def test_plain_simm_is_self_similar_with_the_name_first(seed):
     for _ in range(40):
         twin.run(edit(rng, coefficients, odd))
     finder, top = Finder(twin.machine, ("f",)), rng.choice([1, 3, 50])
-    every = everything(finder, top)
+    every = twin.write(everything, finder, top)
     assert list(every) == list(finder.names())
     for name, found in every.items():
         scores = flatten(twin.value(f"self-similar[f] |{name}>"))
@@ -156,21 +155,18 @@ def test_plain_simm_is_self_similar_with_the_name_first(seed):
         assert_same(found, expected)
 
 
-def test_an_index_is_built_for_the_second_search_and_then_kept():
-    twin = Twin(DICTS)
-    for number in range(9):
-        twin.run(f"f |h{number}> => |h{number // 2}> + |h{number // 3}>")
-    with patch.object(Index, "__init__", autospec=True, side_effect=Index.__init__) as built:
-        twin.run("like[f] |h1>")
-        assert built.call_count == 0
-        twin.run("like[f] |h2>")
-        twin.run("other |new> => |rule>")
-        twin.run("like[f] |h3>")
-        assert built.call_count == 1
-
-
-def test_an_index_works_from_read_only_copies_of_its_arrays():
-    index = Index(Rows(np.array([0, 2, 3]), np.array([0, 1, 1])))
-    arrays = {name: np.frombuffer(a.tobytes(), a.dtype) for name, a in index.to_arrays().items()}
-    rows, scores = Index.from_arrays(arrays).search(np.array([1]), np.ones(1), None, None)
-    assert dict(zip(rows, scores, strict=True)) == {0: 0.5, 1: 1}
+@pytest.mark.parametrize("seed", range(10))
+def test_words_are_ranked_by_their_neighbours_and_rare_ones_are_not_offered(seed, tmp_path):
+    rng, db = Random(seed), SemanticDB()
+    words = rng.choices("abcdefghijklmnop.", [*range(1, 17), 20], k=150)
+    (tmp_path / "text").write_text(" ".join(words))
+    db.run(f"load-text[2] {tmp_path / 'text'}")
+    finder = WordFinder(db.session.machine)
+    raw = plain_patterns(db.session.machine, ("words-left", "words-right"), None)
+    patterns = plain_weights(raw, "ppmi")
+    offered = [word for word in raw if words.count(word) >= 5]
+    assert list(finder.names()) == offered != list(raw)
+    for word, neighbours in raw.items():
+        assert list(finder.pattern(word).items()) == neighbours.most_common()
+        scores = {x: plain_score("cosine", patterns[word], patterns[x]) for x in [word, *offered]}
+        assert dict(finder.ranking(word)) == pytest.approx(positive(scores))

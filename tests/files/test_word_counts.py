@@ -10,8 +10,6 @@ import pytest
 from semantic_db import SemanticDB
 from semantic_db.files import words
 from semantic_db.kernels import word_pairs
-from semantic_db.search import Finder, word_patterns
-from semantic_db.search.words import WordFinder
 
 PARTS = [
     *["the", "The", "cat", "dog", "a", "42", "café", "cafe\u0301", "ΟΔΟΣ", "猫", "it's", "it’s"],
@@ -58,20 +56,3 @@ def test_counts_follow_the_definition(seed, tmp_path, monkeypatch):
     assert learned(db, "words-right") == pairs
     assert learned(db, "words-left") == {(b, a): c for (a, b), c in pairs.items()}
     assert learned(db, "word-count") == {(word, word): c for word, c in occurrences.items()}
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_patterns_made_in_blocks_rank_as_any_others(seed, tmp_path, monkeypatch):
-    random = Random(seed)
-    monkeypatch.setattr(word_patterns, "_BLOCK_KETS", random.choice([2, 9, 10_000]))
-    monkeypatch.setattr(word_patterns, "MIN_OCCURRENCES", 0)
-    text = " ".join(random.choices([*"abcdefghijklmnop", ".", ".", "."], k=40))
-    (tmp_path / "text").write_text(text)
-    db = SemanticDB()
-    db.run(f"load-text[2] {tmp_path / 'text'}")
-    ours = WordFinder(db.session.machine)
-    general = Finder(db.session.machine, ("words-left", "words-right"), "cosine", "ppmi")
-    assert list(ours.names()) == list(general.names())
-    for word in ours.names():
-        assert dict(ours.pattern(word)) == dict(general.pattern(word))
-        assert dict(ours.ranking(word)) == pytest.approx(dict(general.ranking(word)))

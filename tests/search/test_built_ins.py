@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pytest
 
-from semantic_db.kernels import all_pairs, averaging, frequencies, linking
+from semantic_db.kernels import all_pairs, clusters, measures
 from semantic_db.values.kets import add_up, flatten
 from semantic_db.values.similarity import (
     ranking,
@@ -58,8 +58,8 @@ class Example:
     def turns(self, count=3):
         """The rules as they stand, before each of several rounds of edits."""
         for _ in range(count):
-            machine = self.plain.machine
-            yield {x: machine.answer("f", x, 1.0) for x in machine.context.holders("f")}
+            machine, write = self.plain.machine, self.plain.write
+            yield {x: write(machine.answer, "f", x, 1.0) for x in machine.context.holders("f")}
             self.edit(2)
 
     def check(self, text, *expected):
@@ -75,8 +75,8 @@ class Example:
 def small_jobs():
     with (
         patch.multiple(all_pairs, _JOB_TERMS=200, _PASS_TERMS=60),
-        patch.object(averaging, "_MANY_TERMS", 4),
-        patch.object(frequencies, "_SCANS", 3),
+        patch.object(clusters, "_MANY_TERMS", 4),
+        patch.object(measures, "_SCANS", 3),
     ):
         yield
 
@@ -135,11 +135,10 @@ def test_categorize(seed):
     for turn, rules in enumerate(example.turns()):
         least = example.rng.choice(THRESHOLDS)
         # With no mixing, different rows have the same hash.
-        with patch.object(linking, "_MIX", linking._MIX * bool(turn)):
+        with patch.object(clusters, "_MIX", clusters._MIX * bool(turn)):
             example.check(f"categorize[f,{least},g{turn}]", {"categorize": 1})
         for number, group in enumerate([*plain_groups(rules, least), []]):
             example.check(f"category-{number} |g{turn}>", dict.fromkeys(group, 1))
-    assert [twin.has_arrays() for twin in example.twins] == [False, True]
 
 
 def plus(kets, factor, other):
@@ -161,7 +160,6 @@ def test_average_categorize(seed):
         example.check(f"average-categorize[f,{least},p{turn},mean]", {"average categorize": 1})
         for number, pattern in enumerate([*patterns, {}], 1):
             example.check(f"mean |p{turn}: {number}>", pattern)
-    assert [twin.has_arrays() for twin in example.twins] == [False, True]
 
 
 @pytest.mark.parametrize("seed", SEEDS[:15])

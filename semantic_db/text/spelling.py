@@ -1,0 +1,72 @@
+"""What counts as the same spelling, and what as a typo. Every match of a name rests on these."""
+
+import unicodedata
+from itertools import takewhile
+
+# In a shorter name, one other letter makes another word: Tim is no typo for Tom.
+_ONE_TYPO_FROM = 4
+_TWO_TYPOS_FROM = 9
+
+
+def fold_letter(letter: str) -> str:
+    """Lower case without accents, and a space for anything that is no letter or digit."""
+    parts = unicodedata.normalize("NFKD", letter).lower().replace("ς", "σ")
+    return "".join(c if c.isalnum() else " " for c in parts if not unicodedata.combining(c))
+
+
+class _FoldedLetters(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        return self.setdefault(code, fold_letter(chr(code)))
+
+
+_FOLDED_LETTERS = _FoldedLetters()
+
+
+def padded(text: str) -> str:
+    """The folded words, with one space before each and one after the last."""
+    return " ".join(["", *text.translate(_FOLDED_LETTERS).split(), ""])
+
+
+def spellings(letter: str) -> list[str]:
+    """What a typed letter may stand for: itself in either case, or `_` for a space."""
+    if letter in " _":
+        return [" ", "_"]
+    cases = {letter, letter.lower(), letter.upper(), letter.upper().lower()}
+    return [case for case in cases if len(case) == 1 and len(case.encode()) == len(letter.encode())]
+
+
+def most_typos(typed: str) -> int:
+    """`typos` gives no more than this for any name."""
+    return 2 if len(typed) + 2 >= _TWO_TYPOS_FROM else 1
+
+
+def typos(typed: str, name: str) -> int | None:
+    """How many typos turn the name into what was typed, or None if too many."""
+    typed, name = typed.lower(), name.lower()
+    if typed == name:
+        return 0
+    if abs(len(typed) - len(name)) > 2 or len(set(typed) ^ set(name)) > 4:
+        return None
+    # Names that differ in a digit are neighbours in a series.
+    if [*filter(str.isdigit, typed)] != [*filter(str.isdigit, name)]:
+        return None
+    start = _common_start(typed, name)
+    end = _common_start(typed[start:][::-1], name[start:][::-1])
+    wrong, right = typed[start : len(typed) - end], name[start : len(name) - end]
+    length = max(len(typed), len(name))
+    if len(wrong) == 2 and wrong == right[::-1] and length > 2:
+        return 1
+    if max(len(wrong), len(right)) == 1:
+        return 1 if length >= _ONE_TYPO_FROM else None
+    # Two letters changed side by side, as from mother to father, are seldom typos.
+    if length < _TWO_TYPOS_FROM or min(len(wrong), len(right)) == 2:
+        return None
+    from difflib import SequenceMatcher
+
+    edits = SequenceMatcher(None, wrong, right).get_opcodes()
+    count = sum(max(b - a, d - c) for kind, a, b, c, d in edits if kind != "equal")
+    return count if count <= 2 else None
+
+
+def _common_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
