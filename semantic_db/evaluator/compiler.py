@@ -6,8 +6,9 @@ from functools import cached_property
 
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.expressions import ExpressionCompiler, Nesting
-from semantic_db.evaluator.operator_names import Use, unknown_among, uses_in
+from semantic_db.evaluator.operator_names import Use, builtin_of, unknown_among, uses_in
 from semantic_db.evaluator.runtime import SUPPORTED_OPS, Code, Frame, Runtime
+from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.rewriter import fill_in
@@ -127,8 +128,17 @@ def compile_body(machine: Runtime, body: tree.Body, stars: int) -> tuple[Code, i
     }
     compiler = ExpressionCompiler(machine, body.statements[0].line, selves, Nesting(machine))
     code = _lines(compiler, body.statements)
-    # Each divides the next and the limit on depth, so no mix of rules can slip past a look.
+    # Each number divides the larger ones, so no mix of rules can slip past a look.
+    if not any(_may_call_rule(machine, node) for node in tree.walk(body)):
+        return code, MAX_RULE_DEPTH
     return code, 2 if compiler.nesting.deepest > 4 else 8
+
+
+def _may_call_rule(machine: Runtime, node: tree.Node) -> bool:
+    if not isinstance(node, tree.Name | tree.Compound | tree.Call):
+        return False
+    builtin = builtin_of(machine.registry, node)
+    return not (builtin and builtin.is_pure and node.name in builtin.reserved_names)
 
 
 def _lines(compiler: ExpressionCompiler, statements: Sequence[tree.Statement]) -> Code:

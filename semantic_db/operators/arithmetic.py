@@ -37,7 +37,11 @@ def arithmetic(left: Value, symbol: Value, right: Value) -> Kets | None:
     sa: arithmetic(|kg: 6>, |*>, |kg: 7>)
     |kg: 42>
     """
-    a, name, b = first_label(left), first_label(symbol), first_label(right)
+    try:
+        # Three single kets are the usual case, and unpacking is quicker than three calls.
+        ((a,),), ((name,),), ((b,),) = left, symbol, right
+    except ValueError:
+        a, name, b = first_label(left), first_label(symbol), first_label(right)
     # Short whole numbers need none of the care below.
     digits = a + b
     if name in _EXACT and digits.isdigit() and digits.isascii() and a and b and len(digits) < 99:
