@@ -134,7 +134,7 @@ def test_a_statement_waits_for_a_search_and_none_starts_while_it_runs(session, m
         events.append("search")
         return []
 
-    monkeypatch.setattr("semantic_db.search.names.labels_starting", search)
+    monkeypatch.setattr("semantic_db.search.names.Names.completions", search)
     thread = threading.Thread(target=offers, args=(completer, "|T"))
     thread.start()
     searching.wait()

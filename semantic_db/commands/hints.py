@@ -80,12 +80,14 @@ def _hidden_command(context: Context, query: tree.Query) -> str | None:
 
 
 def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
-    from semantic_db.search.names import is_mentioned, near_label
+    from semantic_db.search.names import Names
 
     # A general rule holds no labels of its own, and may pass its ket to any other operator.
     is_general = any(isinstance(context.find(op, label), StoredRule) for op in ops)
-    near = near_label(context, context.operators() if is_general else ops, label)
-    if near is None or is_mentioned(context, label):
+    near = Names.with_own_rule(context, context.operators() if is_general else ops).correction(
+        label
+    )
+    if near is None or label in Names.mentioned(context):
         return None
     return f"nothing is known about |{escape(label)}>{did_you_mean(f'|{escape(near)}>')}"
 

@@ -100,9 +100,10 @@ class ConsoleCompleter(Completer):
         return _builtins(registry, registry.version)
 
     def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
-        from semantic_db.search.names import labels_starting
+        from semantic_db.search.names import Names
 
-        labels = labels_starting(self._session.machine.context, unescape(typed), MOST_LABELS, op)
+        names = Names.mentioned(self._session.machine.context)
+        labels = names.completions(unescape(typed), MOST_LABELS, op)
         spelt = [_CONTROL.sub(lambda c: f"<{ord(c[0]):02X};", escape(label)) for label in labels]
         if typed.startswith("_"):
             spelt += [name for name in ("_self", "__self") if name.startswith(typed)]

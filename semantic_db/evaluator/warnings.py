@@ -171,8 +171,8 @@ class Warnings:
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
-        from semantic_db.search.names import near_label
+        from semantic_db.search.names import Names
 
-        near = near_label(self._knowledge.current, ops, label)
+        near = Names.with_own_rule(self._knowledge.current, ops).correction(label)
         advice = did_you_mean(near and f"|{escape(near)}>")
         self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")

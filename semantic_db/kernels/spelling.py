@@ -198,6 +198,14 @@ class Signatures(NamedTuple):
     def planes(self) -> Words:
         return self.words.reshape(_WORDS, -1)
 
+    def may_contain(self, parts: Letters) -> Ints:
+        """The texts that have the bits of all these parts."""
+        wanted = np.bitwise_or.reduce(Signatures.of(parts).planes, axis=1)
+        found = np.empty(self.size, np.bool_)
+        for block in blocks(self.size):
+            found[block] = self._shared_bits(wanted, block) == np.bitwise_count(wanted).sum()
+        return found.nonzero()[0]
+
     def shortfalls(self, query: Letters, count: int) -> NDArray[np.float32]:
         """How far below 1 the score of each of the first texts must be, at the least."""
         wanted = Signatures.of(query).words
@@ -264,15 +272,16 @@ def may_start_with(labels: LabelTable, ids: Ints, prefix: str) -> Ints:
     following = buffer[start + len(SEPARATOR) : end + len(SEPARATOR)]
     is_mark = reduce(or_, (following == byte for byte in columns[0]))
     is_mark &= buffer[start:end] == ord(SEPARATOR[0])
-    is_found = np.zeros(ids[-1] + 1, np.bool_)
+    found = []
     for positions in (labels.offsets.take(ids), is_mark.nonzero()[0] + (start + len(SEPARATOR))):
         # The last byte goes first, since labels that share a category agree at the start.
         for step, choices in reversed(list(enumerate(columns))):
             if len(positions):
-                found = buffer.take(positions + step, mode="clip")
-                positions = positions.compress(reduce(or_, (found == byte for byte in choices)))
-        is_found[_owners(labels, positions.compress(positions < end))] = True
-    return ids.compress(is_found.take(ids))
+                held = buffer[min(step, len(buffer) - 1) :].take(positions, mode="clip")
+                positions = positions.compress(reduce(or_, (held == byte for byte in choices)))
+        found.append(_owners(labels, positions.compress(positions < end)))
+    owners = np.concatenate(found)
+    return ids[np.isin(ids, owners, kind="table")] if len(owners) else owners
 
 
 def shortest_first(labels: LabelTable, ids: Ints, before: str | None = None) -> Iterator[str]:

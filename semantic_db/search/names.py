@@ -106,6 +106,14 @@ class Names:
 
         return context.cached("mentions", context.version, build)
 
+    @classmethod
+    def with_own_rule(cls, context: Context, ops: Iterable[str]) -> "Names":
+        """The holders of any of the operators, other than general patterns such as `*`."""
+        ops = list(ops)
+        marks = _marks(context, *(context.holders(op).ids for op in ops))
+        marks[context.labels.find_all(x for op in ops for x in context.patterns(op))] = False
+        return cls(context, marks)
+
     def __contains__(self, label: str) -> bool:
         number = self._labels.find(label)
         return 0 <= number < len(self._is_candidate) and bool(self._is_candidate[number])
@@ -151,36 +159,32 @@ class Names:
             return None
         return next(iter(self._with_words(padded(name), typed, 1)), None)
 
-    def completions(self, prefix: str, limit: int, preferred: "Names | None" = None) -> list[str]:
+    def completions(self, prefix: str, limit: int, op: str | None = None) -> list[str]:
         """Up to `limit` labels that start so, in any case and with or without their category.
 
-        The prefix itself comes first, then those that are `preferred`, and the shortest of each.
+        The prefix itself comes first, then the holders of `op`, and the shortest of each.
         """
-        found = [prefix] if prefix and prefix in self else []
-        groups = [self._is_candidate]
-        if preferred is not None:
-            is_preferred = np.zeros(len(self._is_candidate), np.bool_)
-            is_preferred[: len(preferred._is_candidate)] = preferred._is_candidate[
-                : len(is_preferred)
-            ]
-            groups = [self._is_candidate & is_preferred, self._is_candidate & ~is_preferred]
-        for group in groups:
-            if len(found) < limit:
-                found += self._shortest(group, prefix, limit - len(found))
-        return found
-
-    def _shortest(self, is_wanted: Bools, prefix: str, limit: int) -> list[str]:
         labels, starts_so = self._labels, prefix_test(prefix)
-        best: list[str] = []
-        for block in blocks(len(is_wanted)):
-            is_open, last = is_wanted[block], best[-1] if len(best) == limit else None
-            if last is not None:
-                is_open = is_open & (labels.spans(block).lengths <= len(last.encode()))
+        is_preferred = _marks(
+            self._context, *([] if op is None else [self._context.holders(op).ids])
+        )
+        # Each with its tier, which is 0 if it is preferred, and its size.
+        best = [(-1, 0, prefix)] if prefix and prefix in self else []
+        for block in blocks(len(self._is_candidate)):
+            is_open, bounds = self._is_candidate[block], {}
+            if len(best) >= limit:
+                # Only labels that come before the last of the best need be looked at.
+                tier, size, last = best[-1]
+                bounds = {tier: last}
+                is_short, is_first = labels.spans(block).lengths <= size, is_preferred[block]
+                is_open = is_open & (is_first | is_short if tier > 0 else is_first & is_short)
             ids = spelling.may_start_with(labels, is_open.nonzero()[0] + block.start, prefix)
-            texts = spelling.shortest_first(labels, ids, last)
-            best += islice((x for x in texts if x and x != prefix and starts_so(x)), limit)
-            best = sorted(best, key=lambda label: (len(label.encode()), label))[:limit]
-        return best
+            for tier, own in enumerate((ids[is_preferred[ids]], ids[~is_preferred[ids]])):
+                texts = spelling.shortest_first(labels, own, bounds.get(tier))
+                found = (x for x in texts if x and x != prefix and starts_so(x))
+                best += [(tier, len(label.encode()), label) for label in islice(found, limit)]
+            best = sorted(best)[:limit]
+        return [label for _, _, label in best]
 
     def _matches(self, typed: str, count: int, floor: float) -> Iterator[str]:
         """The label itself, those with all its words, then those spelt alike. Some may repeat."""
@@ -208,7 +212,11 @@ class Names:
                     is_found &= names.contain(word)
             return names.lengths * is_found
 
-        ids = spelling.may_have_word(self._labels, max(query.split(), key=len))
+        # Either filter will do. Signatures are quicker to read than the labels, but slow to make.
+        if _unindexed(self._labels, "padded", self._is_candidate).any():
+            ids = spelling.may_have_word(self._labels, max(query.split(), key=len))
+        else:
+            ids = _index(self._labels, "padded", self._is_candidate).may_contain(Letters.of(words))
         ids = ids[ids < len(self._is_candidate)]
         ids = ids[self._is_candidate[ids]]
         lengths = np.concatenate([ids[:0], *_read(self._labels, ids, "padded", lengths_if_found)])
@@ -244,24 +252,6 @@ class Names:
         return ids[is_kept], scores[is_kept]
 
 
-def near_label(context: Context, ops: Iterable[str], typed: str) -> str | None:
-    """The `correction` among the holders of any of the operators, other than general patterns."""
-    ops = list(ops)
-    marks = _marks(context, *(context.holders(op).ids for op in ops))
-    marks[context.labels.find_all(x for op in ops for x in context.patterns(op))] = False
-    return Names(context, marks).correction(typed)
-
-
-def labels_starting(context: Context, prefix: str, limit: int, op: str | None = None) -> list[str]:
-    """The `completions` among all the labels in use, with the holders of `op` first."""
-    preferred = None if op is None else Names.holders(context, op)
-    return Names.mentioned(context).completions(prefix, limit, preferred)
-
-
-def is_mentioned(context: Context, label: str) -> bool:
-    return label in Names.mentioned(context)
-
-
 def guess_among(texts: list[str], typed: str, count: int | None) -> Kets:
     """`Names.guess` for texts that are no labels, such as the names of operators."""
     if not (texts and lowered(typed)):
@@ -285,13 +275,21 @@ def adopt_indexes(labels: LabelTable, arrays: Mapping[str, NDArray[Any]]) -> Non
         labels.indexes[form] = Signatures(*[arrays[f"{form}_{x}"] for x in Signatures._fields])
 
 
+def _unindexed(labels: LabelTable, form: str, is_wanted: Bools) -> Bools:
+    is_missing = is_wanted.copy()
+    if form in labels.indexes:
+        totals = labels.indexes[form].totals[: len(is_wanted)]
+        is_missing[: len(totals)] &= totals == 0
+    return is_missing
+
+
 def _index(labels: LabelTable, form: str, is_wanted: Bools) -> Signatures:
     """Make the signatures that these labels lack. A label's number never changes, so they last."""
     signatures: Signatures = labels.indexes.get(form) or Signatures.blank(0)
     if signatures.size < len(is_wanted):
         signatures = signatures.resized(max(len(labels), signatures.size * 9 // 8))
     labels.indexes[form] = signatures
-    missing, end = (is_wanted & (signatures.totals[: len(is_wanted)] == 0)).nonzero()[0], 0
+    missing, end = _unindexed(labels, form, is_wanted).nonzero()[0], 0
     for part in _read(labels, missing, form, Signatures.of):
         signatures.put(missing[end : (end := end + part.size)], part)
     return signatures

@@ -175,6 +175,9 @@ def _weighted(patterns: _Sum, method: Method) -> Rows:
     """The rows for an index. A long text's counts fill much of the memory, so each step works a
     block at a time, and in the same two arrays.
     """
+    measure = MEASURES[method.measure]
+    if measure is SIMM and method.weight == "none":
+        return patterns[0 : len(patterns.keys)]
     blocks = balanced_blocks(patterns.offsets, _BLOCK_KETS)
     # The room that stays unused is never touched, and so costs nothing.
     ids, values = np.empty(patterns.offsets[-1], np.int32), np.empty(patterns.offsets[-1])
@@ -188,7 +191,7 @@ def _weighted(patterns: _Sum, method: Method) -> Rows:
             lengths[block] = part.lengths()
         return Rows(offsets_of(lengths), ids[:end], values[:end])
 
-    counts, measure = filled(patterns.__getitem__), MEASURES[method.measure]
+    counts = filled(patterns.__getitem__)
     weigh = weighting(method.weight, counts)
     if measure is SIMM:
         return filled(lambda block: weigh(counts[block]))

@@ -165,7 +165,7 @@ def test_every_mentioned_label_is_completed_and_no_other(context, seed):
             plain_completions(mentioned, prefix, context.holders(op)),
             rng.choice([4, 999]),
         )
-        assert names.labels_starting(context, prefix, limit, op) == expected[:limit]
+        assert Names.mentioned(context).completions(prefix, limit, op) == expected[:limit]
 
 
 def test_very_long_labels_are_found(context):
