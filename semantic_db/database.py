@@ -212,7 +212,7 @@ class SemanticDB:
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
     ) -> None:
         """Add the word counts of a text file or a folder of them, as `load-text` does."""
-        from semantic_db.files.words import load_text
+        from semantic_db.files.texts import load_text
 
         files, name = self.session.files, os.fspath(file)
         self.session.change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
@@ -252,7 +252,7 @@ class SemanticDB:
 
         `edges` names the operator of a frame of sources, targets and perhaps weights.
         """
-        from semantic_db.conversions.frames import learn_frame
+        from semantic_db.files.frames import learn_frame
 
         self.session.change("learn_frame", lambda: learn_frame(self.session.machine, frame, edges))
 
@@ -264,7 +264,7 @@ class SemanticDB:
 
         Without `columns`, the columns have the rows' labels.
         """
-        from semantic_db.conversions.matrices import learn_matrix
+        from semantic_db.files.graphs import learn_matrix
 
         self.session.change(
             f"learn_matrix {op}",
@@ -279,7 +279,7 @@ class SemanticDB:
 
         Without `op`, an edge's operator is its `operator` attribute, or else its key.
         """
-        from semantic_db.conversions.graphs import learn_graph
+        from semantic_db.files.graphs import learn_graph
 
         machine = self.session.machine
         self.session.change("learn_graph", lambda: learn_graph(machine, graph, op, weight))
@@ -287,14 +287,14 @@ class SemanticDB:
     @_locked
     def to_pandas(self, ops: str | Iterable[str] | None = None) -> Any:
         """A DataFrame of the facts of `ops`, or of all: subject, operator, object, coefficient."""
-        from semantic_db.conversions.frames import to_pandas
+        from semantic_db.files.frames import to_pandas
 
         return self.session.machine.guarded(lambda: to_pandas(self.session.machine, ops))
 
     @_locked
     def to_polars(self, ops: str | Iterable[str] | None = None) -> Any:
         """As `to_pandas`, for polars."""
-        from semantic_db.conversions.frames import to_polars
+        from semantic_db.files.frames import to_polars
 
         return self.session.machine.guarded(lambda: to_polars(self.session.machine, ops))
 
@@ -304,14 +304,14 @@ class SemanticDB:
 
         With `square`, rows and columns have the same labels, as in an adjacency matrix.
         """
-        from semantic_db.conversions.matrices import to_matrix
+        from semantic_db.files.graphs import to_matrix
 
         return self.session.machine.guarded(lambda: to_matrix(self.session.machine, op, square))
 
     @_locked
     def to_networkx(self, ops: str | Iterable[str] | None = None, *, directed: bool = True) -> Any:
         """A multigraph with an edge for each fact, keyed by its operator and with a `weight`."""
-        from semantic_db.conversions.graphs import to_networkx
+        from semantic_db.files.graphs import to_networkx
 
         machine = self.session.machine
         return machine.guarded(lambda: to_networkx(machine, ops, directed))

@@ -28,7 +28,7 @@ LAYERS = [
         "evaluator",
         "pictures",
     ),
-    *("operators", "files", "conversions", "commands", "extending", "database"),
+    *("operators", "files", "commands", "extending", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]
 
@@ -72,7 +72,7 @@ def test_imports_point_down():
     ("source", "layer"),
     [
         ("import semantic_db.cli.run", "cli"),
-        ("def f():\n    from semantic_db.files.sw import read", "files"),
+        ("def f():\n    from semantic_db.files.sw_reader import read", "files"),
         ("from semantic_db import progress", "progress"),
         ("from semantic_db import SemanticDB", "__init__"),
         ("import semantic_db", "__init__"),

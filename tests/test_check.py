@@ -6,7 +6,7 @@ import pytest
 
 from semantic_db import SemanticDB
 from semantic_db.cli.check import main
-from semantic_db.files.sw import reader
+from semantic_db.files import sw_reader
 
 FAULTY = """age |Ada> => |36>
 age |Bo => |3>
@@ -25,7 +25,7 @@ exit sw
 
 @pytest.fixture(params=[1, 10**9], ids=["bulk", "plain"])
 def check(request, folder, monkeypatch, capsys):
-    monkeypatch.setattr(reader, "SMALLEST_SCANNED", request.param)
+    monkeypatch.setattr(sw_reader, "SMALLEST_SCANNED", request.param)
 
     def run(*arguments):
         status = main(list(arguments))
@@ -158,6 +158,6 @@ def test_skimming_a_large_file_gives_the_same_warnings(folder, monkeypatch, caps
         ]
         (folder / "a.sw").write_text("\n".join(lines))
         for size in (1, 10**9):
-            monkeypatch.setattr(reader, "SMALLEST_SCANNED", size)
+            monkeypatch.setattr(sw_reader, "SMALLEST_SCANNED", size)
             outcomes.append((main(["a.sw"]), capsys.readouterr().err))
         assert outcomes[0] == outcomes[1], seed

@@ -18,8 +18,8 @@ def settings(table_kets, array_row, scanned, run, rebuilt):
     return {
         "store.context.FEWEST_TABLE_KETS": table_kets,
         "store.table.SHORTEST_ARRAY_ROW": array_row,
-        "files.sw.reader.SMALLEST_SCANNED": scanned,
-        "files.sw.bulk.SHORTEST_RUN": run,
+        "files.sw_reader.SMALLEST_SCANNED": scanned,
+        "files.sw_bulk.SHORTEST_RUN": run,
         "search.index._REBUILT_KETS": rebuilt,
     }
 

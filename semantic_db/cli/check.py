@@ -1,6 +1,5 @@
 """Report the faults in files, and warn of likely mistakes. Nothing in them is run."""
 
-import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
@@ -17,11 +16,9 @@ from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.files.formats import Format, Reading, ReadOptions
-from semantic_db.files.manager import expanded, explained
-from semantic_db.files.sw.reader import is_worth_scanning
-from semantic_db.files.sw.statements import MAX_LISTED_FAULTS, StatementRunner
-from semantic_db.files.text import decode
+from semantic_db.files.formats import Format, ReadOptions
+from semantic_db.files.streams import decode, expanded, explained, opened, size_of
+from semantic_db.files.sw_reader import MAX_LISTED_FAULTS, is_worth_scanning
 from semantic_db.output import Output
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, file_entries, numbered
@@ -111,18 +108,12 @@ class _Reader:
             yield from self._checker.note_context(context)
 
     def _entries(self, name: str, encoding: str) -> Iterator[Entry]:
-        path = expanded(name)
-        kind = Format.of(path)
-        with path.open("rb") as raw, kind.expanded(name, raw) as file:
-            size = os.fstat(file.fileno()).st_size
-            if not is_worth_scanning(size, encoding):
+        with opened(name) as file:
+            if not is_worth_scanning(size := size_of(file), encoding):
                 return file_entries(numbered(name, decode(name, file.read(), encoding)))
-            from semantic_db.files.sw.skimming import Skimmer
+            from semantic_db.files.sw_bulk import ScannedFile
 
-            machine = SemanticDB().session.machine
-            reading = Reading(machine, name, path, file, kind.extension, is_refused_in_files)
-            skimmer = Skimmer(StatementRunner(reading), name, file, size)
-        return skimmer.entries()
+            return ScannedFile(name, file, size).doubtful_entries()
 
     def _entry_faults(self, entry: Entry) -> Iterator[SemanticDBError]:
         may_be_command = self._allows_commands or is_refused_in_files(entry.line.text)

@@ -6,8 +6,7 @@ from semantic_db.cli.arguments import Parser
 from semantic_db.cli.start import start
 from semantic_db.console.console import Console
 from semantic_db.files.formats import Format
-from semantic_db.files.manager import expanded, explained
-from semantic_db.files.text import decode
+from semantic_db.files.streams import expanded, read_text
 from semantic_db.syntax.lines import file_entries, numbered
 
 
@@ -21,12 +20,5 @@ def main(arguments: list[str]) -> int:
 
 def _run_scripts(console: Console, options: Namespace) -> None:
     for name in options.files:
-        path = expanded(name)
-        kind = Format.of(path)
-        with (
-            explained(f"cannot read {name}"),
-            path.open("rb") as raw,
-            kind.expanded(name, raw) as file,
-        ):
-            text = decode(name, file.read(), options.encoding)
+        kind, text = Format.of(expanded(name)), read_text(name, options.encoding)
         console.run_script(file_entries(numbered(name, text)), kind.in_our_language)

@@ -10,7 +10,6 @@ from semantic_db.cli.arguments import Parser, add_reading_options, reading_optio
 from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError
-from semantic_db.files.manager import FileManager
 from semantic_db.files.results import (
     Result,
     check_result_name,
@@ -18,6 +17,7 @@ from semantic_db.files.results import (
     result_of_matches,
     write_result,
 )
+from semantic_db.files.workspace import FileManager
 from semantic_db.output import Output
 from semantic_db.search import Finder
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS

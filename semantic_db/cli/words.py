@@ -14,10 +14,10 @@ from semantic_db.cli.explorer import add_options, explore, is_interactive
 from semantic_db.commands.session import Session
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError, FileError
+from semantic_db.files.delimited import RatedPair, read_pairs
 from semantic_db.files.formats import SAVED_KNOWLEDGE, Format
-from semantic_db.files.manager import expanded, explained
-from semantic_db.files.rated_pairs import RatedPair, read_pairs
-from semantic_db.files.words import holds_counts, load_text, read_window
+from semantic_db.files.streams import expanded, explained
+from semantic_db.files.texts import holds_counts, load_text, read_window
 from semantic_db.kernels.measures import spearman
 from semantic_db.output import Output
 from semantic_db.search import WordFinder

@@ -7,7 +7,7 @@ from pathlib import Path
 from semantic_db.commands.registry import ALWAYS, Argument, command, recognise
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
-from semantic_db.files.manager import explained
+from semantic_db.files.streams import explained
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX
 from semantic_db.syntax import tree

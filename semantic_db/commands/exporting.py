@@ -3,7 +3,7 @@
 from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
-from semantic_db.files.tables import EXTENSIONS
+from semantic_db.files.table_writers import EXTENSIONS
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.files.formats import Format, is_knowledge_file
-from semantic_db.files.manager import expanded, explained
+from semantic_db.files.streams import expanded, explained
 from semantic_db.layout import padded
 from semantic_db.syntax.tokens import LABEL
 from semantic_db.text.plurals import counted

@@ -12,7 +12,7 @@ from semantic_db.commands.instructions import Instruction, as_meant, read_instru
 from semantic_db.commands.registry import Argument, Invocation, is_refused_in_files
 from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.manager import FileManager
+from semantic_db.files.workspace import FileManager
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
 from semantic_db.syntax import tree

@@ -7,7 +7,7 @@ from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import tallying_load
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import Format
-from semantic_db.files.manager import explained
+from semantic_db.files.streams import explained
 
 
 @command("web-load URL")

@@ -14,11 +14,11 @@ def load_text(session: Session, file: Argument) -> None:
     sa: load-text story.txt
     sa: load-text[sentence] story.txt
     """
-    from semantic_db.files import words
+    from semantic_db.files import texts
 
-    window = WINDOW if file.ops is None else words.read_window(file.ops)
+    window = WINDOW if file.ops is None else texts.read_window(file.ops)
     with tallying_load(session, file.text):
-        words.load_text(session.files, file.text, window)
+        texts.load_text(session.files, file.text, window)
 
 
 @command("load-text", "load-text[WINDOW]")

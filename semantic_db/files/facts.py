@@ -1,29 +1,40 @@
-"""Facts, which are what tables and RDF hold: a subject, an operator, an object, a coefficient."""
+"""Facts into and out of a context. A fact is a subject, an operator, an object, a coefficient."""
 
-import re
-import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from semantic_db.errors import FileError
+from semantic_db.errors import EvaluationError, FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.formats import Writing
-from semantic_db.kernels.arrays import BLOCK, Floats, Ints, offsets_of, run_starts, stable_sort
+from semantic_db.kernels.arrays import (
+    BLOCK,
+    Floats,
+    Ints,
+    balanced_blocks,
+    first_mentions,
+    offsets_of,
+    run_starts,
+    stable_sort,
+)
 from semantic_db.kernels.columns import changes, joined
 from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
-from semantic_db.store.context import Context, is_bookkeeping
-from semantic_db.store.rules import StoredRule
-from semantic_db.syntax.parser import is_operator_name
+from semantic_db.output import Output
+from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context, is_bookkeeping
+from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.text.plurals import counted
+from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.values.kets import first_label
 from semantic_db.values.labels import escape
+from semantic_db.values.public import checked_label
 
 Fact = tuple[str, str, str, float]
+Operators = str | Iterable[str] | None
 
 
 class _Runs(NamedTuple):
@@ -78,18 +89,18 @@ class Facts:
         if not len(objects):
             return
         starts = changes(subjects)
-        places: Ints
+        codes: Ints
         if isinstance(operators, str):
-            names, places = [operators], np.zeros(len(starts), np.int32)
+            names, codes = [operators], np.zeros(len(starts), np.int32)
         else:
             starts = np.sort(np.concatenate((starts, changes(operators))))
             starts, table = starts[run_starts(starts)], LabelTable()
-            places = table.intern(operators[starts])
+            codes = table.intern(operators[starts])
             names = table.spans().texts()
         numbers = np.array([self._numbers.setdefault(name, len(self._numbers)) for name in names])
         lengths = np.diff(starts, append=len(objects))
         weights = None if weights is None or (weights == 1).all() else weights
-        self._parts.append(_Runs(subjects[starts], numbers[places], lengths, objects, weights))
+        self._parts.append(_Runs(subjects[starts], numbers[codes], lengths, objects, weights))
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
@@ -98,13 +109,10 @@ class Facts:
             return
         context = machine.context
         subjects, operators, runs = self._interned(context.labels)
-        names = list(self._numbers)
-        numbers, order = stable_sort(operators)
-        starts = run_starts(numbers)
         new = {
-            names[number]: _summed(own, subjects, runs)
-            for number, own in zip(numbers[starts], np.split(order, starts[1:]), strict=True)
-            if names[number] != SUPPORTED_OPS
+            op: _summed(own, subjects, runs)
+            for op, own in positions_by_name(operators, list(self._numbers)).items()
+            if op != SUPPORTED_OPS
         }
         for op, (firsts, rows) in new.items():
             if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
@@ -155,55 +163,143 @@ def _summed(chosen: Ints, subjects: Ints, runs: Rows) -> tuple[Ints, Rows]:
     return chosen[starts], runs.take(chosen).joined(np.append(starts, len(chosen))).merged()
 
 
-def operator_name(header: str) -> str:
-    """The header if it can be typed as an operator, or else its words joined by hyphens."""
-    header = unicodedata.normalize("NFC", header.strip())
-    if header and header != SUPPORTED_OPS and is_operator_name(header):
-        return header
-    kept = "".join(c if unicodedata.category(c)[0] in "LMN" or c == "_" else " " for c in header)
-    name = "-".join(kept.split()).strip("_-")
-    if name and name != SUPPORTED_OPS and is_operator_name(name):
-        return name
-    name = f"column-{name}".rstrip("-")
-    return name if is_operator_name(name) else re.sub(r"[^-\w]", "", name, flags=re.ASCII)
+def positions_by_name(numbers: Ints, names: Sequence[str]) -> dict[str, Ints]:
+    """Where each name's number occurs, in order."""
+    ordered, order = stable_sort(numbers)
+    starts = run_starts(ordered)
+    found = [names[number] for number in ordered[starts].tolist()]
+    return dict(zip(found, np.split(order, starts[1:]), strict=True))
 
 
-def facts_of(writing: Writing, coefficients: bool = True) -> Iterator[Fact]:
-    """The facts to save, in `dump` order. After the last, a note says what they leave out.
+class Coded(NamedTuple):
+    """A column whose item i is `texts[codes[i]]`."""
+
+    texts: list[str]
+    codes: Ints
+
+
+class FactArrays(NamedTuple):
+    """A context's facts in `dump` order. Rule i has `holders[i]`, `ops.codes[i]` and row i."""
+
+    labels: LabelTable
+    holders: Ints
+    ops: Coded
+    rows: Rows
+
+    @property
+    def subjects(self) -> Ints:
+        return self.holders.repeat(self.rows.lengths())
+
+    @property
+    def operators(self) -> Coded:
+        return Coded(self.ops.texts, self.ops.codes.repeat(self.rows.lengths()))
+
+    @property
+    def objects(self) -> Ints:
+        return self.rows.ids
+
+    @property
+    def coefficients(self) -> Floats:
+        # The receiver may change its array in place.
+        return self.rows.weights().copy()
+
+    def tuples(self) -> Iterator[Fact]:
+        """Only a block of them at a time is made into strings."""
+        return chain.from_iterable(map(self._block, balanced_blocks(self.rows.offsets)))
+
+    def _block(self, rules: slice) -> Iterator[Fact]:
+        rows = self.rows[rules]
+        subjects = np.array(self.labels.texts(self.holders[rules]), object)
+        ops = np.array(self.ops.texts, object)[self.ops.codes[rules]]
+        heads = (each.repeat(rows.lengths()).tolist() for each in (subjects, ops))
+        return zip(*heads, self.labels.texts(rows.ids), rows.weights().tolist(), strict=True)
+
+    def coded(self, ids: Ints) -> Coded:
+        """Label numbers as a column, whose texts are in order of first mention."""
+        distinct = ids[first_mentions(ids, len(self.labels))]
+        codes = np.zeros(len(self.labels), np.int32)
+        codes[distinct] = np.arange(len(distinct))
+        return Coded(self.labels.texts(distinct), codes[ids])
+
+    def coded_together(self) -> tuple[list[str], Ints, Ints]:
+        """The labels, subjects first, and the place of each subject and each object among them."""
+        texts, codes = self.coded(np.concatenate((self.subjects, self.objects)))
+        return texts, codes[: len(self.objects)], codes[len(self.objects) :]
+
+
+def facts_to_save(writing: Writing, coefficients: bool = True) -> Iterator[Fact]:
+    """Those of the first context that has any rules. A note says what they leave out.
 
     A format with no place for `coefficients` has those that are not 1 counted in the note.
     """
-    return chain.from_iterable(_facts_by_rule(writing, coefficients))
+    contexts = [each for each in writing.contexts if writing.operators_in(each)]
+    if not contexts:
+        return iter(())
+    facts, omissions = _facts_in(contexts[0], sorted(writing.operators_in(contexts[0])))
+    if not coefficients and (lost := int((facts.rows.weights() != 1).sum())):
+        omissions.insert(0, counted(lost, "coefficient"))
+    holds = f"a {writing.extension} file holds only facts"
+    note_omissions(writing.output, holds, omissions, contexts[1:])
+    return facts.tuples()
 
 
-def _facts_by_rule(writing: Writing, coefficients: bool) -> Iterator[list[Fact]]:
-    contexts = [each for each in writing.contexts if _chosen(each, writing)]
+def facts_to_convert(machine: Machine, ops: Operators, holder: str) -> FactArrays:
+    """Those of these operators or of all. A note says what `holder` has no place for."""
+    facts, omissions = _facts_in(machine.context, _chosen(machine.context, ops))
+    note_omissions(machine.output, f"{holder} holds only facts", omissions)
+    return facts
+
+
+def note_omissions(
+    output: Output, reason: str, omissions: list[str], contexts: Sequence[Context] = ()
+) -> None:
+    if left_out := omissions + [f"the context '{each.name}'" for each in contexts]:
+        separator = "; " if any(", " in each for each in omissions) else ", "
+        output.note(f"{reason}; left out {separator.join(left_out)}")
+
+
+def _facts_in(context: Context, ops: list[str]) -> tuple[FactArrays, list[str]]:
+    """The facts, and how many rules of each other kind these operators have."""
     left_out: Counter[str] = Counter()
-    for context in contexts[:1]:
-        ops = _chosen(context, writing)
-        for _, _, op, label, rule in context.entries(ops):
-            if is_bookkeeping(op, label):
-                continue
-            if isinstance(rule, StoredRule):
-                left_out["stored rule"] += 1
-            elif len(rule) > 1:
-                left_out["sequence"] += 1
-            elif not (op and label):
-                left_out["nameless rule"] += 1
-            else:
-                facts = [(label, op, x, c) for x, c in rule[0].items()]
-                if not coefficients:
-                    left_out["coefficient"] += sum(fact[3] != 1 for fact in facts)
-                yield facts
-        left_out["function rule"] = sum(name in ops for name, _ in context.functions)
+    tables = {}
+    for op, table in context.tables(ops).items():
+        if is_bookkeeping(op, CONTEXT_LABEL) and _names_context(context.get(op, CONTEXT_LABEL)):
+            table = table.where(table.ordinals != context.ordinal(CONTEXT_LABEL))
+        if op and table:
+            tables[op] = table
+        elif table:
+            left_out["nameless rule"] += len(table)
+        for _, _, _, label, rule in context.irregular(op):
+            is_stored = isinstance(rule, StoredRule)
+            left_out["stored rule" if is_stored else "sequence" if label else "nameless rule"] += 1
+    left_out["function rule"] = sum(name in ops for name, _ in context.functions)
     omissions = [counted(count, kind) for kind, count in left_out.items() if count]
-    omissions += [f"the context '{each.name}'" for each in contexts[1:]]
-    if omissions:
-        writing.output.note(
-            f"a {writing.extension} file holds only facts; left out {', '.join(omissions)}"
-        )
+    if not tables:
+        none = np.zeros(0, np.int32)
+        return FactArrays(
+            context.labels, none, Coded([], none), Rows(offsets_of(none), none)
+        ), omissions
+    ordinals = np.concatenate([table.ordinals for table in tables.values()])
+    order = np.lexsort((np.concatenate([table.times for table in tables.values()]), ordinals))
+    rows = Rows.concatenate([table.rows for table in tables.values()]).take(order)
+    numbers = np.arange(len(tables), dtype=np.int32).repeat(list(map(len, tables.values())))
+    holders = context.known_order().ids[ordinals[order]]
+    return FactArrays(context.labels, holders, Coded(list(tables), numbers[order]), rows), omissions
 
 
-def _chosen(context: Context, writing: Writing) -> set[str]:
-    ops = context.changed_since(0)
-    return ops if writing.ops is None else ops & writing.ops
+def _names_context(rule: Rule | None) -> bool:
+    return isinstance(rule, tuple) and first_label(rule).startswith(CONTEXT_PREFIX)
+
+
+def _chosen(context: Context, ops: Operators) -> list[str]:
+    known = sorted(context.changed_since(0))
+    if ops is None:
+        return known
+    names = [ops] if isinstance(ops, str) or not isinstance(ops, Iterable) else ops
+    chosen = list(dict.fromkeys(map(checked_label, names)))
+    for op in chosen:
+        if op not in known:
+            raise EvaluationError(
+                f"there are no rules for '{op}'{did_you_mean(closest(op, known))}"
+            )
+    return chosen

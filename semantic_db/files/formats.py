@@ -1,39 +1,16 @@
-"""The interface of a file format, and which extension means which.
-
-A format is a module in this package with `read(reading)`, `write(writing)` or both. It is
-imported only when a file needs it.
-"""
+"""The table of file formats, and what a reader or a writer is given."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
-from semantic_db.errors import FileError
+from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
+from semantic_db.files.streams import is_gzip
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.syntax.tree import Statement
-
-_MODULES = {
-    **dict.fromkeys((".sw", ".swc", ".sw3", ".sw4"), "sw"),
-    ".swb": "snapshot",
-    **dict.fromkeys((".csv", ".tsv"), "tables.delimited"),
-    ".jsonl": "tables.json_lines",
-    ".parquet": "tables.parquet",
-    **dict.fromkeys((".nt", ".ttl"), "rdf"),
-    **dict.fromkeys((".db", ".sqlite"), "sqlite"),
-    ".dot": "dot",
-    **dict.fromkeys((".svg", ".png"), "picture"),
-}
-_BINARY = (".swb", ".parquet", ".db", ".sqlite", ".png")
-_LOSSLESS = ("sw", "snapshot")
-_LATER_VERSIONS = (".sw3", ".sw4")
-
-# The formats that are made for knowledge, unlike tables, RDF and pictures.
-_KNOWLEDGE = tuple(each for each, module in _MODULES.items() if module in (*_LOSSLESS, "sqlite"))
-SAVED_KNOWLEDGE = tuple(each for each in _KNOWLEDGE if each not in _LATER_VERSIONS)
 
 
 class ReadOptions(NamedTuple):
@@ -65,45 +42,56 @@ class Writing(NamedTuple):
     extension: str
     output: Output
 
+    def operators_in(self, context: Context) -> set[str]:
+        """The chosen operators and functions that have rules there."""
+        ops = context.changed_since(0)
+        return ops if self.ops is None else ops & self.ops
+
 
 class Format(NamedTuple):
     # In lower case, and without `.gz`.
     extension: str
+    holds: Literal["rules", "word counts", "facts", "a picture"]
+    # The modules with its `read(reading)` and `write(writing)`, imported when a file needs them.
+    read_by: str | None
+    written_by: str | None
+    is_text: bool = True
+    # Whether it is in the language of versions 3 and 4.
+    is_later_version: bool = False
     is_compressed: bool = False
 
-    @classmethod
-    def of(cls, path: Path, options: ReadOptions | None = None) -> "Format":
+    @staticmethod
+    def of(path: Path, options: ReadOptions | None = None) -> "Format":
         """An extension that is not listed means `.sw`, or with `edges` a table."""
-        extension, is_compressed = _ending(path)
-        if is_compressed and extension in _BINARY:
+        default = ".tsv" if options and options.edges is not None else ".sw"
+        kind = FORMATS.get(_extension(path), FORMATS[default])
+        if is_gzip(path) and not kind.is_text:
             raise FileError(f"{path.name}: only text formats may end in .gz")
-        if extension not in _MODULES:
-            extension = ".tsv" if options and options.edges is not None else ".sw"
-        return cls(extension, is_compressed)
+        return kind._replace(is_compressed=is_gzip(path))
 
     @property
     def holds_everything(self) -> bool:
         """Whether it can hold any rule, so that saving in it loses nothing."""
-        return _MODULES[self.extension] in _LOSSLESS
+        return self.holds == "rules"
 
     @property
     def holds_statements(self) -> bool:
-        return _MODULES[self.extension] == "sw"
+        return self.holds == "rules" and self.is_text
 
     @property
-    def is_later_version(self) -> bool:
-        """Whether it is in the language of versions 3 and 4."""
-        return self.extension in _LATER_VERSIONS
+    def is_knowledge(self) -> bool:
+        """Whether it is made for knowledge, unlike tables, RDF and pictures."""
+        return self.holds in ("rules", "word counts")
 
     def reader(self) -> Callable[[Reading], None]:
-        return self._function("read")
+        return self._function(self.read_by, "read")
 
     def writer(self) -> Callable[[Writing], None]:
         if self.is_later_version:
             raise FileError(
                 f"a {self.extension} file would be read back with other meanings; save it as .sw"
             )
-        return self._function("write")
+        return self._function(self.written_by, "write")
 
     def in_our_language(self, statement: Statement) -> Statement:
         if not self.is_later_version:
@@ -112,34 +100,54 @@ class Format(NamedTuple):
 
         return translate(statement)
 
-    def expanded(self, name: str, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
-        if not self.is_compressed:
-            return nullcontext(file)
-        from semantic_db.files.compression import expanded
-
-        return expanded(name, file)
-
-    def compressing(self, file: BinaryIO) -> AbstractContextManager[BinaryIO]:
-        if not self.is_compressed:
-            return nullcontext(file)
-        from semantic_db.files.compression import compressing
-
-        return compressing(file)
-
-    def _function(self, verb: str) -> Callable[[Any], None]:
-        module = import_module(f"{__package__}.{_MODULES[self.extension]}")
-        found: Callable[[Any], None] | None = getattr(module, verb, None)
-        if found is None:
+    def _function(self, module: str | None, verb: str) -> Callable[[Any], None]:
+        if module is None:
             raise FileError(f"cannot {verb} {self.extension} files")
+        found: Callable[[Any], None] = getattr(import_module(f"{__package__}.{module}"), verb)
         return found
+
+
+FORMATS = {
+    each.extension: each
+    for each in (
+        Format(".sw", "rules", "sw_reader", "sw_writer"),
+        Format(".swc", "rules", "sw_reader", "sw_writer"),
+        Format(".sw3", "rules", "sw_reader", None, is_later_version=True),
+        Format(".sw4", "rules", "sw_reader", None, is_later_version=True),
+        Format(".swb", "rules", "snapshot", "snapshot", is_text=False),
+        Format(".db", "word counts", "sqlite", "sqlite", is_text=False),
+        Format(".sqlite", "word counts", "sqlite", "sqlite", is_text=False),
+        Format(".csv", "facts", "delimited", "tables"),
+        Format(".tsv", "facts", "delimited", "tables"),
+        Format(".jsonl", "facts", "json_lines", "tables"),
+        Format(".parquet", "facts", "parquet", "tables", is_text=False),
+        Format(".nt", "facts", "rdf", "rdf"),
+        Format(".ttl", "facts", "rdf", "rdf"),
+        Format(".dot", "a picture", None, "dot"),
+        Format(".svg", "a picture", None, "picture"),
+        Format(".png", "a picture", None, "picture", is_text=False),
+    )
+}
+SAVED_KNOWLEDGE = tuple(x.extension for x in FORMATS.values() if x.is_knowledge and x.written_by)
 
 
 def is_knowledge_file(path: Path) -> bool:
     """Whether its name says so."""
-    extension, is_compressed = _ending(path)
-    return extension in _KNOWLEDGE and not (is_compressed and extension in _BINARY)
+    kind = FORMATS.get(_extension(path))
+    return kind is not None and kind.is_knowledge and (kind.is_text or not is_gzip(path))
 
 
-def _ending(path: Path) -> tuple[str, bool]:
-    is_compressed = path.suffix.lower() == ".gz"
-    return (Path(path.stem) if is_compressed else path).suffix.lower(), is_compressed
+def _extension(path: Path) -> str:
+    return (Path(path.stem) if is_gzip(path) else path).suffix.lower()
+
+
+def require(module: str, extra: str, purpose: str) -> Any:
+    """An optional library, or an error that says to install it. `extra` is in pyproject.toml."""
+    try:
+        return import_module(module)
+    except ImportError as failure:
+        package = module.partition(".")[0]
+        raise SemanticDBError(
+            f"{purpose} needs {package} ({failure}); install it with: pip install {package}, "
+            f"or in a clone of this project with: pip install '.[{extra}]'"
+        ) from None

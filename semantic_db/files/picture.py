@@ -4,7 +4,7 @@ from pathlib import Path
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Format, Writing
-from semantic_db.files.manager import FileManager
+from semantic_db.files.workspace import FileManager
 from semantic_db.pictures import BarChart, Graph, graph_of
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple, cast
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Format
-from semantic_db.files.manager import FileManager
-from semantic_db.files.tables import EXTENSIONS, Cell, distinct, write_rows
+from semantic_db.files.table_writers import EXTENSIONS, Cell, distinct, write_rows
+from semantic_db.files.workspace import FileManager
 from semantic_db.operators.tables import table_behind
 from semantic_db.search import Match, Matches
 from semantic_db.search.reasons import REASONS

@@ -17,8 +17,9 @@ from pathlib import Path
 import numpy as np
 
 from semantic_db.errors import FileError
+from semantic_db.files.facts import note_omissions
 from semantic_db.files.formats import Reading, Writing
-from semantic_db.files.word_counts import WordCounts, learn_counts
+from semantic_db.files.texts import WordCounts, learn_counts
 from semantic_db.kernels.arrays import sums_by
 from semantic_db.kernels.word_pairs import pair_keys, rows_of_keys
 from semantic_db.store.context import Context
@@ -129,29 +130,22 @@ def write(writing: Writing) -> None:
             f"an SQLite file holds word counts, and there are no {RIGHT} rules to save; "
             "load-text makes them"
         )
-    export = _Export(contexts[0], writing.ops)
+    export = _Export(contexts[0], writing.operators_in(contexts[0]))
     with closing(sqlite3.connect(":memory:")) as database:
         database.executescript(_SCHEMA)
         database.executemany("INSERT INTO wordrelation VALUES (?, ?, ?)", export.pairs())
         database.executemany("INSERT INTO wordcount VALUES (?, ?)", export.occurrences())
         database.commit()
         writing.file.write(database.serialize())
-    omissions = export.omissions()
-    omissions += [
-        f"the context '{each.name}'"
-        for each in writing.contexts
-        if each is not contexts[0] and each.rule_count()
-    ]
-    if omissions:
-        writing.output.note(
-            f"an SQLite file holds only word counts; left out {'; '.join(omissions)}"
-        )
+    others = [each for each in writing.contexts if each is not contexts[0] and each.rule_count()]
+    reason = "an SQLite file holds only word counts"
+    note_omissions(writing.output, reason, export.omissions(), others)
 
 
 class _Export:
-    def __init__(self, context: Context, ops: frozenset[str] | None) -> None:
+    def __init__(self, context: Context, ops: set[str]) -> None:
         self._context = context
-        self._ops = context.changed_since(0) if ops is None else context.changed_since(0) & ops
+        self._ops = ops
         self._is_word = cache(lambda label: words_in(label) == [label])
         self._incomplete: set[str] = set()
         # A checksum that is 0 when the left counts mirror the right, and so can be made again.

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from semantic_db import SemanticDB
+from semantic_db.files import delimited
 from semantic_db.files.facts import Facts
-from semantic_db.files.tables import delimited
 from semantic_db.kernels.columns import changes, is_utf8_text, split_plain
 from semantic_db.kernels.labels import SLACK, Spans
 

@@ -9,8 +9,8 @@ import pandas
 import pytest
 
 from semantic_db import SemanticDB, SemanticDBError
-from semantic_db.files.facts import operator_name
-from semantic_db.files.tables import write_rows
+from semantic_db.files.cells import operator_name
+from semantic_db.files.table_writers import write_rows
 
 
 def rules_of(db):

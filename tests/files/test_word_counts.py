@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from semantic_db import SemanticDB
-from semantic_db.files import words
+from semantic_db.files import texts
 from semantic_db.kernels import word_pairs
 
 PARTS = [
@@ -39,7 +39,7 @@ def learned(db, op):
 @pytest.mark.parametrize("seed", range(150))
 def test_counts_follow_the_definition(seed, tmp_path, monkeypatch):
     random = Random(seed)
-    monkeypatch.setattr(words, "_PIECE_BYTES", random.choice([1, 2, 3, 7, 50, 10_000]))
+    monkeypatch.setattr(texts, "_PIECE_BYTES", random.choice([1, 2, 3, 7, 50, 10_000]))
     monkeypatch.setattr(word_pairs, "BATCH", random.choice([1, 5, 40, 10_000]))
     window = random.choice([1, 2, 5, 10**12, "sentence"])
     db, pairs, occurrences = SemanticDB(), Counter(), Counter()

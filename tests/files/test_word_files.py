@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from semantic_db import SemanticDB, SemanticDBError
-from semantic_db.files.rated_pairs import read_pairs
+from semantic_db.files.delimited import read_pairs
 from semantic_db.limits import MAX_SENTENCE_WORDS
 from semantic_db.output import Output
 
@@ -50,7 +50,7 @@ def test_distances_in_the_language(db):
     [
         (b"", "load-text", "is empty"),
         (b"... -- !\n", "load-text", "has no words"),
-        (b"cat dog\ncaf\xe9 cat", "load-text", r"bad.txt:2: this is not UTF-8"),
+        (b"cat dog\ncaf\xe9 cat", "load-text", r"bad.txt:2:4: byte 0xE9 is not UTF-8"),
         ("cat dog".encode("utf-16-le"), "load-text", "binary or UTF-16"),
         (b"cat " * (MAX_SENTENCE_WORDS + 1), "load-text[sentence]", "more than 5,000 words"),
         (b"cat " * (MAX_SENTENCE_WORDS + 1), "load-text[999999]", "more than 5,000 words"),

@@ -1,18 +1,28 @@
-"""Turning the columns of a table into facts, a block of rows at a time."""
+"""Tables of any format as facts, a block of rows at a time, and facts as a table."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
-from urllib.parse import unquote
 
 import numpy as np
 
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.facts import Facts
-from semantic_db.files.formats import Reading, ReadOptions
-from semantic_db.files.tables.layout import EDGES_OPTION, Layout, Row, with_point
-from semantic_db.kernels.arrays import Bools, Floats, Ints
+from semantic_db.files.cells import Record, unquoted
+from semantic_db.files.facts import Facts, facts_to_save
+from semantic_db.files.formats import Reading, ReadOptions, Writing
+from semantic_db.files.table_layout import (
+    EDGES_OPTION,
+    SAMPLE,
+    Layout,
+    Row,
+    header_layout,
+    is_heading,
+    with_point,
+)
+from semantic_db.files.table_writers import FACT_HEADER, write_rows
+from semantic_db.kernels.arrays import BLOCK, Bools, Floats, Ints
 from semantic_db.kernels.columns import joined, mapped, read_decimals
 from semantic_db.kernels.labels import Spans
 from semantic_db.syntax.parser import is_operator_name
@@ -20,6 +30,8 @@ from semantic_db.values.numbers import read_number
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _SHOWN = 60
+NO_FACTS = "there are no facts in it"
+TOO_NARROW = "a table needs two columns or more"
 
 
 class Source(NamedTuple):
@@ -38,12 +50,15 @@ class Source(NamedTuple):
         return cls(reading.machine, reading.name, reading.options, reading.extension != ".parquet")
 
     def fault(self, line: int, cause: str) -> FileError:
-        place = f":{line}" if self.has_lines else f": row {line}"
-        return FileError(f"{self.name}{place}: {cause}")
+        where = f":{line}" if self.has_lines else f": row {line}"
+        return FileError(f"{self.name}{where}: {cause}")
+
+    def note(self, text: str) -> None:
+        self.machine.output.note(f"{self.name}: {text}")
 
 
-def fault(reading: Reading, line: int, cause: str) -> FileError:
-    return Source.of(reading).fault(line, cause)
+def write(writing: Writing) -> None:
+    write_rows(writing.extension, writing.file, FACT_HEADER, facts_to_save(writing))
 
 
 def quoted(cell: str) -> str:
@@ -71,7 +86,7 @@ class TableImport:
         """The column of weights may be missing, or come as numbers."""
         layout = self._layout
         subjects = columns[layout.subject]
-        objects = [columns[place] for place in layout.objects]
+        objects = [columns[position] for position in layout.objects]
         required = {"subject": subjects}
         if layout.operator is not None:
             required["operator"] = columns[layout.operator]
@@ -91,11 +106,11 @@ class TableImport:
         targets = joined(objects)
         if len(names) > 1:
             # Row by row, which is the order in which the subjects become known.
-            rows, places = np.nonzero(targets.lengths.reshape(len(names), -1).T)
-            targets = targets[places * len(subjects) + rows]
-            subjects, operators = subjects[rows], Spans.of(names)[places]
+            rows, positions = np.nonzero(targets.lengths.reshape(len(names), -1).T)
+            targets = targets[positions * len(subjects) + rows]
+            subjects, operators = subjects[rows], Spans.of(names)[positions]
         if self._source.options.unquote:
-            subjects, targets = mapped(subjects, _decoded), mapped(targets, _decoded)
+            subjects, targets = mapped(subjects, unquoted), mapped(targets, unquoted)
         self._facts.add_columns(subjects, operators, targets, weights)
 
     def learn(self) -> None:
@@ -108,8 +123,8 @@ class TableImport:
         ]
         if odd := next((op for op in ops if not is_operator_name(op)), None):
             notes.append(f"'{odd}' cannot be typed as an operator; use apply(|op: {odd}>, |x>)")
-        for note in notes if ops else ["there are no facts in it"]:
-            self._source.machine.output.note(f"{self._source.name}: {note}")
+        for note in notes if ops else [NO_FACTS]:
+            self._source.note(note)
 
     def _refuse(self, is_faulty: Bools, lines: Ints, cause: str) -> None:
         if is_faulty.any():
@@ -143,8 +158,39 @@ class TableImport:
         raise self._source.fault(line, f"the coefficient {quoted(cell)} {cause}")
 
 
-def _decoded(name: str) -> str:
-    try:
-        return unquote(name, errors="strict")
-    except UnicodeDecodeError:
-        return name
+def learn_records(
+    source: Source, keys: Sequence[str], records: Iterable[tuple[int, Record]]
+) -> None:
+    """Learn records, each with its line. `keys` are all that they have, in order."""
+    remaining = iter(records)
+    block = list(islice(remaining, SAMPLE))
+    sample = [["".join(record.get(key, [])[:1]) for key in keys] for _, record in block]
+    if len(keys) < 2:
+        raise source.fault(block[0][0] if block else 1, TOO_NARROW)
+    layout = header_layout(keys, sample, source.options.edges, source.edges_option)
+    if layout.width > len(keys):
+        raise source.fault(block[0][0] if block else 1, "this row has no target")
+    if layout.is_wide and not is_heading(subject := keys[layout.subject]):
+        layout.notes.append(f"the subjects are the values of the first key, '{subject}'")
+    table = TableImport(source, layout)
+    while block:
+        lines, rows = [], []
+        for line, record in block:
+            cells = [record.get(key, [""]) for key in keys]
+            if any(len(cells[p]) > 1 for p in layout.columns if p not in layout.objects):
+                raise source.fault(line, "only objects can be given as a list")
+            for row in _rows(cells, layout):
+                lines.append(line)
+                rows.append(row)
+        table.add_rows(rows, lines)
+        block = list(islice(remaining, BLOCK))
+    table.learn()
+
+
+def _rows(cells: list[list[str]], layout: Layout) -> Iterator[list[str]]:
+    """One row for each item of the longest list of objects."""
+    for item in range(max(len(cells[position]) for position in layout.objects)):
+        yield [
+            "".join(texts[item : item + 1] if position in layout.objects else texts[:1])
+            for position, texts in enumerate(cells)
+        ]

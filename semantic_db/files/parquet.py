@@ -1,4 +1,4 @@
-"""Parquet, through pyarrow. Labels go from Arrow's buffers into the store with no strings made."""
+"""Reading Parquet. Labels go from Arrow's buffers into the store with no strings made."""
 
 import json
 from collections.abc import Iterator
@@ -10,13 +10,10 @@ from numpy.typing import NDArray
 
 from semantic_db import progress
 from semantic_db.errors import FileError
-from semantic_db.files.extras import require
-from semantic_db.files.facts import facts_of
-from semantic_db.files.formats import Reading, Writing
-from semantic_db.files.tables import FACT_HEADER, write_rows
-from semantic_db.files.tables.importing import Source, TableImport
-from semantic_db.files.tables.layout import SAMPLE, header_layout
-from semantic_db.files.tables.records import Record, flattened, learn_records, text_of
+from semantic_db.files.cells import Record, flattened, text_of
+from semantic_db.files.formats import Reading, require
+from semantic_db.files.table_layout import SAMPLE, header_layout
+from semantic_db.files.tables import TOO_NARROW, Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, Ints
 from semantic_db.kernels.labels import SLACK, Spans
 
@@ -35,10 +32,6 @@ def read(reading: Reading) -> None:
         raise FileError(f"cannot read {reading.name} as Parquet: {cause}") from None
 
 
-def write(writing: Writing) -> None:
-    write_rows(writing.extension, writing.file, FACT_HEADER, facts_of(writing))
-
-
 def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     file = parquet.ParquetFile(reading.file)
     names = _column_names(file.schema_arrow)
@@ -49,7 +42,7 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     if len(set(names)) < len(names):
         raise FileError(f"{reading.name}: two columns have the same name")
     if len(names) < 2:
-        raise FileError(f"{reading.name}: a table needs two columns or more")
+        raise FileError(f"{reading.name}: {TOO_NARROW}")
     sample = [
         row
         for batch in islice(file.iter_batches(SAMPLE, columns=names), 1)
@@ -59,14 +52,16 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     if layout.width > len(names):
         raise FileError(f"{reading.name} has no column of targets")
     # These columns repeat themselves, so each distinct text is read once.
-    repeating = [names[place] for place in (layout.subject, layout.operator) if place is not None]
+    repeating = [
+        names[position] for position in (layout.subject, layout.operator) if position is not None
+    ]
     file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
     table, done = TableImport(Source.of(reading), layout), 0
     with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
         for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
             weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
             texts = [p for p in layout.columns if weights is None or p != layout.weight]
-            columns = {place: _spans(batch.column(place)) for place in texts}
+            columns = {position: _spans(batch.column(position)) for position in texts}
             table.add(columns, np.arange(len(batch)) + done + 1, weights)
             done += len(batch)
             task.advance(len(batch))

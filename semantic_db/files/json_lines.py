@@ -1,4 +1,4 @@
-"""JSON Lines: an object a line, whose keys are the header."""
+"""Reading JSON Lines: an object a line, whose keys are the header."""
 
 import io
 import json
@@ -7,12 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from semantic_db.files.facts import facts_of
-from semantic_db.files.formats import Reading, Writing
-from semantic_db.files.tables import FACT_HEADER, write_rows
-from semantic_db.files.tables.importing import Source, fault
-from semantic_db.files.tables.records import Record, flattened, learn_records
-from semantic_db.files.text import decode
+from semantic_db.files.cells import Record, flattened
+from semantic_db.files.formats import Reading
+from semantic_db.files.streams import decode
+from semantic_db.files.tables import NO_FACTS, Source, learn_records
 
 _EDGE_KEYS = ("source", "target", "weight")
 # Numbers stay as they were typed. NaN is how Python programs write a missing value.
@@ -23,50 +21,47 @@ _DECODER = json.JSONDecoder(
 
 def read(reading: Reading) -> None:
     text = decode(reading.name, reading.file.read(), reading.options.encoding)
+    source = Source.of(reading)
     # Any line may bring a new key. Reading twice takes far less memory than keeping the records.
     keys: dict[str, None] = {}
     first_keys: Counter[str] = Counter()
-    for _, record in _records(reading, text):
+    for _, record in _records(source, text):
         keys.update(dict.fromkeys(record))
         first_keys.update(islice(record, 1))
     if keys:
         subject = first_keys.most_common(1)[0][0]
-        learn_records(Source.of(reading), list({subject: None} | keys), _records(reading, text))
+        learn_records(source, list({subject: None} | keys), _records(source, text))
     else:
-        reading.machine.output.note(f"{reading.name}: there are no facts in it")
+        source.note(NO_FACTS)
 
 
-def write(writing: Writing) -> None:
-    write_rows(writing.extension, writing.file, FACT_HEADER, facts_of(writing))
-
-
-def _records(reading: Reading, text: str) -> Iterator[tuple[int, Record]]:
+def _records(source: Source, text: str) -> Iterator[tuple[int, Record]]:
     has_begun = False
     for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if line.isspace() or (not has_begun and line.startswith(("#", "//"))):
             continue
         has_begun = True
         try:
-            record = flattened(_members(reading, number, _DECODER.decode(line.rstrip())))
+            record = flattened(_members(source, number, _DECODER.decode(line.rstrip())))
             if "\\u" in line:
                 "".join([*record, *map("".join, record.values())]).encode()
         except json.JSONDecodeError as failure:
             cause = f"{failure.msg.removesuffix(' at').lower()} at column {failure.colno}"
-            raise fault(reading, number, f"this line is not one JSON object: {cause}") from None
+            raise source.fault(number, f"this line is not one JSON object: {cause}") from None
         except RecursionError:
-            raise fault(reading, number, "this line is nested too deeply") from None
+            raise source.fault(number, "this line is nested too deeply") from None
         except UnicodeEncodeError:
-            raise fault(reading, number, "a \\u escape gives half of a character") from None
+            raise source.fault(number, "a \\u escape gives half of a character") from None
         yield number, record
 
 
-def _members(reading: Reading, number: int, value: Any) -> Any:
+def _members(source: Source, number: int, value: Any) -> Any:
     if isinstance(value, dict):
         return value.items()
     if not isinstance(value, list) or any(isinstance(each, dict) for each in value):
-        raise fault(reading, number, "this line is not one JSON object")
-    if reading.options.edges is None:
-        raise fault(reading, number, "this row has no keys; for an edge list, use --edges OP")
+        raise source.fault(number, "this line is not one JSON object")
+    if source.options.edges is None:
+        raise source.fault(number, "this row has no keys; for an edge list, use --edges OP")
     if len(value) not in (2, 3):
-        raise fault(reading, number, "an edge is a source, a target and perhaps a weight")
+        raise source.fault(number, "an edge is a source, a target and perhaps a weight")
     return zip(_EDGE_KEYS, value, strict=False)

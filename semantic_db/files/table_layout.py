@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from semantic_db.files.facts import operator_name
-from semantic_db.files.tables import distinct
+from semantic_db.files.cells import operator_name
+from semantic_db.files.table_writers import distinct
 from semantic_db.values.numbers import read_number
 
 Row = Sequence[str]
@@ -49,8 +49,8 @@ class Layout:
 
     @property
     def columns(self) -> list[int]:
-        places = (self.subject, self.operator, *self.objects, self.weight)
-        return [place for place in places if place is not None]
+        positions = (self.subject, self.operator, *self.objects, self.weight)
+        return [position for position in positions if position is not None]
 
 
 def with_point(cell: str) -> str:
@@ -79,14 +79,15 @@ def header_layout(
         return layout
     subject = _first_used([header, *rows])
     headings = {
-        place: header[place] or f"column {place + 1}" for place in range(subject + 1, len(header))
+        position: header[position] or f"column {position + 1}"
+        for position in range(subject + 1, len(header))
     }
     # A header that is a name already keeps it, whatever the others turn into.
     ordered = sorted(dict.fromkeys(headings.values()), key=lambda x: operator_name(x) != x)
     names = dict(zip(ordered, distinct(map(operator_name, ordered)), strict=True))
     layout = Layout(
         subject,
-        {place: names[heading] for place, heading in headings.items()},
+        {position: names[heading] for position, heading in headings.items()},
         required=extent(header),
         width=len(header),
         is_wide=True,
@@ -130,12 +131,12 @@ def looks_like_data(first: Row, rows: Sequence[Row]) -> bool:
     is_named = is_heading(first[_first_used([first])])
     if not rows:
         return not is_named
-    for place, cell in enumerate(first):
+    for position, cell in enumerate(first):
         if _NEVER_A_HEADING.search(cell):
             return True
         if is_number(cell) and not is_named:
             heads_a_year = _YEAR.fullmatch(cell) and not all(
-                map(_YEAR.fullmatch, _cells(rows, place))
+                map(_YEAR.fullmatch, _cells(rows, position))
             )
             if not heads_a_year:
                 return True
@@ -146,7 +147,7 @@ def looks_like_data(first: Row, rows: Sequence[Row]) -> bool:
 
 def extent(row: Row) -> int:
     """How many cells there are up to the last that is filled."""
-    return next((place for place in range(len(row), 0, -1) if row[place - 1]), 0)
+    return next((position for position in range(len(row), 0, -1) if row[position - 1]), 0)
 
 
 def _fact_layout(header: Row) -> Layout | None:
@@ -163,12 +164,12 @@ def _fact_layout(header: Row) -> Layout | None:
 def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
     source, target = _find(header, _SOURCES), _find(header, _TARGETS)
     weight = _find(header, _WEIGHTS)
-    others = [place for place, name in enumerate(header) if name and place != weight]
+    others = [position for position, name in enumerate(header) if name and position != weight]
     if source is None or target is None:
-        unnamed = [place for place, name in enumerate(header) if not name]
+        unnamed = [position for position, name in enumerate(header) if not name]
         # With no column left for the target, each row is found to lack one.
         source, target = sorted([*others, *unnamed, len(header), len(header) + 1][:2])
-    others = [place for place in others if place not in (source, target)]
+    others = [position for position in others if position not in (source, target)]
     is_last = len(others) == 1 and others[0] > max(source, target)
     if weight is None and is_last and any(map(is_number, _cells(rows, others[0]))):
         weight = others[0]
@@ -181,8 +182,8 @@ def _noting_unused(layout: Layout, header: Row) -> Layout:
     used = layout.columns
     layout.notes += [
         f"the column '{name}' was not read"
-        for place, name in enumerate(header)
-        if name and place not in used
+        for position, name in enumerate(header)
+        if name and position not in used
     ]
     return layout
 
@@ -192,11 +193,11 @@ def _is(heading: str, pattern: str) -> bool:
 
 
 def _find(header: Row, pattern: str) -> int | None:
-    return next((place for place, name in enumerate(header) if _is(name, pattern)), None)
+    return next((position for position, name in enumerate(header) if _is(name, pattern)), None)
 
 
-def _cells(rows: Sequence[Row], place: int) -> list[str]:
-    return [row[place] for row in rows if place < len(row) and row[place]]
+def _cells(rows: Sequence[Row], position: int) -> list[str]:
+    return [row[position] for row in rows if position < len(row) and row[position]]
 
 
 def _first_used(rows: Sequence[Row]) -> int:
@@ -205,8 +206,8 @@ def _first_used(rows: Sequence[Row]) -> int:
     )
 
 
-def holds_numbers(rows: Sequence[Row], place: int) -> bool:
-    cells = _cells(rows, place)
+def holds_numbers(rows: Sequence[Row], position: int) -> bool:
+    cells = _cells(rows, position)
     return bool(cells) and all(map(is_number, cells))
 
 

@@ -5,16 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from semantic_db.conversions.cells import checked_operator, label_of
-from semantic_db.conversions.fact_arrays import Coded, Operators, fact_arrays
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.extras import require
-from semantic_db.files.formats import ReadOptions
-from semantic_db.files.tables import FACT_HEADER
-from semantic_db.files.tables.importing import Source, TableImport
-from semantic_db.files.tables.layout import SAMPLE, header_layout
-from semantic_db.files.tables.records import flattened, learn_records
+from semantic_db.files.cells import checked_operator, flattened, label_of
+from semantic_db.files.facts import Coded, Operators, facts_to_convert
+from semantic_db.files.formats import ReadOptions, require
+from semantic_db.files.table_layout import SAMPLE, header_layout
+from semantic_db.files.table_writers import FACT_HEADER
+from semantic_db.files.tables import Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, first_mentions
 from semantic_db.kernels.labels import Spans
 
@@ -66,13 +64,13 @@ class _PolarsColumn:
         else:
             numbered = self.series.rank("dense")
         codes = numbered.fill_null(0).to_numpy().astype(np.int64)
-        places = np.zeros(codes.max() + 1, np.int64)
-        firsts = np.arange(len(codes))[first_mentions(codes, len(places))]
-        places[codes[firsts]] = np.arange(len(firsts))
+        positions = np.zeros(codes.max() + 1, np.int64)
+        firsts = np.arange(len(codes))[first_mentions(codes, len(positions))]
+        positions[codes[firsts]] = np.arange(len(firsts))
         values = self.series.gather(firsts)
         # As a Python float, a 32-bit 0.1 would gain digits.
         values = values.to_numpy() if values.dtype.is_float() else values.to_list()
-        return Spans.of(map(label_of, values))[places[codes]]
+        return Spans.of(map(label_of, values))[positions[codes]]
 
 
 def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
@@ -91,10 +89,12 @@ def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
     sample = [type(column)(column.series.head(SAMPLE)).labels().texts() for column in columns]
     layout = header_layout(header, list(zip(*sample, strict=True)), edges, source.edges_option)
     weights = None if layout.weight is None else columns[layout.weight].numbers()
-    texts = [place for place in layout.columns if weights is None or place != layout.weight]
+    texts = [
+        position for position in layout.columns if weights is None or position != layout.weight
+    ]
     table = TableImport(source, layout)
     table.add(
-        {place: columns[place].labels() for place in texts},
+        {position: columns[position].labels() for position in texts},
         np.arange(len(frame)) + 1,
         None if weights is None else np.where(np.isnan(weights), 1, weights),
     )
@@ -116,7 +116,7 @@ def to_polars(machine: Machine, ops: Operators) -> Any:
 
 
 def _fact_columns(machine: Machine, ops: Operators) -> tuple[list[Coded], Floats]:
-    facts = fact_arrays(machine, ops, "a frame")
+    facts = facts_to_convert(machine, ops, "a frame")
     texts = [facts.coded(facts.subjects), facts.operators, facts.coded(facts.objects)]
     return texts, facts.coefficients
 

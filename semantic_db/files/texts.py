@@ -1,30 +1,37 @@
-"""Counting the words of a text file, or of a folder of them."""
+"""Counting the words of a text file or a folder of them, and learning the counts as rules."""
 
-import codecs
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from semantic_db import progress
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import is_knowledge_file
-from semantic_db.files.manager import FileManager, explained
-from semantic_db.files.text import codec_name
-from semantic_db.files.word_counts import WordCounts, learn_counts
-from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong
+from semantic_db.files.streams import ENCODING_ADVICE, decode_pieces, explained
+from semantic_db.files.workspace import FileManager
+from semantic_db.kernels.arrays import Floats, gather
+from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong, mirrored
 from semantic_db.limits import MAX_SENTENCE_WORDS
+from semantic_db.store.context import Context
 from semantic_db.values.numbers import read_number
-from semantic_db.values.words import WINDOW, tokens
+from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, WINDOW, tokens
 
 Window = int | Literal["sentence"]
 
 _PIECE_BYTES = 1 << 19
-_ENCODING_ADVICE = "save it as UTF-8 text, or name its encoding with --encoding"
+
+
+class WordCounts(NamedTuple):
+    """A word's number is its position in `words`. An occurrence count of 0 means "not known"."""
+
+    words: list[str]
+    occurrences: Floats
+    following: Rows
 
 
 class TextCounter:
@@ -116,25 +123,44 @@ def _texts_in(folder: Path, name: str) -> dict[str, Path]:
 
 
 def _pieces(path: Path, name: str, encoding: str, task: progress.Task) -> Iterator[str]:
-    decoder = io.IncrementalNewlineDecoder(
-        codecs.getincrementaldecoder(codec_name(encoding))(), translate=True
-    )
-    line, data = 1, b"start"
     with explained(f"cannot read {name}"), path.open("rb") as file:
-        while data:
-            data = file.read(_PIECE_BYTES)
-            try:
-                text = decoder.decode(data, final=not data)
-            except UnicodeError as fault:
-                if isinstance(fault, UnicodeDecodeError):
-                    line += fault.object.count(b"\n", 0, fault.start)
-                raise FileError(
-                    f"{name}:{line}: this is not {encoding.upper()} text; {_ENCODING_ADVICE}"
-                ) from None
+
+        def read() -> bytes:
+            task.advance(len(data := file.read(_PIECE_BYTES)))
+            return data
+
+        for text in decode_pieces(name, iter(read, b""), encoding):
             if "\0" in text:
                 raise FileError(
-                    f"{name} holds NUL bytes: it is binary or UTF-16; {_ENCODING_ADVICE}"
+                    f"{name} holds NUL bytes: it is binary or UTF-16; {ENCODING_ADVICE}"
                 )
-            line += text.count("\n")
             yield text
-            task.advance(len(data))
+
+
+def learn_counts(context: Context, counts: WordCounts, adding: bool) -> None:
+    """Learn the counts as `+=>` would if `adding`, or else as `=>` would."""
+    if adding:
+        _check_addable(context, counts.words)
+    ids = context.labels.intern_texts(counts.words)
+    themselves = Rows.of_single_kets(np.arange(len(ids)), counts.occurrences)
+
+    def learn(op: str, rows: Rows) -> None:
+        # Leaving out the empty rows here spares a copy of the others.
+        filled = rows.filled()
+        offsets = np.append(rows.offsets[:-1][filled], rows.offsets[-1])
+        rows = Rows(offsets, gather(ids, rows.ids), rows.coefficients)
+        context.put_rows(op, ids[filled], rows, np.full(len(rows), adding))
+
+    with context.batch(ids, [], 0):
+        learn(LEFT, mirrored(counts.following))
+        learn(RIGHT, counts.following)
+        learn(OCCURRENCES, themselves.keeping(counts.occurrences > 0))
+
+
+def _check_addable(context: Context, words: list[str]) -> None:
+    for op in (LEFT, RIGHT, OCCURRENCES):
+        others = {entry.label for entry in context.irregular(op)}
+        if blocked := others.intersection(words):
+            raise EvaluationError(
+                f"cannot add counts to {op} |{min(blocked)}>: it is a stored rule or a sequence"
+            )

@@ -2,19 +2,19 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
 from semantic_db import progress
 from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.atomic import holds_data, replacing
-from semantic_db.files.formats import Format, Reading, ReadOptions, Writing
-from semantic_db.files.ledger import FileRecord
+from semantic_db.files.formats import FORMATS, Format, Reading, ReadOptions, Writing
+from semantic_db.files.safe_saves import FileRecord, holds_data, replacing
+from semantic_db.files.streams import compressing, decompressed, expanded, explained
 from semantic_db.store.context import Context
-from semantic_db.text.suggestions import closest, closest_file, did_you_mean
+from semantic_db.text.suggestions import closest, did_you_mean
 
 # Given an open file and its extension.
 Write = Callable[[BinaryIO, str], None]
@@ -75,7 +75,7 @@ class FileManager:
             # The sound statements of a faulty file are kept. Any other failure learns nothing.
             self.machine.knowledge.transaction(f"load {name}", FaultyFileError),
             progress.task(f"loading {name}"),
-            kind.expanded(name, file) as content,
+            decompressed(name, file) if kind.is_compressed else nullcontext(file) as content,
         ):
             source = name, path, content, kind.extension
             read(Reading(self.machine, *source, self._is_command, options, print_queries))
@@ -93,7 +93,7 @@ class FileManager:
     ) -> None:
         """`like` is an extension that chooses the format in place of the name's own."""
         path = self.path_of(name)
-        kind = Format(like) if like else Format.of(path)
+        kind = FORMATS[like] if like else Format.of(path)
         write, is_whole = kind.writer(), kind.holds_everything
         knowledge = self.machine.knowledge
         contexts = list(knowledge.contexts.values()) if every_context else [knowledge.current]
@@ -137,7 +137,7 @@ class FileManager:
                     return False
             with (
                 replacing(path) as file,
-                kind.compressing(file) as content,
+                compressing(file) if kind.is_compressed else nullcontext(file) as content,
                 progress.task(f"saving {name}"),
             ):
                 work(content, kind.extension)
@@ -146,27 +146,6 @@ class FileManager:
             record.now_holds(whole)
             self.machine.knowledge.note_save()
         return True
-
-
-def expanded(name: str) -> Path:
-    """The path that a user means by a name, which may start with `~`."""
-    if not name or "\0" in name:
-        raise FileError(f"{name!r} is not a file name")
-    return Path(os.path.expanduser(name))
-
-
-@contextmanager
-def explained(action: str) -> Iterator[None]:
-    """Turn a failure of the operating system into an error that says what was being done."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as failure:
-        cause = failure.strerror or str(failure)
-        is_missing = isinstance(failure, FileNotFoundError) and failure.filename
-        advice = did_you_mean(closest_file(Path(failure.filename))) if is_missing else ""
-        raise FileError(f"{action}: {cause[:1].lower()}{cause[1:]}{advice}") from None
 
 
 def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:

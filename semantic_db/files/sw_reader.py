@@ -1,14 +1,38 @@
-"""Running the statements of a file one at a time, and going on after a faulty one."""
+"""Running a `.sw` file's statements in order, and going on after a faulty one."""
 
 from bisect import insort
 
+from semantic_db import progress
 from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
-from semantic_db.files.formats import Format, Reading
-from semantic_db.syntax.lines import Entry
+from semantic_db.files.formats import FORMATS, Reading
+from semantic_db.files.streams import decode, is_utf8, size_of
+from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.tree import Question, Statement
 
+# Parsing a smaller file takes less time than importing numpy for the scanner would.
+SMALLEST_SCANNED = 1_000_000
 MAX_LISTED_FAULTS = 20
+
+
+def is_worth_scanning(size: int, encoding: str) -> bool:
+    return size >= SMALLEST_SCANNED and is_utf8(encoding)
+
+
+def read(reading: Reading) -> None:
+    runner = StatementRunner(reading)
+    size = size_of(reading.file)
+    if is_worth_scanning(size, reading.options.encoding):
+        from semantic_db.files.sw_bulk import BulkLoad, ScannedFile
+
+        BulkLoad(ScannedFile(reading.name, reading.file, size), runner).run()
+    else:
+        text = decode(reading.name, reading.file.read(), reading.options.encoding)
+        with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
+            for entry in file_entries(numbered(reading.name, text)):
+                runner.run(runner.parse(entry))
+                task.done = entry.line.number
+    runner.finish()
 
 
 class StatementRunner:
@@ -26,7 +50,7 @@ class StatementRunner:
                     "a loaded file may not hold commands; to run it as a script, use "
                     f"sdb run {self.reading.name}"
                 )
-            return Format(self.reading.extension).in_our_language(parse(entry))
+            return FORMATS[self.reading.extension].in_our_language(parse(entry))
         except SemanticDBError as fault:
             self._record(fault, entry.line)
             return None

@@ -1,1 +1,0 @@
-"""Facts to and from other libraries' objects. Each module is imported only when it is used."""

@@ -1,0 +1,210 @@
+"""N-Triples and Turtle. A triple is a fact, and its predicate is the operator.
+
+Few IRIs can be spelled as an operator. For the others a name is made up, and a rule such as
+`rdf-iri |op: ex:knows> => |http://example.org/knows>` remembers what it stands for.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from hashlib import sha256
+from itertools import chain, count
+from urllib.parse import unquote
+
+from semantic_db.errors import FileError, Line
+from semantic_db.files.cells import unquoted
+from semantic_db.files.facts import Facts, facts_to_save
+from semantic_db.files.formats import Reading, Writing
+from semantic_db.files.rdf_terms import (
+    FORMATS,
+    KETS,
+    NAMESPACES,
+    OPERATORS,
+    Term,
+    blank_label,
+    expanded,
+    label_of,
+    named_node,
+    own_iri,
+    own_name,
+    oxigraph,
+    shortened,
+    term_of,
+)
+from semantic_db.files.streams import decode
+from semantic_db.store.context import Context
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.text.plurals import counted
+from semantic_db.values.labels import escape
+
+_POSITION = re.compile(r"\AParser error [^:]*: ")
+_NAMES_SHOWN = 3
+IRI_OPERATOR = "rdf-iri"
+CATEGORY = "op: "
+
+
+def read(reading: Reading) -> None:
+    text = decode(reading.name, reading.file.read(), reading.options.encoding)
+    labels = _Labels(reading, sha256(text.encode()).hexdigest())
+    # The keys are the triples, each once and in the order of the file.
+    triples: dict[tuple[str, str, str], None] = {}
+    predicates: dict[str, str] = {}
+    parser = oxigraph.parse(
+        text, FORMATS[reading.extension], base_iri=reading.path.resolve().as_uri()
+    )
+    try:
+        for triple in parser:
+            iri = triple.predicate.value
+            iri = predicates.setdefault(iri, iri)
+            triples[labels[triple.subject], iri, labels[triple.object]] = None
+    except SyntaxError as fault:
+        raise _located(fault, reading.name, text) from None
+
+    names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
+    facts = Facts()
+    for subject, iri, target in triples:
+        facts.add(subject, names[iri], target)
+    for op, iri in made_up.items():
+        facts.add(CATEGORY + op, IRI_OPERATOR, iri)
+    facts.learn(reading.machine)
+
+    output = reading.machine.output
+    if made_up:
+        shown = [f"{op} is <{iri}>" for op, iri in made_up.items()][:_NAMES_SHOWN]
+        if others := len(made_up) - len(shown):
+            shown.append(f"{IRI_OPERATOR} has {others:,} more")
+        output.note(", ".join(shown))
+    if shared := labels.shared():
+        output.warning(
+            f"different terms of {reading.name} share {counted(len(shared), 'label')}, "
+            f"such as |{escape(shared[0])}>"
+        )
+
+
+class _Labels(dict[Term, str]):
+    """The label of each term, worked out when it is first met."""
+
+    def __init__(self, reading: Reading, digest: str) -> None:
+        self._reading = reading
+        self._digest = digest
+        self._blanks = 0
+
+    def __missing__(self, term: Term) -> str:
+        if isinstance(term, oxigraph.BlankNode):
+            self._blanks += 1
+            label = blank_label(term, self._blanks, self._digest)
+        elif isinstance(term, oxigraph.Triple):
+            raise FileError(
+                f"{self._reading.name}: a triple cannot be the object of another: {term}"
+            )
+        elif self._reading.options.unquote and isinstance(term, oxigraph.NamedNode):
+            label = unquoted(label_of(term))
+        else:
+            label = label_of(term)
+        self[term] = label
+        return label
+
+    def shared(self) -> list[str]:
+        """The labels that several terms have, through `unquote` or through our own namespace."""
+        return [label for label, terms in Counter(self.values()).items() if terms > 1]
+
+
+def _located(fault: SyntaxError, name: str, text: str) -> FileError:
+    number = fault.lineno or 1
+    line = Line(name, number, re.split("\r\n?|\n", text, maxsplit=number)[:number][-1])
+    return FileError(_POSITION.sub("", fault.msg), line, (fault.offset or 1) - 1)
+
+
+def write(writing: Writing) -> None:
+    remembered = remembered_iris(writing.contexts)
+    # These facts are in the file already, as its predicates.
+    implied = {(CATEGORY + op, IRI_OPERATOR, iri) for op, iri in remembered.items()}
+    facts = [x[:3] for x in facts_to_save(writing, coefficients=False) if x[:3] not in implied]
+    terms = {label: term_of(label, True) for label in {fact[0] for fact in facts}}
+    terms |= {label: term_of(label, False) for label in {fact[2] for fact in facts} - terms.keys()}
+    predicates = {op: oxigraph.NamedNode(iri_of(op, remembered)) for op in {f[1] for f in facts}}
+    oxigraph.serialize(
+        (oxigraph.Triple(terms[s], predicates[op], terms[target]) for s, op, target in facts),
+        writing.file,
+        FORMATS[writing.extension],
+        prefixes=_prefixes([*terms.values(), *predicates.values()]),
+    )
+
+
+def _prefixes(terms: Iterable[Term]) -> dict[str, str]:
+    """Those in use, but none for an IRI that ends in a full stop: rdflib cannot read that."""
+    iris = [term.value for term in terms if isinstance(term, oxigraph.NamedNode)]
+    stopped = [iri for iri in iris if iri.endswith(".")]
+    return {
+        prefix: namespace
+        for prefix, namespace in {"ket": KETS, "op": OPERATORS, **NAMESPACES}.items()
+        if any(iri.startswith(namespace) for iri in iris)
+        and not any(iri.startswith(namespace) for iri in stopped)
+    }
+
+
+def remembered_iris(contexts: Iterable[Context]) -> dict[str, str]:
+    """The IRI of each operator that has a rule for one."""
+    iris: dict[str, str] = {}
+    for entry in chain.from_iterable(each.entries({IRI_OPERATOR}) for each in contexts):
+        if entry.label.startswith(CATEGORY) and isinstance(entry.rule, tuple):
+            iri, *others = chain.from_iterable(entry.rule)
+            if not others and named_node(iri) is not None:
+                iris.setdefault(entry.label.removeprefix(CATEGORY), iri)
+    return iris
+
+
+def iri_of(op: str, remembered: Mapping[str, str]) -> str:
+    if op in remembered:
+        return remembered[op]
+    iri = expanded(op)
+    if iri is not None and named_node(iri) is not None and _fixed_name(iri) == op:
+        return iri
+    return own_iri(OPERATORS, op)
+
+
+def name_predicates(
+    iris: Collection[str], prefixes: Mapping[str, str], context: Context
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The operator of each IRI, and the IRI of each operator whose name was made up just now."""
+    remembered = remembered_iris([context])
+    names = {iri: op for op, iri in remembered.items()}
+    for iri in iris:
+        if iri not in names and (name := _fixed_name(iri)) is not None and name not in remembered:
+            names[iri] = name
+    taken, made_up = {*remembered, *names.values()}, {}
+    for iri in iris:
+        if iri not in names:
+            stem = _suggested_name(iri, prefixes)
+            names[iri] = name = next(
+                name
+                for name in chain([stem], (f"{stem}-{number}" for number in count(2)))
+                if name not in taken and not context.uses_name(name)
+            )
+            taken.add(name)
+            made_up[name] = iri
+    return names, made_up
+
+
+def _fixed_name(iri: str) -> str | None:
+    if (name := own_name(OPERATORS, iri)) is not None:
+        return name
+    name = shortened(iri)
+    return name if name != iri and is_operator_name(name) else None
+
+
+def _suggested_name(iri: str, prefixes: Mapping[str, str]) -> str:
+    """The last part of the IRI, after the file's prefix for it or else a word from its host."""
+    local = re.split("[/#:]", iri.rstrip("/#:"))[-1]
+    declared = [prefix for prefix, start in prefixes.items() if prefix and start + local == iri]
+    host = re.match(r"[^/]*//(?:www\.)?([^./:#]+)", iri)
+    prefix = declared[0] if declared else host[1] if host else "ns"
+    name = f"{_as_word(prefix)}:{_as_word(unquote(local))}"
+    # A name with a well-known prefix is kept for the IRI that it spells.
+    if expanded(name) is not None or not is_operator_name(name):
+        name = f"ns-{name}"
+    return name if is_operator_name(name) else "ns:predicate"
+
+
+def _as_word(text: str) -> str:
+    return "-".join(re.findall(r"\w+", text))

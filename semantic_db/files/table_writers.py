@@ -1,0 +1,127 @@
+"""Writing rows as CSV, TSV, JSON Lines or Parquet."""
+
+import io
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any, BinaryIO
+
+from semantic_db.errors import FileError
+from semantic_db.files.formats import require
+
+Cell = str | int | float | None
+_Rows = Iterable[Sequence[Cell]]
+
+FACT_HEADER = ("subject", "operator", "object", "coefficient")
+EXTENSIONS = (".csv", ".tsv", ".jsonl", ".parquet")
+
+# An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
+_FORMULA = re.compile(r"'*\s*[-=+@]")
+# What other readers would trim, or take for a comment, a separator or the end of a line.
+_NEEDS_QUOTES = re.compile(r"\A[\s#]|[\r\t;]|\s\Z")
+_ROWS_AT_ONCE = 4096
+_ROWS_IN_GROUP = 1 << 17
+
+
+def write_rows(extension: str, file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
+    """Write any table as its rows arrive. A column holds text or numbers, and None is no value."""
+    if extension == ".parquet":
+        _write_parquet(file, header, rows)
+    elif extension == ".jsonl":
+        _write_json_lines(file, header, rows)
+    else:
+        _write_delimited(file, header, rows, "\t" if extension == ".tsv" else ",")
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    found: dict[str, None] = {}
+    repeats: dict[str, int] = {}
+    for name in names:
+        new = name
+        while new in found:
+            repeats[name] = repeats.get(name, 1) + 1
+            new = f"{name}-{repeats[name]}"
+        found[new] = None
+    return list(found)
+
+
+def plain_number(number: int | float) -> int | float:
+    """A whole number as an integer, so that it is written without a point."""
+    is_whole = isinstance(number, float) and number.is_integer() and abs(number) < 2**53
+    return int(number) if is_whole else number
+
+
+def unguarded(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell
+
+
+def _write_delimited(file: BinaryIO, header: Sequence[str], rows: _Rows, delimiter: str) -> None:
+    """Text that a spreadsheet shows and never runs."""
+    import csv
+
+    text = io.StringIO()
+    plain = csv.writer(text, delimiter=delimiter, lineterminator="\n")
+    quoting = csv.writer(
+        text, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
+    )
+    remaining = chain([header], rows)
+    while block := list(islice(remaining, _ROWS_AT_ONCE)):
+        # Cells repeat a great deal, so each distinct one is looked at once.
+        cells = set(chain.from_iterable(block))
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        written: dict[Cell, Cell] = {cell: f"'{cell}" for cell in filter(_FORMULA.match, texts)}
+        to_quote = {written.get(cell, cell) for cell in filter(_NEEDS_QUOTES.search, texts)}
+        written |= {n: plain_number(n) for n in cells if isinstance(n, int | float) and n % 1 == 0}
+        for row in block:
+            cells_written = list(map(written.get, row, row))
+            (plain if to_quote.isdisjoint(cells_written) else quoting).writerow(cells_written)
+        file.write(text.getvalue().encode())
+        text.seek(0)
+        text.truncate()
+
+
+def _write_json_lines(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
+    import json
+
+    keys, encode = distinct(header), json.JSONEncoder(ensure_ascii=False).encode
+    for row in rows:
+        file.write(f"{encode(dict(zip(keys, row, strict=True)))}\n".encode())
+
+
+def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
+    """The first group of rows decides the type of each column."""
+    arrow = require("pyarrow", "parquet", "writing Parquet")
+    parquet = require("pyarrow.parquet", "parquet", "writing Parquet")
+    remaining = iter(rows)
+
+    def next_columns() -> list[tuple[Cell, ...]]:
+        return list(zip(*islice(remaining, _ROWS_IN_GROUP), strict=True))
+
+    columns = next_columns()
+    types = [_type_of(cells) for cells in columns] or [
+        "double" if name == FACT_HEADER[-1] else "string" for name in header
+    ]
+    schema = arrow.schema(list(zip(distinct(header), types, strict=True)))
+    with parquet.ParquetWriter(file, schema) as writer:
+        while columns:
+            arrays = [_array(arrow, *each) for each in zip(columns, types, strict=True)]
+            writer.write_table(arrow.table(arrays, schema=schema))
+            columns = next_columns()
+
+
+def _type_of(cells: Sequence[Cell]) -> str:
+    kinds = set(map(type, cells)) - {type(None)}
+    if not kinds or any(issubclass(kind, str) for kind in kinds):
+        return "string"
+    return "int64" if kinds == {int} else "double"
+
+
+def _array(arrow: Any, cells: Sequence[Cell], kind: str) -> Any:
+    if kind == "string":
+        cells = [cell if cell is None else str(cell) for cell in cells]
+    # Arrow would cut the fraction off a number that it is told is an integer; a cast refuses to.
+    try:
+        return arrow.array(cells).cast(kind)
+    except (arrow.ArrowException, OverflowError) as failure:
+        raise FileError(f"a column of numbers cannot be written as Parquet: {failure}") from None
