@@ -24,6 +24,7 @@ from semantic_db.kernels.arrays import (
     in_parallel,
     offsets_of,
     ranges,
+    run_starts,
     sums_by,
 )
 from semantic_db.kernels.labels import SLACK, LabelTable, Spans, Words, windows
@@ -287,7 +288,8 @@ def may_start_with(labels: LabelTable, ids: Ints, prefix: str) -> Ints:
 def shortest_first(labels: LabelTable, ids: Ints, before: str | None = None) -> Iterator[str]:
     """The labels by their size in bytes and then alphabetically, as far as one that is left out."""
     spans, bound = labels.spans(ids), None if before is None else before.encode()
-    for length in np.unique(spans.lengths).tolist():
+    lengths = np.sort(spans.lengths)
+    for length in lengths[run_starts(lengths)].tolist():
         if bound is not None and length > len(bound):
             return
         chosen = (spans.lengths == length).nonzero()[0]
