@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from files.test_bulk_load import load_by_grammar, sw_file
+from files.test_sw_bulk import load_by_grammar, sw_file
 from twins import DICTS, Twin
 
 from .choices import Choices

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from files.test_round_trip import teach
-from semantic_db.files.snapshot.container import opened, write_container
+from files.test_sw_writer import teach
+from semantic_db.files.snapshot_container import opened, write_container
 from twins import ARRAYS, Twin
 
 from .choices import Choices

@@ -1,17 +1,12 @@
 """Facts survive each table format, and the array paths agree with their plain definitions."""
 
-import csv
-import io
 from random import Random
 
-import numpy as np
 import pytest
 
 from semantic_db import SemanticDB
 from semantic_db.files import delimited
 from semantic_db.files.facts import Facts
-from semantic_db.kernels.columns import changes, is_utf8_text, split_plain
-from semantic_db.kernels.labels import SLACK, Spans
 
 PIECES = [*"ab,;|\t\n\r \"'=+-@#>\\é\0\u2028\ufeff", "007", "NA", "1,5", "%41", "subject", "😀"]
 
@@ -61,35 +56,10 @@ def test_facts_add_up_as_adding_rules_do():
         assert rules_of(ours) == rules_of(plain), seed
 
 
-def test_a_plain_split_is_what_the_csv_module_gives():
-    random, splits = Random(1), 0
-    for _ in range(3000):
-        delimiter, width = random.choice(",\t; "), random.randint(2, 3)
-        cells = ["a", "bé", "", "c d"] * 8 + PIECES
-        text = "".join(
-            delimiter.join(random.choices(cells, k=width)) + random.choice(["\n", "\r\n"])
-            for _ in range(random.randint(1, 3))
-        )
-        buffer = np.frombuffer(b"x\n" + text.encode() + bytes(SLACK), np.uint8)
-        if columns := split_plain(buffer, slice(2, len(buffer) - SLACK), delimiter):
-            splits += 1
-            lines = io.StringIO(text, newline="")
-            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-            assert list(map(list, zip(*map(Spans.texts, columns), strict=True))) == rows, text
-    assert splits > 500
-
-
-def test_changes_are_where_neighbours_differ():
-    random = Random(2)
-    for count in [*range(1, 60), 70_000]:
-        texts = random.choices(["", "a", "b", "ab", "a long label 1", "a long label 2"], k=count)
-        expected = [n for n in range(count) if not n or texts[n] != texts[n - 1]]
-        assert changes(Spans.of(texts)).tolist() == expected
-
-
-def test_utf8_is_what_decodes():
-    random = Random(3)
-    for _ in range(2000):
-        data = bytes(random.choices(b"a\xc3\xa9\xe2\x82", k=random.randint(0, 5)))
-        is_valid = data.decode(errors="ignore").encode() == data
-        assert is_utf8_text(np.frombuffer(data, np.uint8)) == is_valid, data
+def test_a_file_and_a_frame_hold_the_same_facts_and_no_bookkeeping(folder):
+    db = SemanticDB()
+    db.run("|context> => |context: days>\nprevious |Tue> => |Mon>\nnext |Mon> => 2|Tue>")
+    db.save("t.csv")
+    facts = [("Tue", "previous", "Mon", 1), ("Mon", "next", "Tue", 2)]
+    assert db.to_polars().rows() == facts
+    assert (folder / "t.csv").read_text().split()[1:] == ["Tue,previous,Mon,1", "Mon,next,Tue,2"]

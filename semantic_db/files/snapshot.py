@@ -1,21 +1,70 @@
-"""Making a context's image, with its indexes, and with no label that the chosen rules lack."""
+"""The `.swb` snapshot, which docs/snapshot.md describes: contexts as images, and back."""
 
 from collections.abc import Collection
 
 import numpy as np
 
-from semantic_db.files.snapshot.image import Image
+from semantic_db import progress
+from semantic_db.files.formats import Reading, Writing
+from semantic_db.files.snapshot_container import opened, write_container
+from semantic_db.files.snapshot_manifest import Image, describe, images_in
 from semantic_db.kernels.arrays import Ints, gather, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.search.index import SIMM_INDEX, postings_of
-from semantic_db.search.names import exported_indexes
+from semantic_db.search.names import adopt_indexes, exported_indexes
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
 
 
-def capture(context: Context, ops: Collection[str] | None) -> Image:
+def read(reading: Reading) -> None:
+    # Whatever can fail comes before the first rule is learned.
+    with opened(reading.name, reading.file) as (contexts, arrays):
+        images = images_in(reading.name, contexts, arrays)
+    machine = reading.machine
+    for image in images:
+        if image.name is not None:
+            machine.knowledge.switch(image.name)
+        _learn(machine.context, image)
+        for op in image.operators_of_plain_labels():
+            machine.warn_if_reserved(op)
+
+
+def write(writing: Writing) -> None:
+    images = []
+    for context in writing.contexts:
+        with progress.task(f"indexing {context.name}"):
+            images.append(_capture(context, writing.ops))
+    write_container(writing.file, *describe(images))
+
+
+def _learn(context: Context, image: Image) -> None:
+    """It has the effect that loading the image's text would have."""
+    adopts = context.known_count() == 1
+    numbers = np.zeros(0, np.int32) if adopts else context.labels.intern(image.labels.spans())
+    times = [int(table.times.max()) for table in image.tables.values()]
+    latest = max([0, *times, *(entry.time for entry in image.rules)])
+    with context.batch(numbers[: image.known], image.operators(), latest + 1) as start:
+        if adopts:
+            context.adopt(image.labels, image.known, image.tables)
+        for op, table in () if adopts else image.tables.items():
+            rows = Rows(
+                table.rows.offsets, gather(numbers, table.rows.ids), table.rows.coefficients
+            )
+            context.put_rows(op, gather(numbers, table.subjects), rows, times=start + table.times)
+        for ordinal, time, op, label, rule in image.rules:
+            # Times only order one label's rules, so they must agree with that label's rows.
+            with context.backdated(time if adopts and ordinal else start + time):
+                context.put(op, label, rule)
+    for name, stars, rule in image.functions:
+        context.put_function(name, stars, rule)
+    if adopts and image.name_indexes:
+        adopt_indexes(image.labels, image.name_indexes)
+
+
+def _capture(context: Context, ops: Collection[str] | None) -> Image:
+    """The image has its indexes, and no label that the chosen rules lack."""
     tables, entries = _split(context, [x for x in context.operators() if ops is None or x in ops])
     rules = [entry for entry in entries if (entry.op, entry.label) != ("", CONTEXT_LABEL)]
     kept, known = _labels_in_use(context, tables.values(), rules)

@@ -1,22 +1,22 @@
-"""Between images and format version 1: JSON that refers to arrays by number.
+"""Between a context's image and format version 1: JSON that refers to arrays by number.
 
-The names, types and meanings here are in users' files, and must be read for ever.
+The names, types and meanings here are in users' files, and must be read for ever. In a file,
+an ordinal is a `place` and a time is a `stamp`.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from math import isfinite
 from typing import Any
 
 import numpy as np
 
 from semantic_db.errors import FileError, SemanticDBError
-from semantic_db.files.snapshot import validation
-from semantic_db.files.snapshot.container import Array
-from semantic_db.files.snapshot.image import Image
-from semantic_db.files.snapshot.validation import STAMP_LIMIT, require, whole
+from semantic_db.files.snapshot_container import Array
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.sw_text import check_utf8
 from semantic_db.limits import MAX_GENERATED_KETS
 from semantic_db.search import names
 from semantic_db.search.index import SIMM_INDEX
@@ -28,8 +28,45 @@ from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, numbered
 from semantic_db.syntax.parser import is_operator_name, parse
 from semantic_db.values.kets import Value
+from semantic_db.values.labels import is_pattern
 
 Json = dict[str, Any]
+
+# Far above any real time, and leaves room to add the clock.
+_TIME_LIMIT = 1 << 48
+_TIERS_IN_LAYOUT = 6
+
+
+@dataclass
+class Image:
+    """Ordinal 0 is the label `context`, and no table has a row for it."""
+
+    # None if the rules go into whichever context is current.
+    name: str | None
+    labels: LabelTable
+    # So many labels are the known order, and their ordinals are also their numbers.
+    known: int
+    tables: dict[str, Table]
+    # The ket rules that no table holds, in `dump` order.
+    rules: list[RuleEntry]
+    # The name, number of stars and rule of each.
+    functions: list[tuple[str, int, Rule]]
+    name_indexes: dict[str, Array] = field(default_factory=dict)
+
+    def operators(self) -> list[str]:
+        """In the order that `dump` first mentions them."""
+        firsts = [(int(t.ordinals[0]), int(t.times[0]), op) for op, t in self.tables.items()]
+        firsts += [(entry.ordinal, entry.time, entry.op) for entry in self.rules]
+        return list(dict.fromkeys(op for _, _, op in sorted(firsts)))
+
+    def operators_of_plain_labels(self) -> Iterator[str]:
+        """Those with a rule for a label that is not a pattern."""
+        text = self.labels.text
+        found = {entry.op for entry in self.rules if not is_pattern(entry.label)}
+        for op, table in self.tables.items():
+            if not all(is_pattern(text(number)) for number in table.subjects.data):
+                found.add(op)
+        return (op for op in self.operators() if op in found)
 
 
 def describe(images: list[Image]) -> tuple[list[Json], list[Array]]:
@@ -111,36 +148,33 @@ class _Interpreter:
         own = record["labels"]
         keys = self._derived(own["keys"], LabelTable.KEYS_LAYOUT).get("keys")
         buffer, offsets = self.arrays[own["text"]], self.arrays[own["offsets"]]
-        validation.check_labels(buffer, offsets, keys)
+        _check_labels(buffer, offsets, keys)
         labels = LabelTable.of(buffer, offsets, keys)
-        require(labels.find(CONTEXT_LABEL) == 0)
-        known = whole(own["known"], 1, len(labels) + 1)
+        _require(labels.find(CONTEXT_LABEL) == 0)
+        known = _whole(own["known"], 1, len(labels) + 1)
         if name_indexes := self._derived(record["names"], names.INDEX_LAYOUT):
-            validation.check_name_indexes(name_indexes, len(labels))
+            _check_name_indexes(name_indexes, len(labels))
         return Image(
-            None if record["name"] is None else validation.text(record["name"]),
+            None if record["name"] is None else _text(record["name"]),
             labels,
             known,
-            {
-                validation.text(each["op"]): self._table(each, labels, known)
-                for each in record["tables"]
-            },
+            {_text(each["op"]): self._table(each, labels, known) for each in record["tables"]},
             [self._rule(rule, labels, known) for rule in record["rules"]],
             list(map(self._function, record["functions"])),
             name_indexes,
         )
 
     def _table(self, record: Json, labels: LabelTable, known: int) -> Table:
-        places, stamps, offsets, ids = (
+        ordinals, times, offsets, ids = (
             self.arrays[record[key]] for key in ("places", "stamps", "offsets", "labels")
         )
         weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
         rows = Rows(offsets, ids, weights)
-        validation.check_table(places, stamps, rows, known, len(labels))
-        table = Table(labels, places, places, stamps, rows)
+        _check_table(ordinals, times, rows, known, len(labels))
+        table = Table(labels, ordinals, ordinals, times, rows)
         if index := self._derived(record["search"], Postings.LAYOUT):
             table.indexes[SIMM_INDEX] = Postings.from_arrays(index)
-            validation.check_index(table.indexes[SIMM_INDEX], rows)
+            _check_index(table.indexes[SIMM_INDEX], rows)
         return table
 
     def _derived(self, record: Json | None, layout: object) -> dict[str, Array]:
@@ -151,22 +185,22 @@ class _Interpreter:
 
     def _rule(self, record: Json, labels: LabelTable, known: int) -> RuleEntry:
         rule = _stored(self._parsed(record["text"])) if "text" in record else _value(record)
-        place = whole(record["place"], 0, known)
-        stamp = whole(record["stamp"], 0, STAMP_LIMIT)
-        op = validation.text(record["op"])
-        return RuleEntry(place, stamp, op, labels.text(place), rule)
+        ordinal = _whole(record["place"], 0, known)
+        time = _whole(record["stamp"], 0, _TIME_LIMIT)
+        op = _text(record["op"])
+        return RuleEntry(ordinal, time, op, labels.text(ordinal), rule)
 
     def _function(self, record: Json) -> tuple[str, int, Rule]:
         if "text" not in record:
-            require(is_operator_name(record["op"]))
-            return record["op"], whole(record["stars"], 1, MAX_GENERATED_KETS), _value(record)
+            _require(is_operator_name(record["op"]))
+            return record["op"], _whole(record["stars"], 1, MAX_GENERATED_KETS), _value(record)
         statement = self._parsed(record["text"])
         if not isinstance(statement.subject, tree.Stars):
             raise TypeError
         return statement.op, statement.subject.count, _stored(statement)
 
     def _parsed(self, text: str) -> tree.Store:
-        head, *body = numbered(self.name, validation.text(text))
+        head, *body = numbered(self.name, _text(text))
         try:
             statement = parse(Entry(head, tuple(body)))
         except SemanticDBError as fault:
@@ -185,8 +219,86 @@ def _stored(statement: tree.Store) -> StoredRule:
 
 def _value(record: Json) -> Value:
     value = tuple({label: float(weight) for label, weight in kets} for kets in record["value"])
-    require(value)
+    _require(value)
     for kets in value:
-        validation.text("".join(kets))
-        require(all(map(isfinite, kets.values())))
+        _text("".join(kets))
+        _require(all(map(isfinite, kets.values())))
     return value
+
+
+# A checksum cannot vouch for what the users of these parts take for granted. Each check below is
+# a pass or two over an array, with no sort, and raises ValueError if it fails.
+
+
+def _require(*conditions: object) -> None:
+    if not all(conditions):
+        raise ValueError
+
+
+def _text(value: Any) -> str:
+    """JSON can spell half a character, which does not encode."""
+    str.encode(value)
+    return str(value)
+
+
+def _whole(value: Any, start: int, stop: int) -> int:
+    _require(type(value) is int and start <= value < stop)
+    return int(value)
+
+
+def _check_labels(buffer: Array, offsets: Array, keys: Array | None) -> None:
+    _require(buffer.dtype == np.uint8, offsets.dtype == np.int64)
+    _require(_are_offsets(offsets), offsets[-1] <= len(buffer))
+    used = buffer[: offsets[-1]]
+    check_utf8(used)
+    starts = offsets[: offsets.searchsorted(len(used))]
+    _require((used.take(starts) & 0xC0 != 0x80).all())
+    if keys is not None:
+        _require(keys.dtype == np.uint64, len(keys) == len(offsets) - 1, _rises(keys))
+        _require(keys.astype(np.uint32).max() < len(keys))
+
+
+def _check_table(ordinals: Array, times: Array, rows: Rows, known: int, labels: int) -> None:
+    _require(ordinals.dtype == rows.ids.dtype == np.int32)
+    _require(times.dtype == rows.offsets.dtype == np.int64)
+    _require(len(ordinals) == len(times) == len(rows), _rises(ordinals), _rises(rows.offsets))
+    _require(ordinals[0] > 0, ordinals[-1] < known, _within(times, 0, _TIME_LIMIT))
+    _require(rows.offsets[0] == 0, rows.offsets[-1] == len(rows.ids), _within(rows.ids, 0, labels))
+    if (weights := rows.coefficients) is not None:
+        _require(weights.dtype == np.float64, len(weights) == len(rows.ids))
+        _require(np.isfinite(weights).all())
+
+
+def _check_index(index: Postings, rows: Rows) -> None:
+    count, tiers = len(rows), _TIERS_IN_LAYOUT
+    _require(len(index.slot_rows) == count, _within(index.slot_rows, 0, count))
+    _require(len(index.tier_ends) == tiers, _within(index.tier_ends, 0, count + 1))
+    _require(len(index.lists), _within(index.lists, -1, max(len(index.bounds) - tiers, 0)))
+    _require(_are_offsets(index.bounds), index.bounds[-1] == len(index.slots) == len(index.values))
+    _require(_within(index.slots, 0, count), index.values.dtype == np.float64)
+    _require(index.values.min(initial=0) >= 0, index.values.max(initial=0) < 2)
+
+
+def _check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
+    from semantic_db.kernels.spelling import Signatures
+    from semantic_db.search.names import FORMS
+
+    for form in FORMS:
+        own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))
+        _require([array.dtype for array in own] == [np.uint64, np.uint8, np.uint16])
+        _require(own.planes.shape[1] == own.size == len(own.totals) == labels, own.totals.all())
+
+
+def _rises(numbers: Array) -> bool:
+    return bool((numbers[1:] > numbers[:-1]).all())
+
+
+def _are_offsets(numbers: Array) -> bool:
+    never_fall = bool((numbers[1:] >= numbers[:-1]).all())
+    return numbers.dtype == np.int64 and int(numbers[0]) == 0 and never_fall
+
+
+def _within(numbers: Array, start: int, stop: int) -> bool:
+    if numbers.dtype not in (np.int32, np.int64):
+        return False
+    return not len(numbers) or start <= int(numbers.min()) <= int(numbers.max()) < stop
