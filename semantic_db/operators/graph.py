@@ -1,8 +1,9 @@
 """Following operators from ket to ket: closures, inheritance, paths and walks."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from enum import IntEnum
+from functools import partial
 from itertools import islice
 from typing import Annotated
 
@@ -13,6 +14,7 @@ from semantic_db.evaluator.parameters import Natural, Op, number_kind
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_GENERATED_KETS, MAX_PATH_VALUES, MAX_RULE_DEPTH, check_size
 from semantic_db.store.context import Context
+from semantic_db.store.rules import StoredRule
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
@@ -26,6 +28,8 @@ from semantic_db.values.kets import (
     tally,
 )
 from semantic_db.values.labels import OP_PREFIX, SEPARATOR
+from semantic_db.values.numbers import net
+from semantic_db.values.symbols import add_by_position
 
 Steps = Annotated[
     int,
@@ -40,9 +44,13 @@ Path = tuple[str, ...]
 
 def powers(machine: Machine, op: str, kets: Kets) -> Iterator[Kets]:
     """`kets`, `op kets`, `op op kets` and so on, flattened at each step, until one is empty."""
+    return _walk(partial(machine.apply, op), kets)
+
+
+def _walk(step: Callable[[Value], Value], kets: Kets) -> Iterator[Kets]:
     while kets:
         yield kets
-        kets = flatten(machine.apply(op, (kets,)))
+        kets = flatten(step((kets,)))
 
 
 def with_new_counts(
@@ -64,42 +72,71 @@ def with_new_counts(
 
 
 def _every_path(
-    machine: Machine, op: str, steps: Iterator[Kets], keep_repeat: bool, asked_for: int = 0
+    machine: Machine, op: str, start: Kets, keep_repeat: bool, most: int | None = None
 ) -> Iterator[Kets]:
-    """All the steps of a walk or, if it can reach a cycle, those that bring a new label.
-
-    With `keep_repeat`, the first step that brings none is given in either case.
+    """Terms that add up to the steps of a walk. If it can reach a cycle, only the steps that bring
+    a new label count, and with `keep_repeat` the first that brings none.
     """
+    context = machine.context
+    is_by_ket = not (machine.builtin_step(op) or context.function(op, 1))
+    has_bodies = any(isinstance(entry.rule, StoredRule) for entry in context.irregular(op))
+    # A body may print, learn or draw at random, so the test for a cycle must not run it again.
+    links: dict[str, Kets] = {}
+
+    def targets(label: str) -> Kets:
+        return links[label] if label in links else flatten(machine.apply_to(op, label))
+
+    def noting_links(value: Value) -> Value:
+        answers = {label: machine.apply_to(op, label, c) for label, c in each_ket(value)}
+        links.update((label, flatten(answer)) for label, answer in answers.items())
+        return add_by_position(answers.values())
+
+    step = noting_links if is_by_ket and has_bodies else partial(machine.apply, op)
+    steps = islice(_walk(step, start), most)
     seen: set[str] = set()
-    for kets, new in with_new_counts(machine, op, steps, asked_for):
+    for kets, new in with_new_counts(machine, op, steps, most or 0):
         if new:
             seen.update(kets)
             yield kets
             continue
         # Any cycle that the walk can reach, it can still reach from here.
-        has_end = _is_acyclic(machine, op, kets, seen)
-        if has_end or keep_repeat:
+        order = _topological_order(targets, kets, seen)
+        if order is None:
+            yield from [kets] * keep_repeat
+        elif is_by_ket and not has_bodies and most is None:
+            yield _spread(targets, kets, order)
+        else:
             yield kets
-        if has_end:
             # No path is longer than this, though an operator that is no fixed graph could go on.
             yield from islice(steps, len(seen))
         return
 
 
-def _is_acyclic(machine: Machine, op: str, starts: Kets, within: set[str]) -> bool:
-    """Whether every path from these kets comes to an end without leaving `within`."""
-    finished: set[str] = set()
+def _topological_order(
+    targets: Callable[[str], Kets], starts: Kets, within: set[str]
+) -> list[str] | None:
+    """What these kets reach, or None if a path from them has no end or leaves `within`."""
+    finished: dict[str, None] = {}
     # The path so far, with what is left to visit from each label on it.
     path = {"": iter(starts)}
     while path:
         label = next(next(reversed(path.values())), None)
         if label is None:
-            finished.add(path.popitem()[0])
+            finished[path.popitem()[0]] = None
         elif label in path or label not in within:
-            return False
+            return None
         elif label not in finished:
-            path[label] = iter(flatten(machine.apply_to(op, label)))
-    return True
+            path[label] = iter(targets(label))
+    return [label for label in reversed(finished) if label]
+
+
+def _spread(targets: Callable[[str], Kets], kets: Kets, order: list[str]) -> Kets:
+    """The kets, and all that they reach by every path, with each link followed once."""
+    total = dict(kets.items())
+    for label in order:
+        for target, weight in targets(label).items():
+            total[target] = net(total.get(target, 0.0), total[label] * weight)
+    return total
 
 
 def _sum(steps: Iterable[Kets]) -> Kets:
@@ -149,15 +186,16 @@ def exp_max(machine: Machine, label: str, coefficient: float, op: Op, few: Natur
     sa: exp-max[child] |Ada>
     |Ada> + |Bo> + |Cy>
     """
-    walk = powers(machine, op, {label: coefficient})
+    start = {label: coefficient}
 
     def while_many_are_new() -> Iterator[Kets]:
+        walk = powers(machine, op, start)
         for step, (kets, new) in enumerate(with_new_counts(machine, op, walk)):
             yield kets
             if step and new <= few:
                 break
 
-    return _sum(while_many_are_new() if few else _every_path(machine, op, walk, keep_repeat=True))
+    return _sum(while_many_are_new() if few else _every_path(machine, op, start, keep_repeat=True))
 
 
 @operator("transitive", on="seq")
@@ -173,8 +211,8 @@ def transitive(machine: Machine, value: Value, op: Op, steps: Steps | None = Non
     """
     if steps == 0:
         return {}
-    walk = islice(powers(machine, op, flatten(machine.apply(op, value))), steps)
-    return _sum(_every_path(machine, op, walk, keep_repeat=False, asked_for=steps or 0))
+    first = flatten(machine.apply(op, value))
+    return _sum(_every_path(machine, op, first, keep_repeat=False, most=steps))
 
 
 @operator("stransitive", on="seq")

@@ -301,6 +301,8 @@ def inverse(machine: Machine, kets: Kets, op: Op) -> Kets:
 def find_unique(machine: Machine, op: Op, *more: Op) -> Kets:
     """Learn `unique-op` for each ket with an `op` rule: what no other such ket's answer has.
 
+    Any other ket loses its `unique-op` rule. General and stored rules stay.
+
     sa: eats |fox> => |hen> + 3|vole>
     sa: eats |owl> => 2|vole> + |moth>
     sa: find-unique[eats]
@@ -308,11 +310,19 @@ def find_unique(machine: Machine, op: Op, *more: Op) -> Kets:
     sa: unique-eats |owl>
     |moth>
     """
+    import numpy as np
+
     for each in (op, *more):
-        context = machine.context
+        context, dest = machine.context, f"unique-{each}"
         holders = context.holders(each)
         unique = answers_of(machine, [each], holders).unique()
-        context.put_rows(f"unique-{each}", holders.ids, unique)
+        if context.count(dest):
+            spared = [x.label for x in context.irregular(dest) if not isinstance(x.rule, tuple)]
+            kept = context.labels.intern_texts([*context.patterns(dest), *spared])
+            renewed = np.append(kept, holders.ids[unique.filled()])
+            old = context.holders(dest).ids
+            context.remove_rows(dest, old[~np.isin(old, renewed)])
+        context.put_rows(dest, holders.ids, unique)
     return {"find-unique": 1.0}
 
 

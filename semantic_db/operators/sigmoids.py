@@ -4,7 +4,7 @@ import math
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.numbers import is_within, just_above, just_below, net
+from semantic_db.values.numbers import is_within, just_above, just_below, net, whole_if_near
 
 
 @operator("clean", on="coefficient", reserved=True)
@@ -109,11 +109,6 @@ def sqrt(coefficient: float) -> float:
     return math.sqrt(coefficient)
 
 
-def _whole_if_near(coefficient: float) -> float:
-    whole = round(coefficient)
-    return whole if is_within(coefficient, whole, whole) else coefficient
-
-
 @operator("floor", on="coefficient", reserved=True)
 def floor(coefficient: float) -> float:
     """Round each coefficient down to a whole number.
@@ -121,7 +116,7 @@ def floor(coefficient: float) -> float:
     sa: floor (2.7|tea> - 2.2|jam>)
     2|tea> - 3|jam>
     """
-    return math.floor(_whole_if_near(coefficient))
+    return math.floor(whole_if_near(coefficient))
 
 
 @operator("ceiling", on="coefficient", reserved=True)
@@ -131,7 +126,7 @@ def ceiling(coefficient: float) -> float:
     sa: ceiling (2.2|tea> - 2.7|jam>)
     3|tea> - 2|jam>
     """
-    return math.ceil(_whole_if_near(coefficient))
+    return math.ceil(whole_if_near(coefficient))
 
 
 @operator("increment", on="coefficient", reserved=True, aliases=["sigmoid-inc"])

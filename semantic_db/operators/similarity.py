@@ -17,7 +17,7 @@ from semantic_db.values.kets import (
     scale,
     scale_kets,
 )
-from semantic_db.values.numbers import full_form, short_form
+from semantic_db.values.numbers import TOLERANCE, full_form, short_coefficient
 from semantic_db.values.similarity import (
     FrequencyList,
     coefficient,
@@ -306,4 +306,5 @@ def similar_words(machine: Machine, words: Kets) -> Kets:
 
 
 def _as_label(length: float) -> Kets:
-    return {f"distance: {short_form(length, 6) if isfinite(length) else 'infinite'}": 1.0}
+    length = 0 if length < TOLERANCE else length
+    return {f"distance: {short_coefficient(length, 6) if isfinite(length) else 'infinite'}": 1.0}

@@ -12,6 +12,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, heaviest_first, reversed_kets, sorted_kets
 from semantic_db.values.labels import natural_key, split_value
 from semantic_db.values.numbers import read_number
+from semantic_db.values.symbols import read_moment
 
 Item = TypeVar("Item")
 
@@ -127,9 +128,21 @@ def _keys(labels: list[str]) -> list[Any]:
     numbers = []
     for own_category, value in map(split_value, texts):
         if own_category != category or (number := read_number(value)) is None:
-            return list(map(natural_key, texts))
+            return _moments(labels) or list(map(natural_key, texts))
         numbers.append(number)
     return numbers
+
+
+def _moments(labels: list[str]) -> list[Any]:
+    """The labels' dates or times, if all are of one category and kind."""
+    moments, kinds = [], set()
+    for category, value in map(split_value, labels):
+        moment, kind = read_moment(value)
+        kinds.add((category.lower(), kind))
+        if moment is None or len(kinds) > 1:
+            return []
+        moments.append(moment)
+    return moments
 
 
 def _ranks(labels: list[str]) -> list[int]:
@@ -145,9 +158,9 @@ def _ranks(labels: list[str]) -> list[int]:
 def sort_by(machine: Machine, kets: Kets, op: Op) -> Kets:
     """Sort by the first label that `op` gives for each ket, ignoring case and commas.
 
-    Numbers of one category are compared by value, and anything else in natural order. Kets with no
-    answer come first. Kets with equal keys go by the key's coefficient, so `2|euro>` is before
-    `9|euro>`; the coefficient of the ket itself plays no part in that.
+    Numbers, or ISO dates and times, of one category are compared by value, and anything else in
+    natural order. Kets with no answer come first. Kets with equal keys go by the key's coefficient,
+    so `2|euro>` is before `9|euro>`; the coefficient of the ket itself plays no part in that.
 
     sa: depth |Baikal> => |m: 1,642>
     sa: depth |Erie> => |m: 64>

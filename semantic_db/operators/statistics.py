@@ -17,6 +17,7 @@ from semantic_db.values.numbers import (
     short_coefficient,
     write_number,
 )
+from semantic_db.values.symbols import no_number
 
 # Numbers, each with the coefficient that it is counted by.
 Counted = list[tuple[Exact, float]]
@@ -32,7 +33,7 @@ def _summarise(
             continue
         category, text = split_value(label)
         if (number := decimals.read_exact(text)) is None:
-            raise EvaluationError(f"{name} cannot use |{label}>, which holds no number")
+            raise EvaluationError(f"{name} cannot use |{label}>, which {no_number(label)}")
         if coefficient < 0 and summary is not weighted_total:
             raise EvaluationError(f"{name} cannot count |{label}> a negative number of times")
         examples.setdefault(category, label)

@@ -8,6 +8,7 @@ from semantic_db.evaluator.parameters import Count, Text
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value, add_up, each_ket, first_label, tally
 from semantic_db.values.labels import pieces_of, split_value
+from semantic_db.values.numbers import whole_if_near
 from semantic_db.values.words import folded
 
 _TEXT = "text: "
@@ -146,7 +147,7 @@ def int_coeffs_to_word(machine: Machine, label: str, coefficient: float) -> Kets
     sa: int-coeffs-to-word (3|mouse> + |cat> + 0|sheep>)
     |3 mice> + |1 cat> + |no sheep>
     """
-    count = int(coefficient)
+    count = int(whole_if_near(coefficient))
     if count != 1:
         label = first_label(machine.apply_to("plural", label, coefficient)) or label
     return {f"{count or 'no'} {label}": 1.0}

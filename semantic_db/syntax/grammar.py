@@ -27,6 +27,7 @@ from semantic_db.values.numbers import Number, read_number, write_number
 _reading: ContextVar[Line] = ContextVar("reading")
 
 _MAX_POWER_DIGITS = 18
+_THOUSANDS = re.compile(r"-?[0-9]{1,3} [0-9]{3}(?:\.[0-9]*)?")
 _MIXED_NUMBER = re.compile(r"(-?)([0-9]+) ([0-9]+)/([0-9]+)")
 
 
@@ -179,6 +180,8 @@ class _TreeBuilder(Transformer[Token, Any]):
     def chain(self, parts: list[Any]) -> tree.Chain:
         terms: list[tree.Term] = []
         for symbol, items in zip(parts[::2], parts[1::2], strict=True):
+            if terms and symbol.text == "." and terms[-1].operand is None:
+                _refuse_point_number(symbol, items[0])
             terms += _terms(symbol or _Symbol("+", items[0].span[0]), items)
         return _chain(*terms)
 
@@ -190,7 +193,7 @@ class _TreeBuilder(Transformer[Token, Any]):
     def term(self, parts: list[Any]) -> list[Any]:
         for left, right in pairwise(parts):
             if isinstance(left, tree.Scalar) and isinstance(right, tree.Scalar):
-                _refuse_mixed_number(left, right)
+                _refuse_split_number(left, right)
         return parts
 
     def ket(self, parts: list[Token]) -> tree.Ket | tree.SelfKet:
@@ -265,9 +268,12 @@ def _read_parameter(token: Token) -> Number:
     return int(as_exact(number))
 
 
-def _refuse_mixed_number(whole: tree.Scalar, fraction: tree.Scalar) -> None:
-    """Numbers in a row multiply, so `2 1/2` would be 1."""
-    if not (match := _MIXED_NUMBER.fullmatch(f"{whole.text} {fraction.text}")):
+def _refuse_split_number(whole: tree.Scalar, fraction: tree.Scalar) -> None:
+    """Numbers in a row multiply, so `2 1/2` would be 1, and `1 000` would be 0."""
+    if _THOUSANDS.fullmatch(text := f"{whole.text} {fraction.text}"):
+        message = f"{text} would multiply the two numbers; write thousands with no space"
+        raise ParseError(message, column=whole.column)
+    if not (match := _MIXED_NUMBER.fullmatch(text)):
         return
     sign, size = match[1], abs(whole.factor) + fraction.factor
     units, above, below = (int(read_number(digits) or 0) for digits in match.groups()[1:])
@@ -276,6 +282,14 @@ def _refuse_mixed_number(whole: tree.Scalar, fraction: tree.Scalar) -> None:
         f"{match[0]} would multiply the two numbers; write {sign}{size:.15g} or {sign}{improper}",
         column=whole.column,
     )
+
+
+def _refuse_point_number(point: _Symbol, item: Any) -> None:
+    """After an operator, the point of `.5` would start a new position."""
+    digits = re.match("[0-9]+", _reading.get().text[point.start + 1 : item.span[1]])
+    if digits:
+        message = f"this point would start a new position; write 0.{digits[0]}, or . {digits[0]}"
+        raise ParseError(message, column=point.start)
 
 
 def _terms(first_symbol: _Symbol, items: list[Any]) -> Iterator[tree.Term]:

@@ -111,7 +111,8 @@ def console_entries(lines: Iterable[Line]) -> Iterator[Entry]:
     body: list[Line] = []
     for line in lines:
         if head:
-            is_indented = bool(body) and continues_body(body[0].text)
+            first = body[0].text if body else line.text
+            is_indented = first.startswith((" ", "\t")) and not is_blank(first)
             if continues_body(line.text) if is_indented else not is_blank(line.text):
                 body.append(line)
                 continue

@@ -5,6 +5,7 @@ import unicodedata
 
 from semantic_db.syntax.lines import QUOTED, outline
 from semantic_db.syntax.tokens import ARROW, BINARY_SYMBOLS, LABEL, TEXT, any_of
+from semantic_db.values.symbols import HOW_TO_COMMENT
 
 _TERM = "a ket or an operator"
 _LONG_SYMBOLS = [symbol for symbol in BINARY_SYMBOLS if len(symbol) > 1]
@@ -48,6 +49,10 @@ def _explain_character(character: str, before: str) -> str:
         return "parameters are numbers, names, strings or *, with commas between and ']' after"
     if character == ")" and before.count("(") <= before.count(")"):
         return "this ')' closes no bracket"
+    if before.endswith(("|>", ")")) and character in "*/%":
+        return f"'{character}' cannot stand here; for arithmetic write {character * 2}"
+    if " -- " in before:
+        return f"'{character}' cannot stand here, since the -- subtracts; {HOW_TO_COMMENT}"
     if before.endswith("|>") and (character.isalnum() or character in '|(,"'):
         return "expected a symbol such as '+' or '.' after the ket; operators go before it"
     if character in "+-._),":

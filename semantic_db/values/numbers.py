@@ -132,6 +132,11 @@ def is_within(coefficient: float, least: float, most: float) -> bool:
     return just_below(least) <= coefficient <= just_above(most)
 
 
+def whole_if_near(coefficient: float) -> float:
+    whole = round(coefficient)
+    return whole if is_within(coefficient, whole, whole) else coefficient
+
+
 def levelled(coefficient: float) -> float:
     """Without the digits that rounding error reaches, so that equal amounts tie in a sort."""
     return float(f"{coefficient:.13g}")

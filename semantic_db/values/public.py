@@ -122,7 +122,7 @@ class KetSequence(Sequence[Superposition]):
         return len(self._elements)
 
     def __bool__(self) -> bool:
-        return bool(self[0]) if len(self) == 1 else len(self) > 1
+        return bool(self[0]) if len(self) == 1 else any(map(len, self))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and self._elements == tuple(other)

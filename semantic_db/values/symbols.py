@@ -30,7 +30,8 @@ Infix = Callable[[str, str], list[str]]
 
 HOW_TO_COMMENT = "to start a comment, put two spaces before or after the --"
 
-_SAME_COEFFICIENT = 0.0001
+# Two coefficients are the same within this, if also within this share of the larger.
+_SAME_COEFFICIENT, _SAME_SHARE = 0.0001, 0.01
 _LEADING_ZERO = re.compile(r" *[+-]?0[0-9eE]")
 _TIME = r"[0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?"
 _ZONE = r"Z|[+-][0-9]{2}(?::?[0-5][0-9])?"
@@ -181,7 +182,7 @@ def have_same_kets(a: Value, b: Value) -> bool:
 
 
 def _is_same_coefficient(c: float, d: float) -> bool:
-    return abs(c - d) < _SAME_COEFFICIENT or isclose(c, d, rel_tol=TOLERANCE)
+    return isclose(c, d, rel_tol=_SAME_SHARE if abs(c - d) < _SAME_COEFFICIENT else TOLERANCE)
 
 
 def _hold_same_number(a: str, b: str) -> bool:
@@ -223,11 +224,18 @@ def _cannot(a: str, symbol: str, b: str, reason: str) -> EvaluationError:
     return EvaluationError(f"cannot work out |{a}> {symbol} |{b}>: {reason}")
 
 
+def no_number(label: str) -> str:
+    """What to say of a label where a number is needed."""
+    if read_moment(split_value(label)[1])[0] is None:
+        return "holds no number"
+    return "is a date or time; these can only be compared, as with < or sort-by[op]"
+
+
 def _paired(a: str, symbol: str, b: str) -> tuple[list[str], list[tuple[str, str]]]:
     """The head of the result, and the numbers of the two labels side by side."""
     (head, xs), (other, ys) = _head_and_numerals(a), _head_and_numerals(b)
     if not (xs and ys):
-        raise _cannot(a, symbol, b, f"|{b if xs else a}> holds no number")
+        raise _cannot(a, symbol, b, f"|{b if xs else a}> {no_number(b if xs else a)}")
     if len(xs) != len(ys):
         raise _cannot(a, symbol, b, f"one ends in {len(xs)} and the other in {len(ys)} numbers")
     if head != other and ((head and other) or symbol == ".."):
@@ -253,6 +261,8 @@ def _arithmetic(symbol: str, on_integers: Callable[[int, int], int | None]) -> I
 
 def _in_decimal(a: str, symbol: str, b: str) -> list[str]:
     if symbol == "--" and number_in(a) is None:
+        if read_moment(split_value(a)[1])[0] is not None:
+            raise _cannot(a, symbol, b, f"|{a}> {no_number(a)}")
         raise EvaluationError(f"|{a}> holds no number to subtract from; {HOW_TO_COMMENT}")
     if not b:
         return []
@@ -263,6 +273,9 @@ def _in_decimal(a: str, symbol: str, b: str) -> list[str]:
     for left, right in pairs:
         x, y = decimals.read_exact(left), decimals.read_exact(right)
         assert x is not None and y is not None
+        if symbol == "%%" and y and not int(y):
+            reason = f"%% cuts {right} to the whole number 0; mod[{right}] keeps fractions"
+            raise _cannot(a, symbol, b, reason)
         try:
             result = _remainder(int(x), int(y)) if symbol == "%%" else operate(x, y)
         except decimals.NotRealError:
@@ -330,10 +343,10 @@ def _ordered(text: str) -> tuple[Any, str]:
         from semantic_db.values.decimals import read_exact
 
         return read_exact(text), "a number"
-    return _moment(text)
+    return read_moment(text)
 
 
-def _moment(text: str) -> tuple[Any, str]:
+def read_moment(text: str) -> tuple[Any, str]:
     """An ISO date or time of day, or None, and its kind. A date alone is its midnight."""
     if (match := re.fullmatch(_MOMENT, text.strip(" "))) is None:
         return None, ""

@@ -57,6 +57,10 @@ def test_nothing_and_a_single_no_are_false(query):
     assert not KetSequence([value])
 
 
+def test_a_sequence_with_no_kets_is_false():
+    assert not KetSequence([{}, {}])
+
+
 @pytest.mark.parametrize("query", ["0.1|yes>", "0|tea>", "|0>", "|no> + |false>", "|no> . |no>"])
 def test_any_other_value_is_true(query):
     assert SemanticDB().run(query)

@@ -36,10 +36,12 @@ def test_every_path_counts_unless_there_is_a_cycle(seed):
         db = SemanticDB()
         for node, targets in graph.items():
             db.learn("to", node, targets)
+        db.run("via |*> #=> to |_self>")
         _, *later = steps = steps_from(graph, "a")
         if later[-1]:
             steps = steps[: first_repeat(steps) + 1]
             later = later[: first_repeat([*later, later[-1]])]
         assert dict(db.run("exp-max[to] |a>")) == sum(steps, Counter()), graph
         assert dict(db.run("transitive[to] |a>")) == sum(later, Counter()), graph
+        assert dict(db.run("transitive[via] |a>")) == sum(later, Counter()), graph
         assert dict(db.run("transitive[to, 3] |a>")) == sum(later[:3], Counter()), graph
