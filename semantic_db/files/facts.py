@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -56,17 +56,15 @@ class Facts:
     def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._parts: list[_Runs] = []
-        self._singles: list[Fact] = []
 
     @property
     def operators(self) -> list[str]:
-        self._flush()
         return list(self._numbers)
 
-    def add(self, subject: str, operator: str, object: str, coefficient: float = 1.0) -> None:
-        self._singles.append((subject, operator, object, coefficient))
-        if len(self._singles) >= BLOCK:
-            self._flush()
+    def add(self, facts: Iterable[Fact]) -> None:
+        remaining = iter(facts)
+        while block := list(islice(remaining, BLOCK)):
+            self.add_columns(*zip(*block, strict=True))
 
     def add_columns(
         self,
@@ -76,7 +74,6 @@ class Facts:
         coefficients: Floats | Sequence[float] | None = None,
     ) -> None:
         """Add a fact for each row of these columns. One operator may stand for its column."""
-        self._flush()
         subjects, objects = _spans(subjects), _spans(objects)
         weights = None if coefficients is None else np.asarray(coefficients, np.float64)
         if not isinstance(operators, str):
@@ -104,7 +101,6 @@ class Facts:
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
-        self._flush()
         if not self._parts:
             return
         context = machine.context
@@ -124,11 +120,6 @@ class Facts:
                 context.put_rows(op, subjects[firsts], rows, times=start + firsts)
         for op in new:
             machine.warn_if_reserved(op)
-
-    def _flush(self) -> None:
-        singles, self._singles = self._singles, []
-        if singles:
-            self.add_columns(*zip(*singles, strict=True))
 
     def _interned(self, labels: LabelTable) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""

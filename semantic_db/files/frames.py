@@ -10,7 +10,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.files.cells import checked_operator, flattened, label_of
 from semantic_db.files.facts import Coded, Operators, facts_to_convert
 from semantic_db.files.formats import ReadOptions, require
-from semantic_db.files.table_layout import SAMPLE, header_layout
+from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, first_mentions
@@ -83,22 +83,17 @@ def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
     if any(column.is_nested() for column in columns):
         rows = zip(*(map(_plain, column.series.to_list()) for column in columns), strict=True)
         records = [flattened(zip(header, row, strict=True)) for row in rows]
-        keys = list({key: None for record in records for key in record})
-        learn_records(source, keys or header, enumerate(records, 1))
+        learn_records(source, lambda: enumerate(records, 1))
         return
     sample = [type(column)(column.series.head(SAMPLE)).labels().texts() for column in columns]
-    layout = header_layout(header, list(zip(*sample, strict=True)), edges, source.edges_option)
-    weights = None if layout.weight is None else columns[layout.weight].numbers()
-    texts = [
-        position for position in layout.columns if weights is None or position != layout.weight
-    ]
-    table = TableImport(source, layout)
-    table.add(
-        {position: columns[position].labels() for position in texts},
-        np.arange(len(frame)) + 1,
-        None if weights is None else np.where(np.isnan(weights), 1, weights),
-    )
+    table = TableImport(source, source.layout(header, list(zip(*sample, strict=True))))
+    table.add_typed(columns, type(columns[0]).labels, _weights, np.arange(len(frame)) + 1)
     table.learn()
+
+
+def _weights(column: _PandasColumn | _PolarsColumn) -> Floats | None:
+    numbers = column.numbers()
+    return None if numbers is None else np.where(np.isnan(numbers), 1, numbers)
 
 
 def to_pandas(machine: Machine, ops: Operators) -> Any:

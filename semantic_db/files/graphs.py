@@ -1,6 +1,6 @@
 """Facts as the edges of a networkx graph, or the cells of a scipy.sparse matrix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.cells import checked_operator, coefficient_of, label_of, labels_of
-from semantic_db.files.facts import Facts, Operators, facts_to_convert
+from semantic_db.files.facts import Fact, Facts, Operators, facts_to_convert
 from semantic_db.files.formats import require
 from semantic_db.kernels.labels import Spans
 from semantic_db.text.plurals import counted
@@ -20,24 +20,27 @@ def learn_graph(machine: Machine, graph: Any, op: str | None, weight: str | None
     networkx = require("networkx", "graphs", "learning a graph")
     if not isinstance(graph, networkx.Graph):
         raise EvaluationError(f"expected a networkx graph, not {type(graph).__name__}")
-    op = None if op is None else checked_operator(op)
+    facts = Facts()
+    facts.add(_edges(graph, None if op is None else checked_operator(op), weight))
+    facts.learn(machine)
+    if isolated := networkx.number_of_isolates(graph):
+        machine.output.note(f"left out {counted(isolated, 'node')} with no edges")
+
+
+def _edges(graph: Any, op: str | None, weight: str | None) -> Iterator[Fact]:
     labels = dict(zip(graph, labels_of(graph, "node"), strict=True))
-    facts, is_multigraph = Facts(), graph.is_multigraph()
+    is_multigraph = graph.is_multigraph()
     # An undirected graph lists an edge under both of its ends.
     for source, neighbours in graph.adjacency():
         for target, edges in neighbours.items():
             for key, attributes in edges.items() if is_multigraph else [(None, edges)]:
-                name = op or label_of(
-                    attributes.get("operator", key if isinstance(key, str) else "")
-                )
+                default = key if isinstance(key, str) else ""
+                name = op or label_of(attributes.get("operator", default))
                 coefficient = coefficient_of(attributes.get(weight, 1))
                 if not name or coefficient is None:
                     cause = f"the unusable weight {attributes[weight]!r}" if name else _NO_OPERATOR
                     raise EvaluationError(f"the edge from {source!r} to {target!r} has {cause}")
-                facts.add(labels[source], name, labels[target], coefficient)
-    facts.learn(machine)
-    if isolated := networkx.number_of_isolates(graph):
-        machine.output.note(f"left out {counted(isolated, 'node')} with no edges")
+                yield labels[source], name, labels[target], coefficient
 
 
 def to_networkx(machine: Machine, ops: Operators, directed: bool) -> Any:

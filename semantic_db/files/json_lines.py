@@ -2,15 +2,13 @@
 
 import io
 import json
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
 from typing import Any
 
 from semantic_db.files.cells import Record, flattened
 from semantic_db.files.formats import Reading
 from semantic_db.files.streams import decode
-from semantic_db.files.tables import NO_FACTS, Source, learn_records
+from semantic_db.files.tables import Source, learn_records
 
 _EDGE_KEYS = ("source", "target", "weight")
 # Numbers stay as they were typed. NaN is how Python programs write a missing value.
@@ -22,17 +20,7 @@ _DECODER = json.JSONDecoder(
 def read(reading: Reading) -> None:
     text = decode(reading.name, reading.file.read(), reading.options.encoding)
     source = Source.of(reading)
-    # Any line may bring a new key. Reading twice takes far less memory than keeping the records.
-    keys: dict[str, None] = {}
-    first_keys: Counter[str] = Counter()
-    for _, record in _records(source, text):
-        keys.update(dict.fromkeys(record))
-        first_keys.update(islice(record, 1))
-    if keys:
-        subject = first_keys.most_common(1)[0][0]
-        learn_records(source, list({subject: None} | keys), _records(source, text))
-    else:
-        source.note(NO_FACTS)
+    learn_records(source, lambda: _records(source, text))
 
 
 def _records(source: Source, text: str) -> Iterator[tuple[int, Record]]:

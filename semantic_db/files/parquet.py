@@ -12,8 +12,8 @@ from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.files.cells import Record, flattened, text_of
 from semantic_db.files.formats import Reading, require
-from semantic_db.files.table_layout import SAMPLE, header_layout
-from semantic_db.files.tables import TOO_NARROW, Source, TableImport, learn_records
+from semantic_db.files.table_layout import SAMPLE
+from semantic_db.files.tables import Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, Ints
 from semantic_db.kernels.labels import SLACK, Spans
 
@@ -33,36 +33,26 @@ def read(reading: Reading) -> None:
 
 
 def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
-    file = parquet.ParquetFile(reading.file)
+    source, file = Source.of(reading), parquet.ParquetFile(reading.file)
     names = _column_names(file.schema_arrow)
     if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
-        keys = {key: None for _, record in _records(file, names) for key in record}
-        learn_records(Source.of(reading), list(keys) or names, _records(file, names))
+        learn_records(source, lambda: _records(file, names))
         return
     if len(set(names)) < len(names):
         raise FileError(f"{reading.name}: two columns have the same name")
-    if len(names) < 2:
-        raise FileError(f"{reading.name}: {TOO_NARROW}")
     sample = [
         row
         for batch in islice(file.iter_batches(SAMPLE, columns=names), 1)
         for row in zip(*(map(text_of, each.to_pylist()) for each in batch.columns), strict=True)
     ]
-    layout = header_layout(names, sample, reading.options.edges)
-    if layout.width > len(names):
-        raise FileError(f"{reading.name} has no column of targets")
+    layout = source.layout(names, sample)
     # These columns repeat themselves, so each distinct text is read once.
-    repeating = [
-        names[position] for position in (layout.subject, layout.operator) if position is not None
-    ]
+    repeating = [names[p] for p in (layout.subject, layout.operator) if p is not None]
     file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
-    table, done = TableImport(Source.of(reading), layout), 0
+    table, done = TableImport(source, layout), 0
     with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
         for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
-            weights = None if layout.weight is None else _numbers(batch.column(layout.weight))
-            texts = [p for p in layout.columns if weights is None or p != layout.weight]
-            columns = {position: _spans(batch.column(position)) for position in texts}
-            table.add(columns, np.arange(len(batch)) + done + 1, weights)
+            table.add_typed(batch.columns, _spans, _numbers, np.arange(len(batch)) + done + 1)
             done += len(batch)
             task.advance(len(batch))
     table.learn()

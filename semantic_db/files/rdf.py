@@ -62,10 +62,8 @@ def read(reading: Reading) -> None:
 
     names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
     facts = Facts()
-    for subject, iri, target in triples:
-        facts.add(subject, names[iri], target)
-    for op, iri in made_up.items():
-        facts.add(CATEGORY + op, IRI_OPERATOR, iri)
+    facts.add((subject, names[iri], target, 1.0) for subject, iri, target in triples)
+    facts.add((CATEGORY + op, IRI_OPERATOR, iri, 1.0) for op, iri in made_up.items())
     facts.learn(reading.machine)
 
     output = reading.machine.output

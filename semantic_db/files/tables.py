@@ -1,9 +1,10 @@
 """Tables of any format as facts, a block of rows at a time, and facts as a table."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,6 +54,15 @@ class Source(NamedTuple):
         where = f":{line}" if self.has_lines else f": row {line}"
         return FileError(f"{self.name}{where}: {cause}")
 
+    def layout(self, header: Row, sample: Sequence[Row], line: int = 1) -> Layout:
+        """For a table that is sure to have a header."""
+        if len(header) < 2:
+            raise self.fault(line, TOO_NARROW)
+        layout = header_layout(header, sample, self.options.edges, self.edges_option)
+        if layout.width > len(header):
+            raise self.fault(line, "there is no column of targets")
+        return layout
+
     def note(self, text: str) -> None:
         self.machine.output.note(f"{self.name}: {text}")
 
@@ -76,11 +86,18 @@ class TableImport:
         # The line of an edge list's first row, if that was not taken as a header.
         self._first_line = first_line
 
-    def add_rows(self, rows: Sequence[Row], lines: Sequence[int]) -> None:
-        """Each row must have the layout's width."""
-        if rows:
-            cells = list(zip(*rows, strict=True))
-            self.add({p: Spans.of(cells[p]) for p in self._layout.columns}, np.array(lines))
+    def add_typed(
+        self,
+        columns: Sequence[Any],
+        labels: Callable[[Any], Spans],
+        numbers: Callable[[Any], Floats | None],
+        rows: Ints,
+    ) -> None:
+        """Add another library's columns. `numbers` gives None for one that is not stored so."""
+        weight = self._layout.weight
+        weights = None if weight is None else numbers(columns[weight])
+        texts = [p for p in self._layout.columns if weights is None or p != weight]
+        self.add({p: labels(columns[p]) for p in texts}, rows, weights)
 
     def add(self, columns: Mapping[int, Spans], lines: Ints, weights: Floats | None = None) -> None:
         """The column of weights may be missing, or come as numbers."""
@@ -158,18 +175,21 @@ class TableImport:
         raise self._source.fault(line, f"the coefficient {quoted(cell)} {cause}")
 
 
-def learn_records(
-    source: Source, keys: Sequence[str], records: Iterable[tuple[int, Record]]
-) -> None:
-    """Learn records, each with its line. `keys` are all that they have, in order."""
-    remaining = iter(records)
+def learn_records(source: Source, records: Callable[[], Iterator[tuple[int, Record]]]) -> None:
+    """Learn records, each with its line. The key that most often comes first is the subject."""
+    # Any record may bring a new key. Reading twice takes far less memory than keeping them.
+    found: dict[str, None] = {}
+    first_keys: Counter[str] = Counter()
+    for _, record in records():
+        found.update(dict.fromkeys(record))
+        first_keys.update(islice(record, 1))
+    if not found:
+        source.note(NO_FACTS)
+        return
+    keys, remaining = list({first_keys.most_common(1)[0][0]: None} | found), records()
     block = list(islice(remaining, SAMPLE))
     sample = [["".join(record.get(key, [])[:1]) for key in keys] for _, record in block]
-    if len(keys) < 2:
-        raise source.fault(block[0][0] if block else 1, TOO_NARROW)
-    layout = header_layout(keys, sample, source.options.edges, source.edges_option)
-    if layout.width > len(keys):
-        raise source.fault(block[0][0] if block else 1, "this row has no target")
+    layout = source.layout(keys, sample, block[0][0])
     if layout.is_wide and not is_heading(subject := keys[layout.subject]):
         layout.notes.append(f"the subjects are the values of the first key, '{subject}'")
     table = TableImport(source, layout)
@@ -182,7 +202,8 @@ def learn_records(
             for row in _rows(cells, layout):
                 lines.append(line)
                 rows.append(row)
-        table.add_rows(rows, lines)
+        if columns := list(zip(*rows, strict=True)):
+            table.add({p: Spans.of(columns[p]) for p in layout.columns}, np.array(lines))
         block = list(islice(remaining, BLOCK))
     table.learn()
 

@@ -47,8 +47,7 @@ def test_facts_add_up_as_adding_rules_do():
             if random.random() < 0.5:
                 facts.add_columns(*zip(*rows, strict=True))
             else:
-                for row in rows:
-                    facts.add(*row)
+                facts.add(rows)
             for subject, op, target, number in rows:
                 plain.run(f"{op} |{subject}> +=> {number}|{target}>")
         with ours.session.machine.knowledge.transaction():

@@ -187,3 +187,8 @@ def test_a_missing_library_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "polars", None)
     with pytest.raises(SemanticDBError, match="pip install polars"):
         SemanticDB().to_polars()
+
+
+def test_a_frame_of_edges_needs_targets():
+    with pytest.raises(SemanticDBError, match="no column of targets"):
+        SemanticDB().learn_frame(pl.DataFrame({"a": ["x"], "weight": [1]}), edges="f")

@@ -5,15 +5,7 @@ import pytest
 
 from semantic_db import SemanticDB, SemanticDBError
 
-PETS = "The cat drinks milk.\nThe dog drinks water.\nA cat chases the dog.\n"
-
-
-@pytest.fixture
-def db(folder):
-    (folder / "pets.txt").write_text(PETS)
-    db = SemanticDB()
-    db.run("load-text pets.txt")
-    return db
+from .test_texts import PETS
 
 
 def query(path, sql):
@@ -29,7 +21,10 @@ def make_table(path, rows, table="wordrelation(word text, right text, occurences
             database.execute("INSERT INTO wordrelation VALUES (?, ?, ?)", row)
 
 
-def test_the_table_is_written_and_says_what_it_lacks(db, capsys):
+def test_the_table_is_written_and_says_what_it_lacks(folder, capsys):
+    (folder / "pets.txt").write_text(PETS)
+    db = SemanticDB()
+    db.load_text("pets.txt")
     db.save("pets.db")
     assert query("pets.db", "SELECT count(*), sum(occurences) FROM wordrelation") == [(20, 22)]
     assert capsys.readouterr().err == ""
