@@ -10,8 +10,8 @@ from semantic_db.errors import (
     SemanticDBWarning,
 )
 from semantic_db.extending import function, operator
+from semantic_db.results.public import KetSequence, Superposition, TableResult, simm
 from semantic_db.search import Match
-from semantic_db.values.public import KetSequence, Superposition, simm
 from semantic_db.version import __version__
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "SemanticDBError",
     "SemanticDBWarning",
     "Superposition",
+    "TableResult",
     "__version__",
     "function",
     "operator",

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import wraps
 from numbers import Integral
 from threading import RLock
-from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import semantic_db.commands  # noqa: F401  (registers the commands)
 from semantic_db.commands.session import Quit, Session
@@ -15,24 +15,24 @@ from semantic_db.errors import EvaluationError, FaultyFileError
 from semantic_db.evaluator.registry import Scope, Work
 from semantic_db.extending import declare_function, declare_operator
 from semantic_db.files.formats import ReadOptions
-from semantic_db.files.results import result_from_python, write_result
+from semantic_db.files.results import write_result
 from semantic_db.output import LibraryOutput, Output
-from semantic_db.search import Finder, Match, Matches
-from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
-from semantic_db.syntax.lines import file_entries, numbered
-from semantic_db.values.kets import EMPTY, Value
-from semantic_db.values.public import (
+from semantic_db.results.public import (
+    Drawing,
     KetSequence,
     KetsLike,
+    Matches,
     Superposition,
     checked_label,
     from_value,
+    records_of,
     to_value,
 )
+from semantic_db.search import Finder, Match
+from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
+from semantic_db.syntax.lines import file_entries, numbered
+from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.words import WINDOW
-
-if TYPE_CHECKING:
-    from semantic_db.pictures import Graph
 
 FileName = str | os.PathLike[str]
 Result = TypeVar("Result")
@@ -132,12 +132,12 @@ class SemanticDB:
         """
         if "\n" in checked_label(text):
             text = textwrap.dedent(text)
-        last = EMPTY
+        last, table = EMPTY, None
         with suppress(Quit):
             for instruction in self.session.read_all(file_entries(numbered("<text>", text))):
                 if (value := self.session.execute(instruction)) is not None:
-                    last = value
-        return from_value(last)
+                    last, table = value, self.session.last_table
+        return from_value(last, table)
 
     @_locked
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
@@ -152,9 +152,11 @@ class SemanticDB:
 
         def apply() -> Value:
             machine.warnings.note_use(name)
+            machine.last_table = None
             return machine.apply(name, value)
 
-        return from_value(self.session.change(f"{op} ...", apply))
+        answer = self.session.change(f"{op} ...", apply)
+        return from_value(answer, machine.table_behind(answer))
 
     @_locked
     def similar(
@@ -185,7 +187,7 @@ class SemanticDB:
     @_locked
     def export(self, result: KetsLike | KetSequence | list[Match], file: FileName) -> None:
         """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
-        files, rows = self.session.files, result_from_python(result)
+        files, rows = self.session.files, records_of(result)
         self.session.machine.guarded(lambda: write_result(files, os.fspath(file), rows))
 
     @_locked
@@ -225,16 +227,16 @@ class SemanticDB:
         ops: Iterable[str] | None = None,
         around: str | None = None,
         depth: int = 1,
-    ) -> "Graph":
+    ) -> Drawing:
         """The graph, which a notebook shows. With `file`, it is also written as SVG, PNG or DOT."""
         from semantic_db.files.picture import save_picture
-        from semantic_db.pictures import graph_of
+        from semantic_db.results.subgraph import graph_of
 
         machine, chosen = self.session.machine, _operator_list(ops)
         graph = machine.guarded(lambda: graph_of(machine.context, chosen, around, depth))
         if file is not None:
             machine.guarded(lambda: save_picture(self.session.files, os.fspath(file), graph))
-        return graph
+        return Drawing(*graph)
 
     @_locked
     def save(

@@ -11,15 +11,15 @@ from typing import Any, Union, get_args, get_origin
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Registry, Scope, Work
-from semantic_db.syntax.parser import is_operator_name
-from semantic_db.values.kets import Value, flatten
-from semantic_db.values.public import (
+from semantic_db.results.public import (
     KetSequence,
     Superposition,
     checked_label,
     from_value,
     to_value,
 )
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.values.kets import Value, flatten
 
 Slot = inspect.Parameter
 

@@ -3,21 +3,15 @@
 import sys
 import warnings
 from collections.abc import Iterable
-from typing import Protocol, TextIO
+from typing import TextIO
 
 from semantic_db import progress
 from semantic_db.errors import SemanticDBWarning
-from semantic_db.text.columns import columns_of
-from semantic_db.text.escapes import harmless, on_one_line
+from semantic_db.results import Result
+from semantic_db.results.text import PIPE, TERMINAL, Ruler, text_lines
+from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show
-
-
-class Displayable(Protocol):
-    """A table or a picture. It may also have `_repr_html_` or `_repr_svg_`, for a notebook."""
-
-    def lines(self, output: "Output") -> Iterable[str]:
-        """The text form, laid out for this output."""
 
 
 class Output:
@@ -39,19 +33,18 @@ class Output:
         """Print as a query does. The terminal cuts a long value short, unless it must be whole."""
         self.print(self.cell(show(value)))
 
-    def show(self, displayable: Displayable) -> None:
-        """Print the text form. A notebook displays the rich one."""
-        self.print_lines(displayable.lines(self))
+    def show(self, result: Result) -> None:
+        """Print the text form. A notebook displays a rich one."""
+        self.print_lines(text_lines(result, self.ruler))
+
+    @property
+    def ruler(self) -> Ruler:
+        """Text is measured in code points, or at a terminal in columns."""
+        return TERMINAL if sys.stdout.isatty() else PIPE
 
     def cell(self, text: str) -> str:
         """The text as it can stand in one row: at a terminal, line breaks are spelled out."""
-        return text if text.isprintable() or not sys.stdout.isatty() else on_one_line(text)
-
-    def width(self, text: str) -> int:
-        """The room that text takes in a table: its code points, or at a terminal its columns."""
-        if (text.isascii() and text.isprintable()) or not sys.stdout.isatty():
-            return len(text)
-        return columns_of(on_one_line(text))
+        return text if text.isprintable() else self.ruler.spell(text)
 
     def note(self, text: str) -> None:
         self.message(f"note: {text}")

@@ -17,17 +17,7 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 # Lowest first. Each may import only those before it.
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
-    *(
-        "values",
-        "output",
-        "layout",
-        "syntax",
-        "kernels",
-        "store",
-        "search",
-        "evaluator",
-        "pictures",
-    ),
+    *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
     *("operators", "files", "commands", "extending", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]

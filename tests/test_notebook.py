@@ -16,8 +16,8 @@ from traitlets.config import Config
 
 from processes import sdb
 from semantic_db import KetSequence, SemanticDB, Superposition
+from semantic_db.results.public import from_value
 from semantic_db.values.kets import LazyKets
-from semantic_db.values.public import from_value
 
 TOUR = Path(__file__).parent.parent / "docs" / "tour.ipynb"
 AWKWARD = ["a > b", "a|b", "two\nlines", "x> + |y", "_self", "<0A;", "<script>&amp;</script>"]

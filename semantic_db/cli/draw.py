@@ -8,8 +8,9 @@ from semantic_db.cli.arguments import Parser, add_reading_options, reading_optio
 from semantic_db.database import SemanticDB
 from semantic_db.files.picture import check_name, save_picture
 from semantic_db.output import Output
-from semantic_db.pictures import Graph, graph_of
-from semantic_db.values.public import checked_label
+from semantic_db.results.pictures import Graph
+from semantic_db.results.public import checked_label
+from semantic_db.results.subgraph import graph_of
 
 
 def main(arguments: list[str]) -> int:

@@ -1,24 +1,19 @@
-"""Showing what is like a name: the ranked table, JSON, and the prompt that goes on from there."""
+"""Showing what is like a name: the ranking, and the prompt that goes on from there."""
 
-import json
 import sys
 from argparse import ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 
 from semantic_db.cli.arguments import Parser
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.output import Output
-from semantic_db.search import Finder, Match
-from semantic_db.text.columns import columns_of
-from semantic_db.text.escapes import harmless, without_breaks
-from semantic_db.values.kets import Kets, slice_kets
-from semantic_db.values.numbers import fixed_form
-from semantic_db.values.printing import show
+from semantic_db.results import Answer
+from semantic_db.results.rankings import Ranking
+from semantic_db.results.records import json_lines
+from semantic_db.search import Finder
 
 # Gives the name that was meant by some typed text, or raises a SemanticDBError.
 Resolve = Callable[[str], str]
-
-_PATTERN_KETS = 8
 
 
 def add_options(parser: Parser) -> None:
@@ -31,6 +26,13 @@ def add_options(parser: Parser) -> None:
 
 def is_interactive(options: Namespace) -> bool:
     return not options.json and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def show_answer(answer: Answer, options: Namespace, output: Output) -> None:
+    if not options.json:
+        output.show(answer)
+    elif text := "\n".join(json_lines(answer)):
+        output.print(text)
 
 
 def explore(
@@ -81,20 +83,11 @@ class _Explorer:
         taken = finder.machine.guarded(lambda: name or self._resolve(typed))
         matches = finder.machine.guarded(lambda: finder.matches(taken, options.top, options.why))
         self._rows = {str(rank): match.name for rank, match in enumerate(matches, 1)}
-        if options.json:
-            self._output.print(json_line(typed, taken, matches, options.why))
-            return
-        guessed = "" if typed == taken else f" (nearest to {typed!r})"
-        pattern = finder.pattern(taken)
-        lines = [
-            f"name:     {taken}{guessed}",
-            *method_lines(finder),
-            f"pattern:  {_shortened(pattern)}",
-            f"length:   {len(pattern):,}",
-            "",
-            *table(matches, options.why),
-        ]
-        self._output.print("\n".join(lines))
+        method, pattern = finder.method, None if options.json else finder.pattern(taken)
+        ranking = Ranking(
+            typed, taken, tuple(matches), options.why, method.source, method.scoring, pattern
+        )
+        show_answer(ranking, options, self._output)
 
     def _name_with_number(self, number: str) -> str:
         """A number that is no row may be a name, such as a year, but is never a misspelt one."""
@@ -104,38 +97,6 @@ class _Explorer:
         except SemanticDBError:
             pass
         raise EvaluationError(f"there is no row {number}, and no name with that number")
-
-
-def method_lines(finder: Finder) -> list[str]:
-    return [f"operator: {finder.method.source}", f"measure:  {finder.method.scoring}"]
-
-
-def table(matches: Sequence[Match], why: bool) -> Iterator[str]:
-    if not matches:
-        yield "no matches: no ket of this pattern has a weight above 0"
-        return
-    names = [without_breaks(match.name) for match in matches]
-    width = max(len("name"), *map(_width, names))
-    yield f"rank  {'name':<{width}}   score{'  why' * why}"
-    for rank, (name, match) in enumerate(zip(names, matches, strict=True), 1):
-        reasons = f"  {without_breaks(', '.join(match.why))}" if match.why else ""
-        score = fixed_form(100 * match.score, 2)
-        yield f"{rank:>4}  {name}{' ' * (width - _width(name))}  {score:>6}{reasons}"
-
-
-def json_line(query: str, name: str, matches: Sequence[Match], why: bool) -> str:
-    fields = Match._fields if why else Match._fields[:2]
-    listed = [dict(zip(fields, match, strict=False)) for match in matches]
-    return json.dumps({"query": query, "name": name, "matches": listed})
-
-
-def _shortened(pattern: Kets) -> str:
-    more = " + ..." if len(pattern) > _PATTERN_KETS else ""
-    return without_breaks(show((slice_kets(pattern, 0, _PATTERN_KETS),))) + more
-
-
-def _width(name: str) -> int:
-    return columns_of(harmless(name))
 
 
 def _count(text: str) -> int:

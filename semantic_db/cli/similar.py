@@ -5,23 +5,23 @@ both directions, and compared by cosine with IDF weights.
 """
 
 from argparse import Namespace
+from collections.abc import Generator
+from contextlib import closing
 
+from semantic_db import progress
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
-from semantic_db.cli.explorer import add_options, explore, is_interactive
+from semantic_db.cli.explorer import add_options, explore, is_interactive, show_answer
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError
-from semantic_db.files.results import (
-    Result,
-    check_result_name,
-    match_header,
-    result_of_matches,
-    write_result,
-)
+from semantic_db.files.results import check_result_name, write_result
 from semantic_db.files.workspace import FileManager
 from semantic_db.output import Output
+from semantic_db.results.public import checked_label
+from semantic_db.results.rankings import Rankings
+from semantic_db.results.records import match_records, ranking_records
+from semantic_db.results.text import rankings_heading
 from semantic_db.search import Finder
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
-from semantic_db.values.public import checked_label
 
 
 def main(arguments: list[str]) -> int:
@@ -51,23 +51,44 @@ def main(arguments: list[str]) -> int:
         if is_written:
             machine.guarded(lambda: _write(session.files, finder, name, options))
         elif options.all:
-            from semantic_db.cli.all_answers import print_all
-
-            machine.guarded(lambda: print_all(finder, options, output))
+            machine.guarded(lambda: _print_all(finder, options, output))
         else:
             explore(finder, name, options, output)
     return 0
 
 
+def _blocks(finder: Finder, options: Namespace) -> Generator[Rankings, None, None]:
+    """Every name's ranking, worked out a block at a time."""
+    import numpy as np
+
+    with progress.task("comparing every name") as task:
+        labels, answers = finder.all_rankings(options.top)
+        task.total, texts = len(labels), np.array(labels, object)
+        for queries, rows in answers:
+            matches, reasons = texts[rows.ids].tolist(), None
+            if options.why:
+                reasons = list(map(finder.why, texts[queries.repeat(rows.lengths())], matches))
+            names, scores = texts[queries].tolist(), rows.weights().tolist()
+            yield Rankings(names, rows.offsets.tolist(), matches, scores, reasons)
+            task.advance(len(queries))
+
+
+def _print_all(finder: Finder, options: Namespace, output: Output) -> None:
+    if not options.json:
+        output.note(f"comparing {finder.method.source}, by {finder.method.scoring}")
+        output.print(rankings_heading(options.why))
+    with closing(_blocks(finder, options)) as blocks:
+        for block in blocks:
+            show_answer(block, options, output)
+
+
 def _write(files: FileManager, finder: Finder, name: str | None, options: Namespace) -> None:
     if name is None:
-        from semantic_db.cli.all_answers import all_rows
-
-        subject, result = "every name", Result(match_header(options.why), all_rows(finder, options))
+        subject, records = "every name", ranking_records(_blocks(finder, options), options.why)
     else:
         subject = finder.resolve(name)
-        result = result_of_matches(finder.matches(subject, options.top, options.why), options.why)
-    write_result(files, options.output, result)
+        records = match_records(finder.matches(subject, options.top, options.why), options.why)
+    write_result(files, options.output, records)
     method = f"{finder.method.source}, by {finder.method.scoring}"
     files.machine.output.note(f"wrote the matches of {subject} to {options.output}: {method}")
 

@@ -4,13 +4,11 @@ A word's pattern is its left and right neighbours together, and patterns are com
 with PPMI weights. Unless the text is tiny, lists offer only words that occur 5 times or more.
 """
 
-import json
 from argparse import Namespace
-from math import isfinite
 from pathlib import Path
 
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
-from semantic_db.cli.explorer import add_options, explore, is_interactive
+from semantic_db.cli.explorer import add_options, explore, is_interactive, show_answer
 from semantic_db.commands.session import Session
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError, FileError
@@ -20,9 +18,9 @@ from semantic_db.files.streams import expanded, explained
 from semantic_db.files.texts import holds_counts, load_text, read_window
 from semantic_db.kernels.measures import spearman
 from semantic_db.output import Output
+from semantic_db.results.public import checked_label
+from semantic_db.results.rankings import Comparison, Correlation, WordPair, WordPairs
 from semantic_db.search import WordFinder
-from semantic_db.values.numbers import fixed_form
-from semantic_db.values.public import checked_label
 from semantic_db.values.similarity import distance
 from semantic_db.values.words import WINDOW
 
@@ -100,23 +98,9 @@ def _compare(finder: WordFinder, options: Namespace, output: Output) -> None:
     word, other = finder.resolve(options.word), finder.resolve(options.other)
     score = finder.score(word, other)
     left, right = finder.sides(word, other)
-    length = distance(left, right)
-    why = {"why": finder.why(word, other)} if options.why else {}
-    if options.json:
-        shown = length if isfinite(length) else None
-        sides = {"left": left, "right": right}
-        output.print(json.dumps({"score": score, "distance": shown, **sides, **why}))
-        return
-    apart = f"{length:.6f}" if isfinite(length) else "infinite"
-    output.print(
-        f"words:    {word}, {other}\n"
-        f"score:    {fixed_form(100 * score, 2)} ({finder.method.scoring})\n"
-        f"distance: {apart} (Bhattacharyya, both sides)\n"
-        f"left:     {fixed_form(left, 6)}\n"
-        f"right:    {fixed_form(right, 6)}"
-    )
-    if why:
-        output.print(f"why:      {', '.join(why['why']) or 'nothing in common'}")
+    why = finder.why(word, other) if options.why else None
+    scoring, apart = finder.method.scoring, distance(left, right)
+    show_answer(Comparison(word, other, score, scoring, apart, left, right, why), options, output)
 
 
 def _score_pairs(
@@ -127,29 +111,17 @@ def _score_pairs(
         for pair in pairs
         if (word := finder.known(pair.word)) and (other := finder.known(pair.other))
     ]
-    width = max((len(word) for pair in known for word in pair[:2]), default=0)
-    scores, ratings = [], []
-    for word, other, rating in known:
-        score = finder.score(word, other)
-        why = finder.why(word, other) if options.why else ()
-        if rating is not None:
-            scores.append(score)
-            ratings.append(rating)
-        if options.json:
-            row = {"word": word, "other": other, "score": score}
-            output.print(json.dumps({**row, "why": why} if options.why else row))
-        else:
-            line = f"{word:<{width}}  {other:<{width}}  {100 * score:6.2f}  {', '.join(why)}"
-            output.print(line.rstrip())
+    scored = tuple(
+        WordPair(a, b, finder.score(a, b), finder.why(a, b) if options.why else None)
+        for a, b, _ in known
+    )
+    show_answer(WordPairs(scored), options, output)
+    scores = [a.score for a, b in zip(scored, known, strict=True) if b.rating is not None]
+    ratings = [pair.rating for pair in known if pair.rating is not None]
     if skipped := len(pairs) - len(known):
         output.note(f"skipped {skipped:,} of {len(pairs):,} pairs, for an unknown word")
     if all(pair.rating is None for pair in pairs):
         return
     if unrated := len(known) - len(ratings):
         output.note(f"the correlation leaves out the pairs with no rating: {unrated:,}")
-    correlation = spearman(scores, ratings)
-    if options.json:
-        output.print(json.dumps({"spearman": correlation, "pairs": len(ratings)}))
-    else:
-        shown = "undefined" if correlation is None else f"{correlation:.3f}"
-        output.print(f"Spearman correlation: {shown}; known pairs: {len(ratings):,}")
+    show_answer(Correlation(spearman(scores, ratings), len(ratings)), options, output)

@@ -6,6 +6,7 @@ from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import tallying_save
 from semantic_db.errors import EvaluationError
+from semantic_db.results.pictures import chart_of
 from semantic_db.values.kets import Kets, flatten
 
 # An expression with anything to draw ends in a ket or a bracket, and a file name never does.
@@ -35,7 +36,7 @@ def draw(session: Session, argument: Argument | None = None) -> None:
     Nell --mother--> Iris
     """
     from semantic_db.files.picture import save_picture
-    from semantic_db.pictures import graph_of
+    from semantic_db.results.subgraph import graph_of
 
     kets, name = _kets_and_file(session, argument) if argument else (None, None)
     inside = argument.ops if argument else None
@@ -64,13 +65,12 @@ def save_plot(session: Session, argument: Argument) -> None:
     sa: save-plot 3|tea> + 5|coffee> to drinks.svg
     """
     from semantic_db.files.picture import save_picture
-    from semantic_db.pictures import BarChart
 
     kets, name = _kets_and_file(session, argument)
     if kets is None or name is None:
         raise EvaluationError("give kets and a file, as in: save-plot 3|a> + |b> to chart.svg")
     with tallying_save(session, name, "the chart"):
-        save_picture(session.files, name, BarChart(kets))
+        save_picture(session.files, name, chart_of(kets))
 
 
 @command("draw[OP, ...]", "save-plot")

@@ -3,7 +3,9 @@
 from semantic_db.commands.registry import Argument, command, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
+from semantic_db.files.results import write_result
 from semantic_db.files.table_writers import EXTENSIONS
+from semantic_db.results.records import table_records, value_records
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 
@@ -16,14 +18,11 @@ def export(session: Session, file: Argument) -> None:
     sa: table[name, age] |Ada>
     sa: export ages.csv
     """
-    from semantic_db.files.results import result_of, write_result
-    from semantic_db.operators.tables import table_behind
-
-    value = session.last_value
+    value, table = session.last_value, session.last_table
     if not any(value):
         raise EvaluationError("there is nothing to export: the last query, if any, gave |>")
-    if write_result(session.files, file.text, result_of(value)) and session.output.interactive:
-        table = table_behind(value)
+    records = table_records(table) if table else value_records(value)
+    if write_result(session.files, file.text, records) and session.output.interactive:
         rows = len(table.rows) if table else sum(map(len, value))
         session.output.note(on_one_line(f"wrote {counted(rows, 'row')} to {file.text}"))
 

@@ -9,7 +9,7 @@ from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.files.formats import Format, is_knowledge_file
 from semantic_db.files.streams import expanded, explained
-from semantic_db.layout import padded
+from semantic_db.results.text import aligned
 from semantic_db.syntax.tokens import LABEL
 from semantic_db.text.plurals import counted
 from semantic_db.values.labels import unescape
@@ -40,7 +40,7 @@ def list_files(session: Session) -> None:
     """
     with explained(f"cannot list {session.files.folder}"):
         paths = _knowledge_files(session.files.folder)
-        names, lines = padded(session.output, [path.name for path in paths]), []
+        names, lines = aligned((path.name for path in paths), session.output.ruler), []
         for path, name in zip(paths, names, strict=True):
             status = path.stat()
             date = time.strftime("%Y-%m-%d %H:%M", time.localtime(status.st_mtime))

@@ -15,6 +15,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.files.workspace import FileManager
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
+from semantic_db.results.tables import Table
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry
 from semantic_db.syntax.parser import parse_expression
@@ -41,6 +42,8 @@ class Session:
         self.shows_times = True
         self.default_ket: Value = EMPTY
         self.last_value: Value = EMPTY
+        # The table that the last value stands for, if it does.
+        self.last_table: Table | None = None
         self.last_statement: tree.Statement | None = None
         self._warnings_before = 0
 
@@ -59,11 +62,16 @@ class Session:
     def execute(self, instruction: Instruction) -> Value | None:
         """Carry out a statement or a command. Gives the value that a console would print."""
         instruction = as_meant(self.machine.context, instruction)
+        self.machine.last_table = None
         if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
-            return self._execute(instruction)
-        # What a statement's bodies had learned before an error stays.
-        description, work = instruction.line.text.strip(BLANKS), partial(self._execute, instruction)
-        return self.machine.knowledge.transact(description, work, SemanticDBError)
+            value = self._execute(instruction)
+        else:
+            # What a statement's bodies had learned before an error stays.
+            text, work = instruction.line.text.strip(BLANKS), partial(self._execute, instruction)
+            value = self.machine.knowledge.transact(text, work, SemanticDBError)
+        if value is not None:
+            self.last_table = self.machine.table_behind(value)
+        return value
 
     def explain_empty(self, instruction: Instruction) -> None:
         """After something typed gave `|>`, name the slip that is the likely cause, if any."""

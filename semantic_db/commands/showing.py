@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Session
 from semantic_db.commands.tallies import rules_in
-from semantic_db.layout import right_aligned
 from semantic_db.output import Output
+from semantic_db.results.text import aligned
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines
 from semantic_db.store.rules import Rule, StoredRule
@@ -137,16 +137,16 @@ def _spaced(groups: Iterable[Iterable[str]]) -> Iterator[str]:
 
 
 def _displayed(output: Output, label: str, rules: list[tuple[str, Rule]]) -> Iterator[str]:
-    rows = [("supported-ops", ", ".join(f"op: {op}" for op, _ in rules))]
-    width = max(len(rows[0][0]), *(output.width(op) for op, _ in rules))
-    for op, rule in rules:
+    names = aligned(["supported-ops", *(op for op, _ in rules)], output.ruler, ">")
+    texts = [", ".join(f"op: {op}" for op, _ in rules)]
+    for _, rule in rules:
         if isinstance(rule, StoredRule):
-            body = rule.body.text.replace("\n", "\n" + " " * (width + 6))
-            rows.append((op, f"{rule.arrow[0]} {body}"))
+            body = rule.body.text.replace("\n", "\n" + " " * (len(names[0]) + 6))
+            texts.append(f"{rule.arrow[0]} {body}")
         else:
-            rows.append((op, output.cell(show_readable(rule))))
+            texts.append(output.cell(show_readable(rule)))
     yield f"  {output.cell(label)}"
-    yield from (f"  {right_aligned(output, name, width)}: {text}" for name, text in rows)
+    yield from (f"  {name}: {text}" for name, text in zip(names, texts, strict=True))
 
 
 def _mentions(context: Context) -> list[tuple[str, float]]:

@@ -12,6 +12,7 @@ from semantic_db.evaluator.warnings import Running
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.output import Output
 from semantic_db.recursion import is_stack_deep
+from semantic_db.results.tables import Table
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.tree import Statement
 from semantic_db.values.kets import Kets, Value
@@ -28,6 +29,8 @@ class Machine(Runtime):
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         super().__init__(output, strict)
         self.load_file: Callable[[str], None]  # Set by the session, which has the files.
+        # The last table that was shown, and the label of the ket that its operator gave.
+        self.last_table: tuple[str, Table] | None = None
         self._seed = seed
         self._forget_compiled_code()
 
@@ -49,6 +52,11 @@ class Machine(Runtime):
             return run_top_level(self, statement)
 
         return self.guarded(work, statement.line)
+
+    def table_behind(self, value: Value) -> Table | None:
+        """The last table, if this value is the ket that its operator gave."""
+        label, table = self.last_table or ("", None)
+        return table if len(value) == 1 and len(value[0]) == 1 and label in value[0] else None
 
     def guarded(self, work: Callable[[], Result], line: Line | None = None) -> Result:
         """Do some work, with every way it can fail turned into an error that has a place.

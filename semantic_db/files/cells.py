@@ -13,8 +13,8 @@ import numpy as np
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.table_writers import plain_number
+from semantic_db.results.public import checked_label
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.values.public import checked_label
 
 # The texts of each key.
 Record = Mapping[str, list[str]]

@@ -25,13 +25,13 @@ from semantic_db.kernels.columns import changes, joined
 from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.output import Output
+from semantic_db.results.public import checked_label
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context, is_bookkeeping
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.text.plurals import counted
 from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.kets import first_label
 from semantic_db.values.labels import escape
-from semantic_db.values.public import checked_label
 
 Fact = tuple[str, str, str, float]
 Operators = str | Iterable[str] | None

@@ -123,7 +123,7 @@ FORMATS = {
         Format(".parquet", "facts", "parquet", "tables", is_text=False),
         Format(".nt", "facts", "rdf", "rdf"),
         Format(".ttl", "facts", "rdf", "rdf"),
-        Format(".dot", "a picture", None, "dot"),
+        Format(".dot", "a picture", None, "picture"),
         Format(".svg", "a picture", None, "picture"),
         Format(".png", "a picture", None, "picture", is_text=False),
     )

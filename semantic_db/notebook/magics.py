@@ -17,10 +17,10 @@ from semantic_db.errors import EvaluationError, ParseError, SemanticDBError
 from semantic_db.extending import operator
 from semantic_db.notebook.output import NotebookOutput
 from semantic_db.notebook.variables import Variables
+from semantic_db.results.public import KetSequence, Superposition, checked_label, from_value
 from semantic_db.syntax.lines import file_entries, numbered, outline
 from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import EMPTY, Value
-from semantic_db.values.public import KetSequence, Superposition, checked_label, from_value
 
 _OUT_OPTION = re.compile(r"-o\s+(\S+)")
 _DOLLAR_NAME = re.compile(r"\$(\w+)")
@@ -60,9 +60,10 @@ class Magics:
                 value = self._run(line if cell is None else cell, is_kept=name is not None)
         finally:
             self._variables.namespace = self._shell.user_ns
+        table = self._db.session.last_table
         if name is None:
-            return None if value is None else from_value(value)
-        self._shell.user_ns[name] = from_value(value or EMPTY)
+            return None if value is None else from_value(value, table)
+        self._shell.user_ns[name] = from_value(value or EMPTY, table if value else None)
         return None
 
     @no_var_expand  # type: ignore[untyped-decorator]

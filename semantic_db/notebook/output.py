@@ -5,13 +5,18 @@ from itertools import islice
 
 from IPython.display import display
 
-from semantic_db.output import Displayable, Output
+from semantic_db.output import Output
+from semantic_db.results import Result
+from semantic_db.results.html import table_html
+from semantic_db.results.images import svg
+from semantic_db.results.pictures import BarChart, Graph
+from semantic_db.results.public import from_value
+from semantic_db.results.tables import Table
+from semantic_db.results.text import text_lines
 from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import Value
-from semantic_db.values.public import from_value
 
 _LINES_SHOWN = 2000
-_RICH_FORMS = {"text/html": "_repr_html_", "image/svg+xml": "_repr_svg_"}
 
 
 class NotebookOutput(Output):
@@ -35,11 +40,15 @@ class NotebookOutput(Output):
         else:
             display(from_value(value))
 
-    def show(self, displayable: Displayable) -> None:
-        forms = {"text/plain": harmless("\n".join(_first_lines(displayable.lines(self))))}
-        for kind, method in _RICH_FORMS.items():
-            if hasattr(displayable, method) and (form := getattr(displayable, method)()):
-                forms[kind] = form
+    def show(self, result: Result) -> None:
+        if isinstance(result, Table):
+            forms = {"text/html": table_html(result)}
+        elif isinstance(result, Graph | BarChart):
+            forms = {"image/svg+xml": svg(result)}
+        else:
+            super().show(result)
+            return
+        forms["text/plain"] = harmless("\n".join(_first_lines(text_lines(result, self.ruler))))
         display(forms, raw=True)
         self.displays += 1
 

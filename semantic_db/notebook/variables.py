@@ -6,9 +6,9 @@ from numbers import Integral, Real
 from typing import Any
 
 from semantic_db.errors import EvaluationError
+from semantic_db.results.public import KetSequence, Superposition
 from semantic_db.search import Match
 from semantic_db.values.numbers import full_form
-from semantic_db.values.public import KetSequence, Superposition
 
 _MENTION = re.compile(r'\bpy\[[ \t]*"?(\w+)')
 

@@ -19,8 +19,7 @@ from semantic_db.values.kets import (
     scale,
     yes_or_no,
 )
-from semantic_db.values.markup import start_of
-from semantic_db.values.printing import saved_coefficient
+from semantic_db.values.printing import saved_coefficient, start_of
 from semantic_db.values.symbols import are_equal
 
 

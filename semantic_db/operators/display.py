@@ -1,14 +1,15 @@
 """Printing values, bar charts and chosen rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Count, Text
 from semantic_db.evaluator.registry import function, operator
-from semantic_db.layout import padded
 from semantic_db.limits import check_size
 from semantic_db.operators.control import call_chain, names_in_chain
 from semantic_db.output import Output
+from semantic_db.results.dot import plain_dot
+from semantic_db.results.pictures import Bars, chart_of, edges_of
 from semantic_db.store.rule_text import ROUNDED, label_lines, rule_line
 from semantic_db.store.rules import Rule
 from semantic_db.values.kets import (
@@ -25,7 +26,6 @@ from semantic_db.values.labels import natural_key
 from semantic_db.values.numbers import short_coefficient
 from semantic_db.values.printing import show
 
-_RULE = "-" * 10
 _INDENT = " " * 4
 
 
@@ -115,10 +115,7 @@ def bar_chart(machine: Machine, kets: Kets, width: Count) -> Kets:
     ----------
     |bar chart>
     """
-    largest = max(kets.values(), default=0.0)
-    # Rounded first, or 0.29 of 100 would fall just short of 29.
-    lengths = {x: int(round(c / largest * width, 9)) if c > 0 else 0 for x, c in kets.items()}
-    print_bars(machine.output, lengths)
+    _show_bars(machine.output, Bars(tuple(kets.items()), width))
     return {"bar chart": 1.0}
 
 
@@ -147,7 +144,7 @@ def raw_bar_chart(machine: Machine, kets: Kets) -> Kets:
     ----------
     |raw bar chart>
     """
-    print_bars(machine.output, {label: max(int(c), 0) for label, c in kets.items()})
+    _show_bars(machine.output, Bars(tuple(kets.items())))
     return {"raw bar chart": 1.0}
 
 
@@ -161,25 +158,19 @@ def plot(machine: Machine, kets: Kets) -> Kets:
     milk    -1 ██████│
     |plot>
     """
-    from semantic_db.pictures import BarChart
-
     if not kets:
         return {}
-    chart = BarChart(kets)
+    chart = chart_of(kets)
     machine.output.show(chart)
     for note in chart.notes:
         machine.output.note(note)
     return {"plot": 1.0}
 
 
-def print_bars(output: Output, lengths: Mapping[str, int]) -> None:
-    if not lengths:
-        return
-    check_size(sum(lengths.values()), "this chart")
-    rows = zip(padded(output, list(lengths)), lengths.values(), strict=True)
-    output.print(_RULE)
-    output.print_lines(f"{label} : {'|' * length}" for label, length in rows)
-    output.print(_RULE)
+def _show_bars(output: Output, bars: Bars) -> None:
+    check_size(sum(bars.lengths()), "this chart")
+    if bars.terms:
+        output.show(bars)
 
 
 @function("dump", aliases=["gdump"])
@@ -245,16 +236,13 @@ def print_dot(machine: Machine, ops: Value, *, given: Value) -> Kets:
     }
     |dot file>
     """
-    from semantic_db.pictures.dot import digraph
-    from semantic_db.pictures.edges import edges_of
-
     edges = (
         edge
         for label, rules in _chosen(machine, ops, given)
         for op, rule in rules
         for edge in edges_of(op, label, rule)
     )
-    machine.output.print_lines(digraph(edges))
+    machine.output.print_lines(plain_dot(edges))
     return {"dot file": 1.0}
 
 

@@ -1,15 +1,15 @@
 """Grids of cells, frames of points, patches of pictures, and shapes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import product
+from itertools import product, starmap
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, Natural, Number, Op, Text
 from semantic_db.evaluator.registry import operator
-from semantic_db.layout import left_aligned, right_aligned
 from semantic_db.limits import check_size
 from semantic_db.output import Output
+from semantic_db.results.tables import Grid
 from semantic_db.values.kets import (
     Kets,
     Value,
@@ -21,7 +21,7 @@ from semantic_db.values.kets import (
     sequence,
 )
 from semantic_db.values.labels import SEPARATOR, split_value
-from semantic_db.values.numbers import read_number, short_coefficient, tidy_coefficient, tidy_form
+from semantic_db.values.numbers import read_number, tidy_form
 
 _PREFIX = "grid: "
 # How many rows down and columns across each neighbour is.
@@ -35,7 +35,6 @@ _DIRECTIONS = {
     "W": (0, -1),
     "NW": (-1, -1),
 }
-_NARROWEST_CELL = 3
 # A number of rows and a number of columns, or a row and a column.
 Pair = tuple[int, int]
 Point = tuple[int, int]
@@ -88,12 +87,9 @@ def _cell(row: int, column: int, prefix: str = _PREFIX) -> str:
     return f"{prefix}{row}: {column}"
 
 
-def _cell_text(
-    machine: Machine, op: str, cell: str, zero: str, form: Callable[[float], str]
-) -> str:
+def _content(machine: Machine, op: str, cell: str) -> str | float:
     label, coefficient = next(each_ket(machine.apply_to(op, cell)), ("", 1.0))
-    text = form(coefficient) if label == " " else label
-    return zero if text == "0" else text
+    return coefficient if label == " " else 0.0 if label == "0" else label
 
 
 @operator("display-map", on="none")
@@ -116,19 +112,12 @@ def display_map(
     |display-map>
     """
     check_size(height * width, "this grid")
-    output = machine.output
     current = first_label(machine.apply_to("current", "cell"))
-
-    def shown(cell: str) -> str:
-        if cell == current:
-            return "###"
-        return right_aligned(output, _cell_text(machine, op, cell, zero, short_coefficient), 3)
-
-    lines = [
-        f"{row:<4}" + "".join([shown(_cell(row, column)) for column in range(1, width + 1)])
-        for row in range(1, height + 1)
+    cells = [
+        "###" if cell == current else _content(machine, op, cell)
+        for cell in starmap(_cell, _places((height, width), (1, 1)))
     ]
-    output.print_lines([f"h: {height}", f"w: {width}", *lines])
+    machine.output.show(Grid(_rows(cells, width), "map", zero))
     return {"display-map": 1.0}
 
 
@@ -159,20 +148,13 @@ def display_grid(
     check_size(height * width, "this grid")
     ant = first_label(machine.apply_to("location", "ant"))
 
-    def shown(cell: str) -> str:
+    def content(cell: str) -> str | float:
         if cell == ant:
             return first_label(machine.apply_to("the", "ant"))
-        return _cell_text(machine, op, cell, zero, tidy_coefficient)
+        return _content(machine, op, cell)
 
-    def line(heading: str, cells: Iterable[str]) -> str:
-        return f"{heading:<3}" + "".join([right_aligned(machine.output, x, 4) for x in cells])
-
-    rows = [
-        line(str(row), [shown(_cell(row, column, prefix)) for column in range(width)])
-        for row in range(height)
-    ]
-    numbers = line("", map(str, range(width)))
-    machine.output.print_lines([f"width:  {width}", f"height: {height}", "", numbers, "", *rows])
+    cells = [content(_cell(row, column, prefix)) for row, column in _places((height, width))]
+    machine.output.show(Grid(_rows(cells, width), "grid", zero))
     return {"display-grid": 1.0}
 
 
@@ -201,9 +183,8 @@ def display_frame(machine: Machine, kets: Kets, width: Count, height: Count) -> 
     """
     check_size(width * height, "this frame")
     points = set(map(read_point, kets))
-    machine.output.print_lines(
-        "".join(["#" if (x, y) in points else "." for x in range(width)]) for y in range(height)
-    )
+    cells = ["#" if (x, y) in points else "." for y in range(height) for x in range(width)]
+    machine.output.show(Grid(_rows(cells, width), "frame"))
     return {"display-frame": 1.0}
 
 
@@ -239,8 +220,8 @@ def display_patch(machine: Machine, value: Value, width: Count, height: Count) -
     if not (kets := flatten(value)):
         return {}
     check_size(width * height, "this patch")
-    numbers = (tidy_coefficient(kets.get(_label(place), 0)) for place in _places((height, width)))
-    return _print_cells(machine.output, ["" if text == "0" else text for text in numbers], width)
+    numbers = [kets.get(_label(place), 0.0) for place in _places((height, width))]
+    return _print_cells(machine.output, numbers, width)
 
 
 @operator("spatch-map", on="seq", aliases=["patch-map"])
@@ -350,12 +331,12 @@ def _label(place: Pair) -> str:
     return f"{place[0]}: {place[1]}"
 
 
-def _print_cells(output: Output, cells: Sequence[str], per_line: int) -> Kets:
-    room = max(max(map(output.width, cells), default=0) + 1, _NARROWEST_CELL)
-    output.print_lines(
-        "".join([left_aligned(output, cell, room) for cell in cells[start : start + per_line]])
-        for start in range(0, len(cells), per_line)
-    )
+def _rows(cells: Sequence[str | float], width: int) -> tuple[tuple[str | float, ...], ...]:
+    return tuple(tuple(cells[start : start + width]) for start in range(0, len(cells), width))
+
+
+def _print_cells(output: Output, cells: Sequence[str | float], width: int) -> Kets:
+    output.show(Grid(_rows(cells, width), "patch"))
     return {"patch": 1.0}
 
 

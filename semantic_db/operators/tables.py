@@ -1,103 +1,18 @@
-"""Tables and matrices: working out their cells, and printing them."""
+"""Tables and matrices: working out their cells."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, islice, starmap
-from typing import NamedTuple
+from itertools import filterfalse
 
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Count, Op, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
-from semantic_db.layout import left_aligned, padded, side_by_side
 from semantic_db.limits import check_size
-from semantic_db.output import Output
-from semantic_db.values.kets import Kets, Value, first_label, flatten, ket, sequence
-from semantic_db.values.labels import SEPARATOR, natural_key
-from semantic_db.values.numbers import short_coefficient, tidy_coefficient
-from semantic_db.values.printing import saved_coefficient, show_readable
+from semantic_db.results.tables import Cell, Matrices, Matrix, Row, Table
+from semantic_db.values.kets import Kets, Value, flatten, ket, sequence
+from semantic_db.values.labels import natural_key
 
 _RANK = "rank"
-# A label, a rank, a coefficient or an operator's answer.
-Cell = str | int | float | Value
-_DECIMALS = 2
-
-
-def _exact(answer: Value) -> str:
-    return " . ".join(
-        ", ".join(x if c == 1 else f"{saved_coefficient(c)} {x}" for x, c in kets.items())
-        for kets in answer
-    )
-
-
-class Table(NamedTuple):
-    """The cells hold whole labels. A category is dropped only from what is shown."""
-
-    headings: list[str]
-    rows: list[list[Cell]]
-    # Rows that are not shown, but that the columns are made wide enough for.
-    left_out: Sequence[list[Cell]] = ()
-    underlines_headings: bool = True
-    drops_categories: bool = True
-    # How an answer is shown, and how it is exported.
-    spell: Callable[[Value], str] = show_readable
-    spell_exactly: Callable[[Value], str] = _exact
-
-    def lines(self, output: Output) -> Iterator[str]:
-        texts = list(self._texts())
-        rows, columns = texts[: len(self.rows)], zip(self.headings, *texts, strict=True)
-        widths = [max(map(output.width, column)) for column in columns]
-        rule = "+" + "+".join("-" * (width + 2) for width in widths) + "+"
-
-        def line(row: list[str]) -> str:
-            return "| " + " | ".join(map(partial(left_aligned, output), row, widths)) + " |"
-
-        yield from (rule, line(self.headings), *[rule] * self.underlines_headings)
-        yield from map(line, rows)
-        yield rule
-
-    def exact_rows(self) -> Iterator[list[str | int | float]]:
-        """The cells with nothing rounded. Ranks and coefficients are numbers."""
-        for row in self.rows:
-            yield [self.spell_exactly(cell) if isinstance(cell, tuple) else cell for cell in row]
-
-    def _repr_html_(self) -> str:
-        from semantic_db.values.markup import html_table
-
-        first = self.rows[0] if self.rows else self.headings
-        numeric = [isinstance(cell, int | float) for cell in first]
-        return html_table(
-            self.headings, islice(self._texts(), len(self.rows)), len(self.rows), numeric
-        )
-
-    def _texts(self) -> Iterator[list[str]]:
-        """The rows as they are shown, and then those left out."""
-        categories = [
-            _shared_category(column) if self.drops_categories else ""
-            for column in zip(*(self.rows or self.left_out), strict=True)
-        ]
-        for row in chain(self.rows, self.left_out):
-            yield list(map(self._text, row, categories))
-
-    def _text(self, cell: Cell, category: str) -> str:
-        if isinstance(cell, str):
-            return cell.removeprefix(category)
-        if not isinstance(cell, tuple):
-            return short_coefficient(cell)
-        return self.spell(
-            tuple({x.removeprefix(category): c for x, c in kets.items()} for kets in cell)
-        )
-
-
-class _Receipt(str):
-    """The label of `|table>`. It keeps its table, which another ket of that name does not have."""
-
-    table: Table
-
-
-def table_behind(value: Value) -> Table | None:
-    """The table that was printed, if this value is the `|table>` that it gave."""
-    label = first_label(value) if len(value) == 1 and len(value[0]) == 1 else ""
-    return label.table if isinstance(label, _Receipt) else None
 
 
 @operator("table", on="sp", aliases=["gtable"])
@@ -150,10 +65,9 @@ def strict_table(machine: Machine, kets: Kets, heading: TextOrStar, *ops: OpOrSt
     +-----+-----+
     |table>
     """
-    headings, rows, *_ = build_table(machine, kets, heading, *ops)
-    complete = [row for row in rows if _is_complete(row)]
-    left_out = [row for row in rows if not _is_complete(row)]
-    return print_table(machine, Table(headings, complete, left_out))
+    whole = build_table(machine, kets, heading, *ops)
+    complete, left_out = filter(_is_complete, whole.rows), filterfalse(_is_complete, whole.rows)
+    return print_table(machine, whole._replace(rows=tuple(complete), left_out=tuple(left_out)))
 
 
 @operator("strict-rank-table", on="sp")
@@ -178,14 +92,11 @@ def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
     if is_ranked:
         heading, ops = ops[0], ops[1:]
     columns = _columns(machine, kets, ops)
-    headings = [heading, *(name for name, _ in columns)]
-    rows: list[list[Cell]] = [
-        [label, *(cell(label, coefficient) for _, cell in columns)]
-        for label, coefficient in kets.items()
-    ]
+    headings = heading, *(name for name, _ in columns)
+    rows = ((label, *[cell(label, c) for _, cell in columns]) for label, c in kets.items())
     if is_ranked:
-        return Table([_RANK, *headings], [[rank, *row] for rank, row in enumerate(rows, 1)])
-    return Table(headings, rows)
+        return Table((_RANK, *headings), tuple((rank, *row) for rank, row in enumerate(rows, 1)))
+    return Table(headings, tuple(rows))
 
 
 def operators_of_any(machine: Machine, kets: Kets) -> list[str]:
@@ -209,31 +120,11 @@ def _columns(
 
 def print_table(machine: Machine, cells: Table, name: str = "table") -> Kets:
     machine.output.show(cells)
-    label = _Receipt(name)
-    label.table = cells
-    return {label: 1.0}
+    machine.last_table = name, cells
+    return {name: 1.0}
 
 
-def _labels(cell: Cell) -> Iterator[str]:
-    if isinstance(cell, str):
-        yield cell
-    elif isinstance(cell, tuple):
-        yield from chain.from_iterable(cell)
-
-
-def _shared_category(column: Iterable[Cell]) -> str:
-    """The first category of every label, with its separator, unless it reads like a title."""
-    labels = chain.from_iterable(map(_labels, column))
-    first = next(labels, "")
-    name = first.partition(SEPARATOR)[0]
-    if name[:1].isupper() and any(letter.islower() for letter in name[1:]):
-        return ""
-    category = name + SEPARATOR
-    is_shared = all(x.startswith(category) and x != category for x in chain([first], labels))
-    return category if is_shared else ""
-
-
-def _is_complete(row: list[Cell]) -> bool:
+def _is_complete(row: Row) -> bool:
     return all(any(cell) for cell in row if isinstance(cell, tuple))
 
 
@@ -252,8 +143,7 @@ def tidy_table(machine: Machine, value: Value, heading: TextOrStar, *ops: OpOrSt
     +-------+------------------+
     |tidy table>
     """
-    cells = _table_of_sums(*_cells(machine, flatten(value), heading, ops))
-    return print_table(machine, cells, "tidy table")
+    return print_table(machine, _tidy(machine, flatten(value), heading, ops), "tidy table")
 
 
 @operator("transpose-table", on="seq")
@@ -269,54 +159,15 @@ def transpose_table(machine: Machine, value: Value, heading: TextOrStar, *ops: O
     +-----+-----+----+
     |table>
     """
-    kets = flatten(value)
-    names, columns = _cells(machine, kets, heading, ops)
-    _, *rows = map(list, zip(names, *columns, strict=True))
-    cells = _table_of_sums(
-        [heading, *kets], rows, underlines_headings=False, drops_categories=False
-    )
-    return print_table(machine, cells)
+    tidy = _tidy(machine, flatten(value), heading, ops)
+    _, *rows = zip(tidy.headings, *tidy.rows, strict=True)
+    return print_table(machine, Table((heading, *flatten(value)), tuple(rows), "transposed"))
 
 
-def _cells(
-    machine: Machine, kets: Kets, heading: str, ops: tuple[str, ...]
-) -> tuple[list[str], list[list[Cell]]]:
-    """The headings, and a row for each ket."""
+def _tidy(machine: Machine, kets: Kets, heading: str, ops: tuple[str, ...]) -> Table:
     names = operators_of_any(machine, kets) if ops[:1] == (STAR,) else ops
-    rows: list[list[Cell]] = [
-        [label, *(machine.apply_to(op, label, coefficient) for op in names)]
-        for label, coefficient in kets.items()
-    ]
-    return [heading, *names], rows
-
-
-def _as_sums(form: Callable[[float], str], answer: Value) -> str:
-    def term(label: str, c: float) -> str:
-        return ("- " if c < 0 else "+ ") + (label if abs(c) == 1 else f"{form(abs(c))} {label}")
-
-    return " . ".join(" ".join(starmap(term, kets.items())).removeprefix("+ ") for kets in answer)
-
-
-_table_of_sums = partial(
-    Table,
-    spell=partial(_as_sums, tidy_coefficient),
-    spell_exactly=partial(_as_sums, saved_coefficient),
-)
-
-
-class Matrix(NamedTuple):
-    row_labels: list[str]
-    columns: list[Kets]
-
-    def entries(self, decimals: int) -> list[list[str]]:
-        """Column by column, as text."""
-        return [
-            [
-                short_coefficient(column[x], decimals) if x in column else "0"
-                for x in self.row_labels
-            ]
-            for column in self.columns
-        ]
+    rows: list[Row] = [(x, *[machine.apply_to(op, x, c) for op in names]) for x, c in kets.items()]
+    return Table((heading, *names), tuple(rows), "tidy")
 
 
 @operator("matrix", on="sp", asks_bare=True)
@@ -361,8 +212,8 @@ def naked_matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None
     |matrix>
     """
     ops = (op, *more)
-    merged = _matrix_of(machine, ops, _first_columns(machine, kets, ops[-1]))
-    return _print(machine, _bracketed(machine.output, merged))
+    labels = _first_columns(machine, kets, ops[-1])
+    return _print(machine, Matrices((_matrix_of(machine, ops, labels),), labels, "naked"))
 
 
 @operator("sp-propagate", on="sp")
@@ -385,12 +236,11 @@ def sp_propagate(machine: Machine, kets: Kets, op: Op, columns: Count) -> Kets |
             state = flatten(machine.apply(op, sequence([state])))
             yield state
 
-    entries = _gather(states(kets), columns).entries(decimals=3)
-    return _print(machine, side_by_side(machine.output, entries, " "))
+    return _print(machine, Matrices((_gather(states(kets), columns),), style="series"))
 
 
-def _first_columns(machine: Machine, kets: Kets, op: str) -> list[str]:
-    return sorted(machine.context.holders(op), key=natural_key) if "" in kets else list(kets)
+def _first_columns(machine: Machine, kets: Kets, op: str) -> tuple[str, ...]:
+    return tuple(sorted(machine.context.holders(op), key=natural_key) if "" in kets else kets)
 
 
 def _matrix_of(machine: Machine, ops: Sequence[str], labels: Sequence[str]) -> Matrix:
@@ -411,31 +261,21 @@ def _gather(columns: Iterable[Kets], count: int) -> Matrix:
         gathered.append(dict(column.items()))
         labels |= gathered[-1]
         check_size(max(len(labels), 1) * count, "this matrix")
-    return Matrix(sorted(labels, key=natural_key), [*gathered])
+    return Matrix(tuple(sorted(labels, key=natural_key)), tuple(gathered))
 
 
 def _print_product(machine: Machine, kets: Kets, factors: Sequence[Sequence[str]]) -> Kets | None:
     """Each factor is the operators that make up one matrix."""
-    output = machine.output
-    labels = _first_columns(machine, kets, factors[-1][-1])
-    blocks = [_label_block(output, labels)]
+    labels = first = _first_columns(machine, kets, factors[-1][-1])
+    matrices = []
     for ops in reversed(factors):
-        factor = _matrix_of(machine, ops, labels)
-        if not (labels := factor.row_labels):
-            return None
-        blocks.append(_bracketed(output, factor))
-    blocks += [["="], _label_block(output, labels)]
-    return _print(machine, side_by_side(output, reversed(blocks), " "))
+        matrices.append(_matrix_of(machine, ops, labels))
+        labels = matrices[-1].row_labels
+    return _print(machine, Matrices(tuple(reversed(matrices)), first))
 
 
-def _label_block(output: Output, labels: Sequence[str]) -> list[str]:
-    return [f"[ {label} ]" for label in padded(output, labels)]
-
-
-def _bracketed(output: Output, numbers: Matrix) -> list[str]:
-    return [f"[  {row}  ]" for row in side_by_side(output, numbers.entries(_DECIMALS), "  ")]
-
-
-def _print(machine: Machine, lines: Sequence[str]) -> Kets | None:
-    machine.output.print_lines(line.rstrip() for line in lines)
-    return {"matrix": 1.0} if lines else None
+def _print(machine: Machine, product: Matrices) -> Kets | None:
+    if not product.factors[0].row_labels:
+        return None
+    machine.output.show(product)
+    return {"matrix": 1.0}

@@ -5,6 +5,6 @@ A `method` says which `patterns` are compared and under which `weights`. The `in
 stages together.
 """
 
-from semantic_db.search.finder import Finder, Match, Matches, WordFinder
+from semantic_db.search.finder import Finder, Match, WordFinder
 
-__all__ = ["Finder", "Match", "Matches", "WordFinder"]
+__all__ = ["Finder", "Match", "WordFinder"]

@@ -10,7 +10,6 @@ from semantic_db.search.reasons import REASONS, reasons_from, simm_terms
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.values.kets import Kets, Value, flatten
 from semantic_db.values.labels import is_pattern
-from semantic_db.values.numbers import fixed_form
 from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
 from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded
 
@@ -28,21 +27,6 @@ class Match(NamedTuple):
     name: str
     score: float
     why: tuple[str, ...] = ()
-
-
-class Matches(list[Match]):
-    """A list of matches, best first, which a notebook shows as a table."""
-
-    def _repr_html_(self) -> str:
-        from semantic_db.values.markup import html_table
-
-        width = 4 if any(match.why for match in self) else 3
-        rows = (
-            (str(rank), name, fixed_form(score, 3), ", ".join(why))[:width]
-            for rank, (name, score, why) in enumerate(self, 1)
-        )
-        headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)
-        return html_table(headings[:width], rows, len(self), numeric[:width])
 
 
 class _Rules(NamedTuple):

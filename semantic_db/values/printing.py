@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+from semantic_db.text.escapes import harmless
 from semantic_db.text.plurals import counted
 from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
 from semantic_db.values.numbers import fixed_form
 
 _KETS_PER_PIECE = 256
+_CHARACTERS_IN_A_START = 2000
 
 
 def show_coefficient(number: float) -> str:
@@ -16,6 +18,10 @@ def show_coefficient(number: float) -> str:
         return str(int(number))
     rounded = round(number, 3)
     return repr(rounded) if rounded else fixed_form(number, 3)
+
+
+def short_number(number: float) -> str:
+    return show_coefficient(number) if 0.001 <= abs(number) < 1e12 else f"{number + 0.0:.3g}"
 
 
 def saved_coefficient(number: float) -> str:
@@ -35,6 +41,17 @@ def show_in_pieces(value: Value) -> Iterator[str]:
         pieces = map(_signed, _batches(kets))
         yield next(pieces, "|>").removeprefix(" + ")
         yield from pieces
+
+
+def start_of(value: Value) -> str:
+    """As a query prints the value, but a long one is cut short and its size given."""
+    text = ""
+    for piece in show_in_pieces(value):
+        text += harmless(piece)
+        if len(text) > _CHARACTERS_IN_A_START:
+            start = text[:_CHARACTERS_IN_A_START]
+            return f"{start[: start.rfind('>') + 1] or start} ... ({size_of(value)} in all)"
+    return text
 
 
 def _batches(kets: Kets) -> Iterator[Iterable[tuple[str, float]]]:

@@ -1,22 +1,50 @@
-"""Values and rows as HTML. Labels stay text, and only the part that is shown is read."""
+"""Results as HTML. Labels stay text, and only the part that is shown is read."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from itertools import islice
 
+from semantic_db.results.tables import Table, shown_columns
+from semantic_db.search import Match
 from semantic_db.text.escapes import harmless
 from semantic_db.values.kets import Value, slice_kets
-from semantic_db.values.printing import show_coefficient, show_in_pieces, size_of
+from semantic_db.values.numbers import fixed_form
+from semantic_db.values.printing import show_coefficient, start_of
 
 ROWS_SHOWN = 50
 _CHARACTERS_IN_A_CELL = 300
-_CHARACTERS_IN_A_VALUE = 2000
 # Without these classes, Jupyter typesets whatever stands between two dollar signs.
 _FRAME = '<div class="tex2jax_ignore mathjax_ignore">{}</div>'
 _WORDS, _NUMBERS = "text-align:left;white-space:pre-wrap", "text-align:right"
 
 
-def html_table(
+def table_html(table: Table) -> str:
+    numeric = [isinstance(cell, int | float) for cell in (table.rows or [table.headings])[0]]
+    rows = islice(zip(*shown_columns(table), strict=True), len(table.rows))
+    return _element(table.headings, rows, len(table.rows), numeric)
+
+
+def matches_html(matches: Sequence[Match]) -> str:
+    width = 4 if any(match.why for match in matches) else 3
+    rows = (
+        (str(rank), name, fixed_form(score, 3), ", ".join(why))[:width]
+        for rank, (name, score, why) in enumerate(matches, 1)
+    )
+    headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)
+    return _element(headings[:width], rows, len(matches), numeric[:width])
+
+
+def value_html(value: Value) -> str:
+    total = sum(len(kets) or 1 for kets in value)
+    if total <= 1:
+        return _FRAME.format(f"<pre>{escape(start_of(value))}</pre>")
+    first = 0 if len(value) > 1 else 1
+    headings, numeric = ("position", "label", "coefficient"), (True, False, True)
+    rows = (row[first:] for row in _value_rows(value))
+    return _element(headings[first:], rows, total, numeric[first:])
+
+
+def _element(
     headings: Sequence[str], rows: Iterable[Sequence[str]], total: int, numeric: Sequence[bool]
 ) -> str:
     """The first rows, of `total`. `numeric` says which columns line up on the right."""
@@ -32,27 +60,6 @@ def html_table(
     table = f"<table><thead>{line('th', headings)}</thead>\n<tbody>{body}</tbody></table>"
     note = f"<p>the first {ROWS_SHOWN} of {total:,} rows</p>" if total > ROWS_SHOWN else ""
     return _FRAME.format(table + note)
-
-
-def value_html(value: Value) -> str:
-    total = sum(len(kets) or 1 for kets in value)
-    if total <= 1:
-        return _FRAME.format(f"<pre>{escape(start_of(value))}</pre>")
-    first = 0 if len(value) > 1 else 1
-    headings, numeric = ("position", "label", "coefficient"), (True, False, True)
-    rows = (row[first:] for row in _value_rows(value))
-    return html_table(headings[first:], rows, total, numeric[first:])
-
-
-def start_of(value: Value) -> str:
-    """As a query prints the value, but a long one is cut short and its size given."""
-    text = ""
-    for piece in show_in_pieces(value):
-        text += harmless(piece)
-        if len(text) > _CHARACTERS_IN_A_VALUE:
-            start = text[:_CHARACTERS_IN_A_VALUE]
-            return f"{start[: start.rfind('>') + 1] or start} ... ({size_of(value)} in all)"
-    return text
 
 
 def _value_rows(value: Value) -> Iterator[tuple[str, str, str]]:

@@ -1,14 +1,18 @@
 """Results written as tables, read back by pandas and DuckDB."""
 
 import json
+import random
 import shutil
+from itertools import accumulate
 
 import duckdb
 import pandas as pd
 import pytest
 
 from processes import sdb
-from semantic_db import FileError, SemanticDB
+from semantic_db import FileError, Match, SemanticDB, Superposition
+from semantic_db.results.rankings import Ranking, Rankings
+from semantic_db.results.records import json_lines
 from semantic_db.shipped import shipped_folder
 from transcript import Transcript
 
@@ -125,3 +129,48 @@ def test_similar_writes_what_it_would_print(asked, name, folder):
     header, *rows = read_back(name)
     assert header[:4] == ("name", "rank", "match", "score")
     assert [tuple(filter(None, row)) for row in rows] == expected
+
+
+def test_python_gets_a_table_as_data():
+    db = SemanticDB()
+    db.run("pets |person: Ada> => 0.125|pet: cat> . |pet: eel>")
+    table = db.run("table[rank, who, coeff, pets] (1/3|person: Ada> + |person: Bo>)")
+    assert table == {"table": 1}
+    assert table.headings == ("rank", "who", "coeff", "pets")
+    assert table.rows == [
+        (1, "person: Ada", 1 / 3, [{"pet: cat": 0.125}, {"pet: eel": 1}]),
+        (2, "person: Bo", 1, {}),
+    ]
+    assert type(2 * table) is type(db.run("|table>")) is Superposition
+
+
+def test_a_table_is_kept_by_its_result_whatever_runs_later(folder):
+    db = SemanticDB()
+    db.run("report |*> #=> tidy-table[first] |_self>")
+    first = db.recall("report", "a")
+    db.run("table[second] |b>\nage |b> => |3>\nexport second.csv")
+    db.export(first, "first.csv")
+    assert (folder / "first.csv").read_text().split() == ["first", "a"]
+    assert (folder / "second.csv").read_text().split() == ["second", "b"]
+
+
+@pytest.mark.parametrize("last", ["how-many table[x] |a>", "table[x] |a>\nfreq"])
+def test_a_table_is_exported_only_while_it_is_the_last_result(last, folder):
+    SemanticDB().run(f"age |a> => |3>\n{last}\nexport out.csv")
+    assert read_back("out.csv")[0] == ("label", "coefficient")
+
+
+@pytest.mark.parametrize("why", [False, True])
+def test_json_for_a_block_is_the_json_for_each_ranking(why):
+    chance = random.Random(0)
+    names = ["a", 'say "hi"', "\\", "咖啡\n", "\x1b", "😀", "}, {"]
+
+    def match():
+        score = chance.choice([1.0, 1e-20, chance.random()])
+        return Match(chance.choice(names), score, (*chance.sample(names, chance.randrange(3)),))
+
+    rankings = [Ranking(x, x, [match() for _ in range(n % 4)], why) for n, x in enumerate(names)]
+    matches, scores, reasons = zip(*(each for x in rankings for each in x.matches), strict=True)
+    offsets = [0, *accumulate(len(each.matches) for each in rankings)]
+    block = Rankings(names, offsets, matches, scores, reasons if why else None)
+    assert list(json_lines(block)) == [line for each in rankings for line in json_lines(each)]

@@ -1,13 +1,17 @@
-"""Values as Python programs see them."""
+"""Values and results as Python programs see them, with the hooks that notebooks call."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sequence
 from math import isfinite
 from numbers import Real
-from typing import Any, Self, overload
+from typing import Any, cast, overload
 
 from semantic_db.errors import EvaluationError
+from semantic_db.results.pictures import Graph
+from semantic_db.results.records import Records, match_records, table_records, value_records
+from semantic_db.results.tables import Table
+from semantic_db.search import Match
 from semantic_db.values.kets import Kets, Value, add_up, flatten, is_false, scale_kets, sequence
-from semantic_db.values.printing import show
+from semantic_db.values.printing import show, start_of
 from semantic_db.values.similarity import sequence_similarity
 from semantic_db.values.symbols import Builder
 
@@ -15,15 +19,13 @@ KetsLike = str | Mapping[str, float] | Iterable[str | tuple[str, float]]
 
 
 def _as_html(value: "Superposition | KetSequence") -> str:
-    from semantic_db.values.markup import value_html
+    from semantic_db.results.html import value_html
 
     return value_html(to_value(value))
 
 
 def _as_short_text(value: "Superposition | KetSequence", printer: Any, is_cycle: bool) -> None:
     """IPython asks for text beside the HTML, and `repr` would read every ket."""
-    from semantic_db.values.markup import start_of
-
     printer.text(start_of(to_value(value)))
 
 
@@ -42,9 +44,9 @@ class Superposition(Mapping[str, float]):
             terms = [terms]
         self._kets: Kets = add_up(map(_checked_term, terms))
 
-    @classmethod
-    def _of(cls, kets: Kets) -> Self:
-        wrapper = cls.__new__(cls)
+    @staticmethod
+    def _of(kets: Kets) -> "Superposition":
+        wrapper = Superposition.__new__(Superposition)
         wrapper._kets = kets
         return wrapper
 
@@ -69,7 +71,7 @@ class Superposition(Mapping[str, float]):
     _repr_html_ = _as_html
     _repr_pretty_ = _as_short_text
 
-    def __add__(self, other: KetsLike) -> Self:
+    def __add__(self, other: KetsLike) -> "Superposition":
         return self._plus(other, 1.0)
 
     def __radd__(self, other: KetsLike | int) -> "Superposition":
@@ -78,23 +80,23 @@ class Superposition(Mapping[str, float]):
             return self if other == 0 else NotImplemented
         return Superposition(other) + self
 
-    def __sub__(self, other: KetsLike) -> Self:
+    def __sub__(self, other: KetsLike) -> "Superposition":
         return self._plus(other, -1.0)
 
-    def __mul__(self, factor: float) -> Self:
+    def __mul__(self, factor: float) -> "Superposition":
         return self._of(scale_kets(self._kets, _checked_coefficient(factor)))
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: float) -> Self:
+    def __truediv__(self, divisor: float) -> "Superposition":
         if _checked_coefficient(divisor) == 0:
             raise EvaluationError("cannot divide a superposition by zero")
         return self._of(add_up((label, c / divisor) for label, c in self.items()))
 
-    def __neg__(self) -> Self:
+    def __neg__(self) -> "Superposition":
         return self * -1
 
-    def _plus(self, other: KetsLike, sign: float) -> Self:
+    def _plus(self, other: KetsLike, sign: float) -> "Superposition":
         total = Builder()
         total.add((self._kets,))
         total.add(to_value(other), sign)
@@ -134,6 +136,59 @@ class KetSequence(Sequence[Superposition]):
     _repr_pretty_ = _as_short_text
 
 
+class TableResult(Superposition):
+    """The ket that a table's operator gives, with the table's `headings` and `rows`."""
+
+    __slots__ = ("_table",)
+
+    def __init__(self, kets: KetsLike, table: Table) -> None:
+        super().__init__(kets)
+        self._table = table
+
+    @property
+    def headings(self) -> tuple[str, ...]:
+        return self._table.headings
+
+    @property
+    def rows(self) -> list[tuple[str | int | float | Superposition | KetSequence, ...]]:
+        """Whole labels, ranks, exact coefficients, and the answers of operators."""
+        return [
+            tuple(from_value(cell) if isinstance(cell, tuple) else cell for cell in row)
+            for row in self._table.rows
+        ]
+
+
+class Matches(list[Match]):
+    """A list of matches, best first, which a notebook shows as a table."""
+
+    def _repr_html_(self) -> str:
+        from semantic_db.results.html import matches_html
+
+        return matches_html(self)
+
+
+class Drawing(Graph):
+    """A graph, which a notebook shows as a picture."""
+
+    def svg(self) -> str:
+        from semantic_db.results.images import svg
+
+        return svg(self)
+
+    _repr_svg_ = svg
+
+
+def records_of(given: KetsLike | KetSequence | list[Match]) -> Records:
+    if isinstance(given, TableResult):
+        return table_records(given._table)
+    if isinstance(given, Matches) or (
+        isinstance(given, list) and given and all(isinstance(each, Match) for each in given)
+    ):
+        matches = cast(list[Match], given)
+        return match_records(matches, any(match.why for match in matches))
+    return value_records(to_value(cast(KetsLike, given)))
+
+
 def simm(a: KetsLike | KetSequence, b: KetsLike | KetSequence) -> float:
     """The similarity of two values, from 0 to 1, as the language's `simm` scores it."""
     return sequence_similarity(to_value(a), to_value(b))
@@ -144,7 +199,9 @@ def to_value(given: KetsLike | KetSequence) -> Value:
     return sequence(element._kets for element in elements)
 
 
-def from_value(value: Value) -> Superposition | KetSequence:
+def from_value(value: Value, table: Table | None = None) -> Superposition | KetSequence:
+    if table:
+        return TableResult(value[0], table)
     if len(value) > 1:
         return KetSequence(map(Superposition._of, value))
     return Superposition._of(flatten(value))
