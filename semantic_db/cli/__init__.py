@@ -62,7 +62,8 @@ def _nowhere() -> TextIO:
 
 
 def _run(words: list[str]) -> int:
-    name = words.pop(0) if words and words[0] in SUBCOMMANDS else "start"
+    at = int(words[:1] == ["--strict"])
+    name = words.pop(at) if words[at:] and words[at] in SUBCOMMANDS else "start"
     try:
         status: int = import_module(f"{__package__}.{name}").main(words)
     except SemanticDBError as error:

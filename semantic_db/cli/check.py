@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from semantic_db import progress
 from semantic_db.cli.arguments import (
@@ -10,10 +11,12 @@ from semantic_db.cli.arguments import (
     add_strict_option,
     reading_options,
 )
+from semantic_db.commands.hints import nearly_a_command
 from semantic_db.commands.registry import Invocation, is_refused_in_files, recognise
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
 from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.files.formats import Format, ReadOptions
@@ -46,6 +49,8 @@ def main(arguments: list[str]) -> int:
     else:
         for warning in checker.warnings():
             output.warning(str(warning))
+    if note := checker.note():
+        output.note(note)
     return int(reader.has_failed)
 
 
@@ -127,7 +132,10 @@ class _Reader:
             return
         for _ in range(MAX_LISTED_FAULTS):
             try:
-                yield from self._checker.check(parse(entry))
+                statement = parse(entry)
+                if self._allows_commands and isinstance(statement, tree.Query):
+                    self._note_mistyped_command(statement)
+                yield from self._checker.check(statement)
                 return
             except SemanticDBError as fault:
                 fault.locate(entry.line)
@@ -139,18 +147,29 @@ class _Reader:
                 body = [_blanked(line) if line == fault.line else line for line in entry.body]
                 entry = Entry(entry.line, tuple(body))
 
+    def _note_mistyped_command(self, query: tree.Query) -> None:
+        if "|" not in query.line.text and (slip := nearly_a_command(self._machine, query)):
+            self._checker.note_misreading(slip, query.line)
+
+    @cached_property
+    def _machine(self) -> Machine:
+        """One that has learned nothing."""
+        return SemanticDB().session.machine
+
     def _note_command(self, invocation: Invocation) -> None:
         checker, line = self._checker, invocation.line
         checker.note_command()
         word = line.text.split()[0].partition("[")[0]
-        if word == "create":
+        if word == "context" and invocation.arguments:
+            checker.note_context_name(invocation.arguments[0].text)
+        elif word == "create":
             checker.note_inverses(line.number)
         elif word in _LOADING and invocation.arguments:
             file = invocation.arguments[0]
             if "load FILE" in invocation.command.forms and file.ops is None:
                 self._loaded[file.text] = None
             else:
-                checker.note_learned(ANY_OPERATOR, line.number)
+                checker.note_any_learned(line, line.number)
 
     def _command_faults(self, invocation: Invocation) -> Iterator[SemanticDBError]:
         if not self._allows_commands:

@@ -176,4 +176,12 @@ Two dashes start a comment, which runs to the end of the line.
 
 sa: |tea> -- with milk
 |tea>""",
+    ("warnings", "strict"): """\
+A likely mistake, such as an unknown operator, gets a warning.
+
+Start with sdb --strict to make such warnings errors. sdb check FILE looks for
+mistakes without running anything.
+
+sa: how-many nosuch |tea>
+|number: 0>""",
 }

@@ -4,45 +4,27 @@ Labels are looked into after a query has given `|>`, so one that has an answer c
 """
 
 import re
-from collections.abc import Iterator
 
 from semantic_db.commands.registry import COMMANDS, is_command, recognise
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.operator_names import is_unknown, uses_in
+from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.store.context import Context
-from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, without_comment
 from semantic_db.text.suggestions import did_you_mean, misspelt
-from semantic_db.values.labels import OP_PREFIXES, escape
-
-# A program that pipes in thousands of unknown names must not wait for a search after each.
-_SEARCHES_IN_A_PIPE = 20
-_LABELS_IN_A_QUERY = 3
 
 
 class Hints:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
-        self._searches = 0
 
     def explain_empty(self, query: tree.Query, has_warned: bool) -> None:
         """Print one note, if the query hides a command or has a label near a known one."""
-        output, context = self._machine.output, self._machine.context
-        if self._searches >= _SEARCHES_IN_A_PIPE and not output.interactive:
-            return
+        machine = self._machine
+        note = _hidden_command(machine.context, query)
         # A warning has explained the answer already.
-        asked = [] if has_warned else _asked_labels(self._machine, query)
-        unknown_labels = [each for each in asked if not context.operators_of(each[0])]
-        self._searches += bool(unknown_labels)
-
-        def notes() -> Iterator[str | None]:
-            yield _hidden_command(context, query)
-            for label, ops in unknown_labels[:_LABELS_IN_A_QUERY]:
-                yield _mistyped_label(context, label, ops)
-
-        if note := next(filter(None, notes()), None):
-            output.note(note)
+        if note := note or (None if has_warned else machine.warnings.mistyped_label(query)):
+            machine.output.note(note)
 
 
 def nearly_a_command(machine: Machine, query: tree.Query) -> str | None:
@@ -77,44 +59,3 @@ def _hidden_command(context: Context, query: tree.Query) -> str | None:
         return None
     word = query.line.text.strip(BLANKS).split()[0]
     return f"{word} has rules in '{context.name}', so this was a query and not the command"
-
-
-def _mistyped_label(context: Context, label: str, ops: list[str]) -> str | None:
-    from semantic_db.search.names import Names
-
-    # A general rule holds no labels of its own, and may pass its ket to any other operator.
-    is_general = any(isinstance(context.find(op, label), StoredRule) for op in ops)
-    near = Names.with_own_rule(context, context.operators() if is_general else ops).correction(
-        label
-    )
-    if near is None or label in Names.mentioned(context):
-        return None
-    return f"nothing is known about |{escape(label)}>{did_you_mean(f'|{escape(near)}>')}"
-
-
-def _labels(node: tree.Node) -> Iterator[str]:
-    for each in tree.walk(node):
-        if isinstance(each, tree.Ket):
-            yield each.label
-        elif isinstance(each, tree.Literal):
-            yield from (label for kets in each.value for label in kets)
-
-
-def _asked_labels(machine: Machine, query: tree.Query) -> Iterator[tuple[str, list[str]]]:
-    """Each written label that learned operators are applied to, with the nearest of them."""
-    context = machine.context
-    for term in tree.walk(query):
-        if not isinstance(term, tree.Term):
-            continue
-        for operator in reversed(term.operators):
-            ops = [
-                use.name for use in uses_in(machine.registry, operator) if context.count(use.name)
-            ]
-            operands = [term.operand] if term.operand else []
-            if isinstance(operator, tree.Call):
-                ops += [operator.name] * bool(context.count(operator.name))
-                operands += operator.arguments
-            if ops:
-                labels = (label for operand in operands for label in _labels(operand))
-                yield from ((label, ops) for label in labels if not label.startswith(OP_PREFIXES))
-                break

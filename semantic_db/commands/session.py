@@ -18,8 +18,8 @@ from semantic_db.recursion import with_room_for_frames
 from semantic_db.results.tables import Table
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry
+from semantic_db.syntax.lint import order_surprises
 from semantic_db.syntax.parser import parse_expression
-from semantic_db.syntax.precedence import order_surprises
 from semantic_db.values.kets import EMPTY, Value
 
 Result = TypeVar("Result")

@@ -45,7 +45,14 @@ class Console:
         translate: Callable[[Statement], Statement] = lambda same: same,
     ) -> None:
         """Parse everything, and then run it as far as the first error, which is raised."""
-        for instruction in self.session.read_all(map(_checked, entries)):
+        instructions, machine = self.session.read_all(map(_checked, entries)), self.session.machine
+        if machine.warnings.is_strict:
+            from semantic_db.evaluator.checks import replaced_rules
+
+            statements = (each if isinstance(each, Statement) else None for each in instructions)
+            if fault := next(replaced_rules(machine.registry, statements), None):
+                raise fault
+        for instruction in instructions:
             self._execute(
                 translate(instruction) if isinstance(instruction, Statement) else instruction
             )

@@ -4,7 +4,8 @@ A warning must be true, so whatever only running could tell is given the benefit
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
@@ -12,11 +13,15 @@ from semantic_db.evaluator.compiler import empty_subject
 from semantic_db.evaluator.expressions import AS_SUBTRACTION
 from semantic_db.evaluator.operator_names import (
     ANY_OPERATOR,
+    MAX_SUGGESTIONS,
     Use,
     builtin_of,
     is_built_in,
+    is_unknown,
     learned_as,
     learned_by,
+    only_a_function,
+    seeming_operator,
     unknown_among,
     unknown_operator,
     uses_in,
@@ -26,18 +31,26 @@ from semantic_db.evaluator.registry import Form, Registry
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.evaluator.warnings import rule_learns
 from semantic_db.recursion import recursive
-from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
+from semantic_db.store.knowledge import FIRST_CONTEXT
 from semantic_db.syntax import tree
-from semantic_db.syntax.literal import read_head
-from semantic_db.syntax.precedence import order_surprises
+from semantic_db.syntax.lines import first_column
+from semantic_db.syntax.lint import bare_numbers, likely_mistakes, order_surprises
 from semantic_db.syntax.printer import unparse
+from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.labels import INVERSE_PREFIX, category_patterns
+from semantic_db.values.symbols import INFIX, coordinates
 
 _Rule = tree.Learn | tree.Store
-# What a statement may recall: an operator with one label, or with None for any.
-_Read = tuple[str, str | None]
+# What a statement may recall. For each operator, the labels or numbers of stars of the rules that
+# could answer, among which _EVERY stands for all.
+_Reads = dict[str, set[str | int]]
+_EVERY = 0
+_ANY_CONTEXT = "*"
 
 _WHERE = " in the files checked"
+# They take the machine only to print, warn or draw at random.
+_READ_NO_RULES = {"assert", "print", "shout", "sprint", "shuffle", "sshuffle", "pick-elt", "sleep"}
 
 
 class _Place(NamedTuple):
@@ -54,18 +67,29 @@ class _Taught:
     """
 
     def __init__(
-        self, registry: Registry, learned: dict[str, dict[int, int]], place: _Place | None = None
+        self,
+        registry: Registry,
+        learned: dict[str, dict[int, int]],
+        place: _Place | None = None,
+        excused: set[str] | None = None,
     ) -> None:
-        self.registry, self._learned, self._place = registry, learned, place
+        """`excused` is to receive those that it holds only because any operator may be learned."""
+        self.registry, self._learned, self._place, self._excused = registry, learned, place, excused
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._learned)
 
     def __contains__(self, op: str) -> bool:
+        if any(map(self._has, learned_as(op))):
+            return True
+        if (is_excused := self._has(ANY_OPERATOR)) and self._excused is not None:
+            self._excused.add(op)
+        return is_excused
+
+    def _has(self, name: str) -> bool:
         place = self._place
         return any(
             place is None or file != place.file or line <= place.line
-            for name in (*learned_as(op), ANY_OPERATOR)
             for file, line in self._learned.get(name, {}).items()
         )
 
@@ -81,6 +105,18 @@ class Checker:
         self._functions: set[tuple[str, int]] = set()
         # The operators that may have an answer for an empty operand.
         self._procedures: set[str] = set()
+        # Those that have a rule other than a function of several arguments.
+        self._operators: set[str] = set()
+        self._contexts = {FIRST_CONTEXT}
+        # The first line that may learn any operator, and the names that it lets pass.
+        self._learns_any: Line | None = None
+        self._excused: set[str] = set()
+        self._suggestions = 0
+        # What to say of a line instead, if its first word is an unknown operator.
+        self._misreadings: dict[Line, str] = {}
+        # Uses that a later file may yet justify.
+        self._borrowings: list[tuple[int, tree.Compound, Line]] = []
+        self._maybe_functions: list[tuple[int, tree.Name, Line]] = []
         self._replacements = _Replacements(self._registry)
         self._found: list[tuple[int, SemanticDBError]] = []
         # These name something that was unknown when they were read.
@@ -90,9 +126,22 @@ class Checker:
         self._file += 1
         self._replacements = _Replacements(self._registry)
 
-    def note_learned(self, op: str, from_line: int = 0) -> None:
+    def note_learned(self, op: str, from_line: int = 0, is_operator: bool = True) -> None:
+        if is_operator:
+            self._operators.add(op)
         lines = self._learned.setdefault(op, {})
         lines[self._file] = min(lines.get(self._file, from_line), from_line)
+
+    def note_any_learned(self, line: Line, from_line: int = 0) -> None:
+        """The line may learn operators that only running would show."""
+        self._learns_any = self._learns_any or line
+        self.note_learned(ANY_OPERATOR, from_line)
+
+    def note_context_name(self, name: str) -> None:
+        self._contexts.add(name.removeprefix(CONTEXT_PREFIX))
+
+    def note_misreading(self, message: str, line: Line) -> None:
+        self._misreadings[line] = message
 
     def note_inverses(self, from_line: int) -> None:
         for op in list(self._learned):
@@ -105,7 +154,7 @@ class Checker:
     def note_faulty(self, line: Line) -> None:
         """A line with an error is given credit for the rule that it seems to be."""
         self._replacements.use_all()
-        if "=>" in line.text and (op := read_head(line.text.partition("|")[0].partition("(")[0])):
+        if op := seeming_operator(line.text):
             self.note_learned(op)
 
     def note_context(self, context: Context) -> list[tree.Body]:
@@ -113,6 +162,7 @@ class Checker:
         for op in [*context.operators(), *(name for name, _ in context.functions)]:
             self.note_learned(op)
         self._functions.update(context.functions)
+        self.note_context_name(context.name)
         bodies = []
         for op, _, rule in context.stored_rules():
             self._procedures.add(op)
@@ -124,10 +174,15 @@ class Checker:
     def note_rules(self, root: tree.Statement | tree.Body) -> None:
         """Take in what a statement learns."""
         start = 0 if isinstance(root, tree.Body) else root.line.number
-        for node in tree.walk(root):
+        for node, line in tree.walk_with_lines(root):
             for op in learned_by(node):
-                self.note_learned(op, start + (node is root))
+                if op == ANY_OPERATOR:
+                    self.note_any_learned(line, start)
+                else:
+                    self.note_learned(op, start + (node is root), not _has_many_stars(node, op))
             if isinstance(node, _Rule):
+                if isinstance(node, tree.Learn) and _switches_context(node):
+                    self.note_context_name(tree.written_label(node.expression) or _ANY_CONTEXT)
                 if isinstance(node.subject, tree.Stars):
                     self._functions.add((node.op, node.subject.count))
                     self._procedures.add(node.op)
@@ -139,15 +194,24 @@ class Checker:
         self.note_rules(root)
         if not isinstance(root, tree.Body) and (replaced := self._replacements.after(root)):
             self._found.append((self._file, replaced))
-        for message, line in order_surprises(root):
+        for message, line in likely_mistakes(root, "where" in self._learned) + order_surprises(
+            root
+        ):
             self._found.append((self._file, _at(message, line)))
         if any(self._unknown_uses(self._file, root)) or any(self._unknown_calls(root)):
             self._undecided.append((self._file, root))
-        return [
-            _at(fault, line, node.column)
-            for node, line in tree.walk_with_lines(root)
-            if isinstance(node, tree.Compound) and (fault := _parameter_fault(self._registry, node))
-        ]
+        faults = [_at(*each) for each in bare_numbers(root)]
+        for node, line in tree.walk_with_lines(root):
+            if isinstance(node, tree.Compound):
+                if fault := _parameter_fault(self._registry, node):
+                    faults.append(_at(fault, line, node.column))
+                elif node.name == "borrow-from-context":
+                    self._borrowings.append((self._file, node, line))
+            elif isinstance(node, tree.Chain):
+                faults += [_at(fault, line) for fault in _unusable_labels(node)]
+            elif isinstance(node, tree.Name) and not self._is_operator(node.name):
+                self._maybe_functions.append((self._file, node, line))
+        return faults
 
     def warnings(self) -> list[SemanticDBError]:
         found = list(self._found)
@@ -155,9 +219,49 @@ class Checker:
             found += [(file, each) for each in self._operator_warnings(file, root)]
             for call, line in self._unknown_calls(root):
                 unknown = self._registry.unknown(call.name, Form.CALL, len(call.arguments))
-                message = f"{unknown.message}, unless another file defines it"
-                found.append((file, _at(message, line, call.column)))
+                found.append((file, _at(_in_files_checked(unknown.message), line, call.column)))
+        for file, node, line in self._borrowings:
+            found += [(file, _at(x, line, node.column)) for x in self._borrowing_faults(node)]
+        arities = dict(sorted(self._functions))
+        for file, use, line in self._maybe_functions:
+            if use.name in arities and not self._is_operator(use.name):
+                message = only_a_function(use.name, arities[use.name])
+                found.append((file, _at(message, line, use.column)))
         return [each for _, each in sorted(found, key=lambda x: (x[0], *position(x[1])))]
+
+    def note(self) -> str | None:
+        """What to say, after the warnings, if some names could not be checked."""
+        taught = _Taught(
+            self._registry, {x: y for x, y in self._learned.items() if x != ANY_OPERATOR}
+        )
+        names = sorted(
+            op for op in self._excused if is_unknown(op, taught) and not self._registry.named(op)
+        )
+        if not (names and self._learns_any):
+            return None
+        listed = ", ".join(names[:5]) + ", ..." * (len(names) > 5)
+        message = f"this may learn any operator, so these are not reported as unknown: {listed}"
+        return _at(message, self._learns_any).headline
+
+    def _is_operator(self, name: str) -> bool:
+        return (
+            name in self._operators
+            or ANY_OPERATOR in self._operators
+            or is_built_in(self._registry, name)
+        )
+
+    def _borrowing_faults(self, node: tree.Compound) -> Iterator[str]:
+        context, op = (each.text for each in node.parameters)
+        if self._contexts.isdisjoint((context, _ANY_CONTEXT)) and ANY_OPERATOR not in self._learned:
+            near = closest(context, self._contexts)
+            yield f"there is no context {context}{_WHERE}{did_you_mean(near)}"
+        elif is_unknown(op, _Taught(self._registry, self._learned)):
+            yield self._cause(op, "")
+
+    def _cause(self, op: str, text: str) -> str:
+        self._suggestions += 1
+        taught = _Taught(self._registry, self._learned)
+        return unknown_operator(op, taught, text, self._suggestions <= MAX_SUGGESTIONS, _WHERE)
 
     def _unknown_uses(self, file: int, root: tree.Node) -> Iterator[tuple[Use, Line]]:
         for part in (root.subject, root.body) if isinstance(root, tree.Store) else (root,):
@@ -165,7 +269,9 @@ class Checker:
             head = (
                 None if isinstance(part, tree.Body | tree.Program) else getattr(root, "line", None)
             )
-            taught = _Taught(self._registry, self._learned, head and _Place(file, head.number))
+            taught = _Taught(
+                self._registry, self._learned, head and _Place(file, head.number), self._excused
+            )
             for node, line in tree.walk_with_lines(part):
                 yield from (
                     (use, head or line)
@@ -196,13 +302,20 @@ class Checker:
         for use, line in unknown:
             if (use, line) in leads or (use.name, line) not in first:
                 first[use.name, line] = use
+        said = set()
         for (op, line), use in first.items():
-            if op in self._learned:
-                cause = f"the operator {op} has no rules yet; they come later in this file"
+            if use.column == first_column(line.text) and line in self._misreadings:
+                yield _at(self._misreadings[line], line)
+                return
+            if op not in self._learned:
+                cause = self._cause(op, line.text)
+            elif isinstance(root, _Rule) and root.op == op:
+                cause = f"the operator {op} has no rules yet; this line gives it its first"
             else:
-                cause = unknown_operator(op, _Taught(self._registry, self._learned), _WHERE)
-            lead = leads.get((use, line))
-            yield _at(f"{lead}: {cause}" if lead else cause, line, use.column)
+                cause = f"the operator {op} has no rules yet; they come later in this file"
+            if (lead := leads.get((use, line))) or (cause, line) not in said:
+                yield _at(f"{lead}: {cause}" if lead else cause, line, use.column)
+            said.add((cause, line))
 
     def _learning_nothing(self, rule: _Rule, unknown: set[Use]) -> dict[tuple[Use, Line], str]:
         if use := self._emptied_by(rule.subject, unknown):
@@ -210,6 +323,9 @@ class Checker:
         if isinstance(rule, tree.Learn) and rule.arrow not in ("-=>", ":.=>"):
             use = self._emptied_by(rule.expression, unknown)
         message = "this rule learns nothing, because its value is empty"
+        has_rules = any(x <= rule.line.number for x in self._learned.get(rule.op, {}).values())
+        if rule.op and rule.arrow == "=>" and has_rules:
+            message += ", and is an error if that would forget a rule"
         return {(use, rule.line): message} if use else {}
 
     @recursive
@@ -232,6 +348,18 @@ class Checker:
         return self._emptied_by(term.operand, unknown)
 
 
+def replaced_rules(
+    registry: Registry, statements: Iterable[tree.Statement | None]
+) -> Iterator[SemanticDBError]:
+    """The rules of one file that replace an unused one. None stands for a line that may use any."""
+    replacements = _Replacements(registry)
+    for statement in statements:
+        if statement is None:
+            replacements.use_all()
+        elif fault := replacements.after(statement):
+            yield fault
+
+
 class _Replacements:
     """Follows the top-level rules of one file, to find those that are replaced unused."""
 
@@ -240,7 +368,7 @@ class _Replacements:
         # By operator, and then by label or number of stars.
         self._unused: dict[str, dict[str | int, _Rule]] = defaultdict(dict)
         # What recalling each operator of this file may read in turn. None means anything.
-        self._reads: dict[str, set[_Read] | None] = {}
+        self._reads: dict[str, _Reads | None] = {}
 
     def use_all(self) -> None:
         self._unused.clear()
@@ -253,10 +381,13 @@ class _Replacements:
         op, subject = statement.op, statement.subject
         is_stored = isinstance(statement, tree.Store)
         self._use(_reads_of(self._registry, subject if is_stored else statement))
-        own = self._reads.setdefault(op, set())
+        own = self._reads.setdefault(op, {})
         if isinstance(statement, tree.Store) and own is not None:
             more = _reads_of(self._registry, statement.body)
-            self._reads[op] = None if more is None else own | more
+            if more is None:
+                self._reads[op] = None
+            for name, keys in (more or {}).items():
+                own.setdefault(name, set()).update(keys)
         key = subject.count if isinstance(subject, tree.Stars) else tree.written_label(subject)
         if key is None or op == SUPPORTED_OPS:
             return None
@@ -273,7 +404,7 @@ class _Replacements:
             return None
         old = unused.pop(key, None)
         if isinstance(rule, tree.Learn):
-            is_sure = isinstance(rule.expression, tree.Literal) or rule.arrow in ("=>", ":=>")
+            is_sure = _is_written_out(rule.expression) or rule.arrow in ("=>", ":=>")
             # To forget a rule is plain enough, and needs no warning.
             if rule.arrow == "-=>" or rule.expression == tree.Literal(()) or not is_sure:
                 return None
@@ -293,49 +424,93 @@ class _Replacements:
         value = rule.expression
         return bool(value.value) if isinstance(value, tree.Literal) else bool(rule.op)
 
-    def _use(self, reads: set[_Read] | None) -> None:
+    def _use(self, reads: _Reads | None) -> None:
         if reads is None:
             self.use_all()
-        pending, seen = list(reads or ()), set()
+        pending, seen = list((reads or {}).items()), set()
         while pending:
-            op, label = pending.pop()
+            op, keys = pending.pop()
             unused = self._unused[op]
-            if label is None:
+            if _EVERY in keys:
                 unused.clear()
-            else:
-                for key in (label, *category_patterns(label), "*"):
-                    unused.pop(key, None)
-                # A function of one argument answers for every label.
-                unused.pop(1, None)
+            # This goes through the smaller of the two.
+            for key in unused.keys() & keys:
+                del unused[key]
             # An operator from another file may read anything.
-            further = self._reads.get(op, set() if self._registry.named(op) or not op else None)
+            further = self._reads.get(op, {} if self._registry.named(op) or not op else None)
             if further is None:
                 self.use_all()
                 return
             if op not in seen:
                 seen.add(op)
-                pending += further
+                pending += further.items()
 
 
-def _reads_of(registry: Registry, root: tree.Node) -> set[_Read] | None:
+def _reads_of(registry: Registry, root: tree.Node) -> _Reads | None:
     """What running this may recall, or None for anything."""
-    reads: set[_Read] = set()
+    reads: _Reads = defaultdict(set)
     labels: dict[int, str] = {}
     for node in tree.walk(root):
         match node:
-            case tree.Term(_, (*_, innermost), tree.Ket(label)):
+            case tree.Term(_, (*_, tree.Name() as innermost), tree.Ket(label)):
                 labels[id(innermost)] = label
             case tree.Name() | tree.Compound() | tree.Call():
-                if (builtin := builtin_of(registry, node)) and not builtin.is_pure:
+                builtin = builtin_of(registry, node)
+                if builtin and not (builtin.is_pure or builtin.names[0] in _READ_NO_RULES):
                     return None
-                asked = labels.get(id(node)) if isinstance(node, tree.Name) else None
-                reads.add((node.name, asked))
+                if (asked := labels.get(id(node))) is None:
+                    reads[node.name].add(_EVERY)
+                else:
+                    # A function of one argument answers for every label.
+                    reads[node.name].update((asked, *category_patterns(asked), "*", 1))
             case tree.Learn(op, subject) if node is not root:
                 if (op, tree.written_label(subject)) in (("", CONTEXT_LABEL), ("", None)):
                     return None
                 # It may add to a rule, or leave it as it is.
-                reads.add((op, None))
+                reads[op].add(_EVERY)
     return reads
+
+
+def _is_written_out(value: tree.Expression) -> bool:
+    """Whether it is a literal, or a sum or sequence of kets that are not empty."""
+    return isinstance(value, tree.Literal) or (
+        isinstance(value, tree.Chain)
+        and all(x.symbol in ("+", "-", ".") and _plain_label(x) for x in value.terms)
+    )
+
+
+def _plain_label(term: tree.Term) -> str:
+    """The label of a term that is one ket with at most a coefficient, or else nothing."""
+    is_scaled = all(isinstance(each, tree.Scalar) for each in term.operators)
+    return term.operand.label if is_scaled and isinstance(term.operand, tree.Ket) else ""
+
+
+def _unusable_labels(chain: tree.Chain) -> Iterator[str]:
+    """The errors of infix symbols that stand between written kets, one of them with no number."""
+    for left, right in pairwise(chain.terms):
+        a, b = _plain_label(left), _plain_label(right)
+        is_seam = a and b and right.symbol in INFIX and left.symbol in ("+", ".")
+        if is_seam and not (coordinates(a)[1] and coordinates(b)[1]):
+            try:
+                INFIX[right.symbol](a, b)
+            except SemanticDBError as fault:
+                yield fault.message
+
+
+def _has_many_stars(node: tree.Node, op: str) -> bool:
+    """Whether it is the rule of a function of this name with several arguments."""
+    if not isinstance(node, _Rule) or node.op != op:
+        return False
+    return isinstance(node.subject, tree.Stars) and node.subject.count > 1
+
+
+def _switches_context(rule: tree.Learn) -> bool:
+    return (rule.op, tree.written_label(rule.subject)) == ("", CONTEXT_LABEL)
+
+
+def _in_files_checked(message: str) -> str:
+    cause, mark, advice = message.partition(";")
+    return cause + _WHERE + mark + advice
 
 
 def position(fault: SemanticDBError) -> tuple[int, int]:

@@ -11,7 +11,10 @@ from semantic_db.evaluator.runtime import SUPPORTED_OPS, Code, Frame, Runtime
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
+from semantic_db.syntax.lines import first_column
+from semantic_db.syntax.lint import likely_mistakes, order_surprises
 from semantic_db.syntax.rewriter import fill_in
+from semantic_db.text.escapes import on_one_line
 from semantic_db.text.suggestions import closest, did_you_mean
 from semantic_db.values.kets import (
     EMPTY,
@@ -22,6 +25,7 @@ from semantic_db.values.kets import (
     holds,
     ket,
     sequence,
+    without,
 )
 from semantic_db.values.labels import escape
 
@@ -51,40 +55,63 @@ def run_top_level(machine: Runtime, statement: tree.Statement) -> Value | None:
         if isinstance(value, tree.Literal) and isinstance(subject, tree.Literal) and arrow != "-=>":
             label = first_label(subject.value)
             machine.learn(op, label, value.value, arrow)
+            if not value.value:
+                machine.warnings.note_attempts([op])
             return None if op == SUPPORTED_OPS or (op, label) == _CONTEXT_SWITCH else value.value
     elif isinstance(statement, tree.Program):
         machine.warnings.begin_program(statement)
-    compiler = ExpressionCompiler(machine, statement.line, {}, Nesting(machine))
-    if not isinstance(written, tree.Learn | tree.Store):
-        return _statement(compiler, statement)(())
-    code = _statement(compiler, statement, _Guard(machine, written))
-    with machine.warnings.holding():
-        return code(())
+    warnings = machine.warnings
+    mistakes = likely_mistakes(written, machine.context.uses_name("where"))
+    for message, line in mistakes + order_surprises(written) if warnings.is_strict else mistakes:
+        warnings.warn(message, line, first_column(line.text))
+    compiler = ExpressionCompiler(machine, statement.line, {}, nesting := Nesting(machine))
+    if isinstance(written, tree.Learn | tree.Store):
+        code = _statement(compiler, statement, _Guard(machine, written))
+        result = warnings.holding(lambda: code(()))
+        if written.arrow != "-=>" and not isinstance(written.subject, tree.Stars):
+            nesting.learned.append(written.op)
+    else:
+        result = _statement(compiler, statement)(())
+    if nesting.learned:
+        warnings.note_attempts(nesting.learned)
+    return result
 
 
 class _Guard:
-    """Refuses a top-level rule if an unknown operator makes it learn nothing, or forget."""
+    """Refuses a top-level rule if an unknown operator makes it learn nothing, or forget.
+
+    If it does either for another cause, that is said.
+    """
 
     def __init__(self, machine: Runtime, rule: tree.Learn | tree.Store) -> None:
         self._machine, self._rule = machine, rule
+        self._has_noted = False
 
     def check_subjects(self, subjects: _Subjects) -> _Subjects:
         warnings, rule = self._machine.warnings, self._rule
-        if not subjects and (
-            use := warnings.first_unknown(uses_in(self._machine.registry, rule.subject))
-        ):
-            raise warnings.refusal(use, empty_subject(rule), rule.line)
+        if not subjects:
+            if use := warnings.first_unknown(uses_in(self._machine.registry, rule.subject)):
+                raise warnings.refusal(use, empty_subject(rule), rule.line)
+            if rule.arrow != "-=>" and not warnings.running.held:
+                warnings.warn(empty_subject(rule))
         return subjects
 
     def check_value(self, label: str, value: Value) -> None:
         """Called before each subject learns."""
-        machine, op = self._machine, self._rule.op
-        if not value and machine.context.get(op, label) and self._unknown_in_value:
-            # Evaluating the value may have taught it.
-            use = machine.warnings.first_unknown(self._unknown_in_value)
-            if use is not None:
-                consequence = f"the value is empty, so this would forget {op} |{escape(label)}>"
-                raise machine.warnings.refusal(use, consequence, self._rule.line)
+        machine, rule = self._machine, self._rule
+        if value or not (isinstance(rule, tree.Learn) and machine.context.get(rule.op, label)):
+            return
+        head = f"{rule.op} |{escape(label)}>"
+        # Evaluating the value may have taught it.
+        if use := machine.warnings.first_unknown(self._unknown_in_value):
+            consequence = f"the value is empty, so this would forget {head}"
+            raise machine.warnings.refusal(use, consequence, rule.line)
+        is_computed = tree.written_label(rule.expression) is None
+        if rule.op and rule.arrow == "=>" and is_computed and not self._has_noted:
+            self._has_noted = True
+            typo = machine.warnings.mistyped_label(rule.expression)
+            cause = f"the value is empty, so this forgets {head}" + f": {typo}" * bool(typo)
+            machine.output.note(EvaluationError(on_one_line(cause), rule.line).headline)
 
     def all_or_nothing(self, learn: StatementCode) -> StatementCode:
         """A refusal takes back what the earlier subjects learned."""
@@ -280,6 +307,7 @@ def _take_out(
 ) -> StatementCode:
     machine, op = compiler.machine, rule.op
     evaluate = _right_side(compiler, rule)
+    is_for_one = tree.written_label(rule.subject) is not None
 
     def take_out(frame: Frame) -> Value | None:
         warnings = machine.warnings
@@ -288,6 +316,8 @@ def _take_out(
         label, value = None, None
         for label, coefficient in subjects(frame):
             value = evaluate((*frame, ket(label, coefficient)))
+            if is_for_one and not machine.is_in_body:
+                _warn_of_part_not_held(machine, op, label, value)
             has_changed |= machine.take_out(op, label, value)
         if not (has_changed or machine.is_in_body or warnings.count > warned):
             _warn_of_nothing_taken(machine, op, label, value or EMPTY)
@@ -296,17 +326,29 @@ def _take_out(
     return take_out
 
 
+def _warn_of_part_not_held(machine: Runtime, op: str, label: str, value: Value) -> None:
+    held, labels = machine.context.get(op, label), flatten(value)
+    if len(labels) > 1 and isinstance(held, tuple):
+        missing = without(labels, flatten(held))
+        if len(missing) < len(labels):
+            for each in filter(machine.warnings.is_written, missing):
+                machine.warnings.warn(_not_held(op, label, each, held))
+
+
 def _warn_of_nothing_taken(machine: Runtime, op: str, label: str | None, value: Value) -> None:
     warnings, consequence = machine.warnings, "nothing was taken out"
     if label is None or not any(value):
         warnings.warn(f"{consequence}: the {'subject' if label is None else 'value'} is empty")
     elif isinstance(held := machine.context.get(op, label), tuple):
-        missing = first_label((flatten(value),))
-        near = closest(missing, flatten(held))
-        cause = f"{op} |{escape(label)}> does not hold |{escape(missing)}>".lstrip()
-        warnings.warn(f"{consequence}: {cause}{did_you_mean(near and f'|{escape(near)}>')}")
+        warnings.warn(f"{consequence}: {_not_held(op, label, first_label(value), held)}")
     else:
         warnings.warn_of_missing_rule(consequence, [op], label)
+
+
+def _not_held(op: str, label: str, missing: str, held: Value) -> str:
+    near = closest(missing, flatten(held))
+    cause = f"{op} |{escape(label)}> does not hold |{escape(missing)}>".lstrip()
+    return cause + did_you_mean(near and f"|{escape(near)}>")
 
 
 def _learn_constant_function(

@@ -6,13 +6,15 @@ from operator import itemgetter
 from types import MethodType
 from typing import Any, TypeVar, cast
 
-from semantic_db.errors import Line, SemanticDBError
-from semantic_db.evaluator.operator_names import is_built_in, uses_in, uses_of
+from semantic_db.errors import EvaluationError, Line, SemanticDBError
+from semantic_db.evaluator.operator_names import is_built_in, learned_by, uses_in, uses_of
 from semantic_db.evaluator.registry import Builtin, Form, Lazy, Step, as_value
 from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
 from semantic_db.recursion import LEVELS_PER_LOOK, with_room
 from semantic_db.syntax import tree
+from semantic_db.syntax.lint import bare_number
 from semantic_db.values.kets import EMPTY, Value, ket, scale
+from semantic_db.values.printing import start_of
 from semantic_db.values.symbols import (
     BRACKET_FOLDS,
     CONNECTIVES,
@@ -27,6 +29,7 @@ from semantic_db.values.symbols import (
 Compiled = TypeVar("Compiled", bound=Callable[..., Value])
 # Which self is where in the frame.
 Selves = Mapping[str, int]
+_Sides = dict[int, Value]
 
 AS_SUBTRACTION = f"this -- subtracts ({HOW_TO_COMMENT})"
 
@@ -35,10 +38,11 @@ _BARE: Value = ({"": 1.0},)
 
 
 class Nesting:
-    """How deep the compiler is in one statement or body."""
+    """How deep the compiler is in one statement or body, and what the built-ins in that learn."""
 
     def __init__(self, machine: Runtime) -> None:
         self.deepest = 0
+        self.learned: list[str] = []
         self._level = 0
         self._machine = machine
 
@@ -71,11 +75,14 @@ class ExpressionCompiler:
             return _constant(node.value)
         return self.nesting.enter(self._expression, node)
 
-    def _expression(self, node: tree.Chain | tree.Relation) -> Code:
+    def _expression(self, node: tree.Chain | tree.Relation, seen: _Sides | None = None) -> Code:
+        """`seen` is to receive the value of each side of a relation."""
         if term := tree.only_term(node):
             return self._term(term)
         if isinstance(node, tree.Relation):
             parts = [self.expression(side) for side in node.sides]
+            if seen is not None:
+                parts = [partial(_recorded, seen, at, code) for at, code in enumerate(parts)]
         else:
             parts = [self._subtracted(term, self._term(term)) for term in node.terms]
         symbols = _symbols(node)
@@ -93,7 +100,15 @@ class ExpressionCompiler:
         return lambda frame: located(EMPTY, frame)
 
     def _pair(self, symbol: str, left: Code, right: Code) -> Code:
-        apply, line = between(symbol), self.line
+        line, warn = self.line, self.machine.warnings.warn
+
+        def check_sides(a: Value, b: Value) -> None:
+            for side, value in (("left", a), ("right", b)):
+                if (count := sum(map(len, value))) > 1:
+                    cause = f"its {side} side holds {count:,} kets; to test each, use where(...)"
+                    warn(f"{symbol} compares only the two kets that touch, and {cause}", line)
+
+        apply = between(symbol, check_sides if symbol[0] in "<>" else None)
 
         def apply_to_sides(frame: Frame) -> Value:
             try:
@@ -138,6 +153,8 @@ class ExpressionCompiler:
         return unless_unknown
 
     def _term(self, term: tree.Term) -> Code:
+        if fault := bare_number(term):
+            raise EvaluationError(fault, self.line, term.operators[0].column)
         operand, written = self._operand(term.operand), _written_value(term.operand)
         slot = self.selves.get(term.operand.label) if type(term.operand) is tree.SelfKet else None
         # The short forms are spelt out, since each call saved is a few percent of a recursion.
@@ -240,6 +257,7 @@ class ExpressionCompiler:
         except SemanticDBError:
             # A faulty operator is an error only if the evaluation reaches it.
             return self._located(lambda value: bound()(value), node.column)
+        self.nesting.learned += learned_by(node)
         uses = [
             use
             for use in uses_of(self._registry, node)
@@ -261,6 +279,9 @@ class ExpressionCompiler:
         builtin = self._registry.find(name, Form.CALL, len(node.arguments))
         if builtin and builtin.is_lazy:
             return self._located_code(self._lazy_call(node, builtin), node.column)
+        if builtin and name == "assert":
+            return self._located_code(self._assertion(node), node.column)
+        self.nesting.learned += learned_by(node)
         arguments = [self.expression(argument) for argument in node.arguments]
 
         if not builtin or name not in builtin.reserved_names or builtin.keywords:
@@ -287,6 +308,34 @@ class ExpressionCompiler:
                 raise
 
         return call_with_three
+
+    def _assertion(self, node: tree.Call) -> OperatorCode:
+        """A failure shows what only the statement can tell: the sides compared, and any typo."""
+        machine, first = self.machine, node.arguments[0]
+        seen: _Sides = {}
+        if len(node.arguments) == 1 and isinstance(first, tree.Relation):
+            arguments, symbols = [self.nesting.enter(self._expression, first, seen)], first.symbols
+        else:
+            arguments, symbols = [self.expression(each) for each in node.arguments], ()
+        is_computed = all(tree.written_label(each) is None for each in node.arguments)
+
+        def check(value: Value, frame: Frame) -> Value:
+            seen.clear()
+            values = [each(frame) for each in arguments]
+            if not machine.called_builtin(node.name, len(values)):
+                return machine.call(node.name, values, value)
+            try:
+                machine.call(node.name, values)
+            except EvaluationError as failure:
+                sides = (f"{(', from', *symbols)[at]} {start_of(x)}" for at, x in seen.items())
+                typo = machine.warnings.mistyped_label(node)
+                detail = " ".join(sides) + f"; {typo}" * bool(typo)
+                raise EvaluationError(failure.message + detail) from None
+            if is_computed and not any(values) and (typo := machine.warnings.mistyped_label(node)):
+                machine.warnings.warn(f"both values are empty: {typo}", self.line, node.column)
+            return EMPTY
+
+        return check
 
     def _lazy_call(self, node: tree.Call, builtin: Builtin) -> OperatorCode:
         machine, name = self.machine, node.name
@@ -372,6 +421,11 @@ class ExpressionCompiler:
                 raise
 
         return located
+
+
+def _recorded(seen: _Sides, at: int, code: Code, frame: Frame) -> Value:
+    seen[at] = code(frame)
+    return seen[at]
 
 
 def _deferred(code: Code, frame: Frame) -> Lazy:

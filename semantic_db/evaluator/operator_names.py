@@ -5,12 +5,16 @@ An operator is named by writing it out, by a `[parameter]`, or by a ket such as 
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple, Protocol
 
 from semantic_db.evaluator.parameters import STAR
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.syntax import tree
+from semantic_db.syntax.lines import outline
+from semantic_db.syntax.literal import read_head
+from semantic_db.syntax.tokens import NAME
 from semantic_db.text.suggestions import closest, did_you_mean, misspelt
 from semantic_db.values.labels import INVERSE_PREFIX, OP_PREFIXES
 
@@ -19,6 +23,12 @@ BOUND_INPUT = ("input", "seq")
 # Among learned names, it stands for those that only running can tell.
 ANY_OPERATOR = "*"
 
+# Each search for a near name reads every name, so a run makes only so many.
+MAX_SUGGESTIONS = 100
+
+_USUAL_NAMES = {"sum": "total", "max": "largest", "min": "smallest", "average": "mean"}
+# The first ket of their input names an operator.
+_NAMED_BY_INPUT = ("compile", "similar-grid")
 _NUMBER = "#"
 _DIRECTIONS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
@@ -103,23 +113,63 @@ def is_unknown(op: str, taught: Vocabulary) -> bool:
     return op not in taught and not is_built_in(taught.registry, op)
 
 
-def unknown_operator(op: str, taught: Vocabulary, where: str = "") -> str:
-    """What to say of an unknown operator."""
-    if written := taught.registry.written(op):
-        return f"{op} has no rules; the built-in is written {written}"
-    names = [name for name in taught if name not in (op, ANY_OPERATOR) and name[-1:] != _NUMBER]
-    # Anyone may call an operator f without a thought of the built-in F.
-    builtins = [name for name in taught.registry.names() if len(name) > 1]
-    near = misspelt(op, [*names, *builtins]) or closest(op, names)
-    if near and near not in names:
-        near = taught.registry.written(near)
+def unknown_operator(
+    op: str, taught: Vocabulary, text: str, may_search: bool, where: str = ""
+) -> str:
+    """What to say of an unknown operator on a line with this text."""
+    registry = taught.registry
+    if joined := _hyphenated(op, taught, text):
+        return f"there is no operator {joined.replace('-', ' ')}{where}{did_you_mean(joined)}"
+    near = _USUAL_NAMES.get(op)
+    if written := registry.written(op):
+        return f"{op} has no rules; the built-in is written {written}{did_you_mean(near)}"
+    if may_search and not near:
+        names = [x for x in taught if x not in (op, ANY_OPERATOR) and x[-1:] != _NUMBER]
+        # Anyone may call an operator f or cost without a thought of the built-in F or cos.
+        builtins = [x for x in registry.names() if len(x) > 3 or (len(x) > 1 and x == op.lower())]
+        alike = (name for name in names if name[:1].lower() == op[:1].lower())
+        near = misspelt(op, [*names, *builtins]) or closest(op, alike)
+        if near and near not in names:
+            near = registry.named(near)[0].spellings(near)[0]
     return f"there is no operator {op}{where}{did_you_mean(near)}"
+
+
+def _hyphenated(op: str, taught: Vocabulary, text: str) -> str | None:
+    """The known name that this word makes with its neighbours, as `how many` does."""
+    for run in re.findall(rf"{NAME}(?: {NAME})+", outline(text)):
+        if op in (words := run.split()):
+            at = words.index(op)
+            near = words[max(at - 2, 0) : at + 3]
+            for start, end in combinations(range(len(near) + 1), 2):
+                joined = "-".join(near[start:end])
+                if op in near[start:end] and joined != op and not is_unknown(joined, taught):
+                    return joined
+    return None
+
+
+def only_a_function(name: str, arity: int) -> str:
+    """What to say of a function of several arguments that is used as an operator."""
+    return f"{name} is a function, and is written {name}({', '.join('_' * arity)})"
+
+
+def seeming_operator(text: str) -> str | None:
+    """The operator of the rule that a line with an error seems to be."""
+    return read_head(text.partition("|")[0].partition("(")[0]) if "=>" in text else None
 
 
 def uses_of(registry: Registry, node: tree.Node) -> list[Use]:
     """The operators that this node applies or reads, leaving out the nodes below it."""
     if isinstance(node, tree.Name):
         return [Use(node.name, node.column)]
+    match node:
+        case tree.Term(_, (*_, tree.Name(name) | tree.Call(name) as last), operand):
+            if name not in _NAMED_BY_INPUT:
+                return []
+            if isinstance(operand, tree.Chain) and not operand.terms[0].operators:
+                operand = operand.terms[0].operand
+            label = operand.label if isinstance(operand, tree.Ket) else ""
+            is_named = label.startswith(OP_PREFIXES)
+            return [Use(label.partition(" ")[2], last.column, True)] if is_named else []
     if not isinstance(node, tree.Compound | tree.Call) or not (
         builtin := builtin_of(registry, node)
     ):

@@ -1,27 +1,39 @@
 """Warnings about a statement that runs, but may not mean what it says."""
 
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import TypeVar
 
 from semantic_db.errors import EvaluationError, Line
 from semantic_db.evaluator.operator_names import (
+    ANY_OPERATOR,
     BOUND_INPUT,
+    MAX_SUGGESTIONS,
     Use,
+    is_built_in,
     is_unknown,
     learned_as,
     learned_in,
+    only_a_function,
     unknown_among,
     unknown_operator,
+    uses_in,
 )
 from semantic_db.evaluator.registry import Registry
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
-from semantic_db.syntax.tree import Program
+from semantic_db.syntax import tree
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.suggestions import closest, did_you_mean
-from semantic_db.values.labels import escape
+from semantic_db.values.labels import OP_PREFIXES, escape
+
+Result = TypeVar("Result")
+
+# A program that pipes in thousands of unknown names must not wait for a search after each.
+_MOST_SEARCHES = {"operator": MAX_SUGGESTIONS, "label": 20}
+_LABELS_IN_A_QUERY = 3
 
 # For each operator, the stored rules that learn it, by their own name and label or stars.
 _Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
@@ -34,7 +46,10 @@ class _KnownLearners:
 
 
 class Taught:
-    """The operators that have had a rule in a context, and those that its stored rules learn."""
+    """The operators that have had a rule in a context, and those that its stored rules learn.
+
+    It also holds those that a statement set out to learn, though it found nothing to learn.
+    """
 
     def __init__(
         self, registry: Registry, context: Context, also_learned: Iterable[str] = ()
@@ -46,6 +61,14 @@ class Taught:
     def __contains__(self, op: str) -> bool:
         return self._context.has_had_rules(op) or any(map(self._is_learned, learned_as(op)))
 
+    def as_only_a_function(self, op: str) -> int | None:
+        """How many arguments it takes, if it cannot be used as an operator."""
+        context = self._context
+        arities = [stars for name, stars in context.functions if name == op]
+        if not arities or 1 in arities or op in context.former_operators():
+            return None
+        return None if self._is_learned(op) or is_built_in(self.registry, op) else arities[0]
+
     def __iter__(self) -> Iterator[str]:
         context = self._context
         yield from context.operators()
@@ -54,9 +77,14 @@ class Taught:
 
     def _is_learned(self, name: str) -> bool:
         context = self._context
-        return name in self._also_learned or any(
-            rule is (context.get(op, key) if isinstance(key, str) else context.function(op, key))
-            for (op, key), rule in self._learners().get(name, {}).items()
+        return (
+            name in self._also_learned
+            or name in _attempted(context)
+            or any(
+                rule
+                is (context.get(op, key) if isinstance(key, str) else context.function(op, key))
+                for (op, key), rule in self._learners().get(name, {}).items()
+            )
         )
 
     def _learners(self) -> _Learners:
@@ -71,6 +99,10 @@ class Taught:
         return known.learners
 
 
+def _attempted(context: Context) -> set[str]:
+    return context.cached("attempted", None, set)
+
+
 def rule_learns(rule: StoredRule) -> set[str]:
     bound = [BOUND_INPUT, *rule.bindings] if rule.bindings else []
     return learned_in(rule.body) | {op for op, _ in bound}
@@ -79,7 +111,7 @@ def rule_learns(rule: StoredRule) -> set[str]:
 class Running:
     """What is known of the statement under way."""
 
-    __slots__ = ("depth", "held", "line", "program_learns", "settled")
+    __slots__ = ("causes", "depth", "held", "line", "program_learns", "settled")
 
     def __init__(self, line: Line | None, depth: int) -> None:
         self.line = line
@@ -90,6 +122,8 @@ class Running:
         # What has been looked into, and need not be again.
         self.settled: set[Hashable] = set()
         self.held: list[str] | None = None
+        # What has been said of each unknown operator.
+        self.causes: dict[str, str] = {}
 
 
 class Warnings:
@@ -104,14 +138,22 @@ class Warnings:
         self._knowledge = knowledge
         self._registry = registry
         self._output = output
+        self._searches = Counter[str]()
 
     @property
     def taught(self) -> Taught:
         return Taught(self._registry, self._knowledge.current, self.running.program_learns or ())
 
-    def begin_program(self, program: Program) -> None:
+    def begin_program(self, program: tree.Program) -> None:
         """While it runs, a program counts as a stored rule."""
         self.running.program_learns = learned_in(program.body)
+
+    def note_attempts(self, ops: Iterable[str]) -> None:
+        """A statement set out to learn these operators, so they are not misspelt."""
+        context = self._knowledge.current
+        _attempted(context).update(
+            x for x in ops if x != ANY_OPERATOR and not context.has_had_rules(x)
+        )
 
     def warn(self, message: str, line: Line | None = None, column: int | None = None) -> None:
         warning = EvaluationError(on_one_line(message), line, column)
@@ -135,7 +177,9 @@ class Warnings:
         if context.count(op) or (context, op) in settled:
             return
         if is_unknown(op, taught := self.taught):
-            self.warn(unknown_operator(op, taught), line, column)
+            self.warn(self._cause(op, line), line, column)
+        elif arity := taught.as_only_a_function(op):
+            self.warn(only_a_function(op, arity), line, column)
         settled.add((context, op))
 
     def warn_instead(self, message: str, uses: Iterable[Use]) -> None:
@@ -148,18 +192,17 @@ class Warnings:
 
     def refusal(self, use: Use, consequence: str, line: Line) -> EvaluationError:
         """The error for an unknown operator where a warning is not enough. It replaces that."""
-        cause = unknown_operator(use.name, self.taught)
+        cause = self._cause(use.name, line)
         if held := self.running.held:
             held[:] = [text for text in held if not text.endswith(cause)]
         return EvaluationError(f"{consequence}: {cause}", line, use.column)
 
-    @contextmanager
-    def holding(self) -> Iterator[None]:
-        """Keep back the block's warnings until its end, in case a refusal says the same."""
+    def holding(self, work: Callable[[], Result]) -> Result:
+        """Keep back the work's warnings until its end, in case a refusal says the same."""
         running = self.running
         running.held = []
         try:
-            yield
+            return work()
         finally:
             held, running.held = running.held, None
             for text in held:
@@ -171,8 +214,71 @@ class Warnings:
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
-        from semantic_db.search.names import Names
-
-        near = Names.with_own_rule(self._knowledge.current, ops).correction(label)
+        near = self._near_label(ops, label)
         advice = did_you_mean(near and f"|{escape(near)}>")
         self.warn(f"{consequence}: |{escape(label)}> has no such rule of its own{advice}")
+
+    def is_written(self, label: str) -> bool:
+        """Whether the running statement spells the label out, so that it could be a typo."""
+        line = self.running.line
+        return line is not None and f"|{escape(label)}>" in line.text
+
+    def mistyped_label(self, root: tree.Node) -> str | None:
+        """What to say of a label that is asked about, is not known, and is near a known one."""
+        context = self._knowledge.current
+        asked = _asked_labels(self._registry, context, root)
+        unknown = [(label, ops) for label, ops in asked if not context.operators_of(label)]
+        for label, ops in unknown[:_LABELS_IN_A_QUERY]:
+            # A general rule holds no labels of its own, and may pass its ket to any other operator.
+            is_general = any(isinstance(context.find(op, label), StoredRule) for op in ops)
+            if near := self._near_label(context.operators() if is_general else ops, label):
+                from semantic_db.search.names import Names
+
+                if label not in Names.mentioned(context):
+                    advice = did_you_mean(f"|{escape(near)}>")
+                    return f"nothing is known about |{escape(label)}>{advice}"
+        return None
+
+    def _near_label(self, ops: Iterable[str], label: str) -> str | None:
+        if not self._may_search("label"):
+            return None
+        from semantic_db.search.names import Names
+
+        return Names.with_own_rule(self._knowledge.current, ops).correction(label)
+
+    def _cause(self, op: str, line: Line | None) -> str:
+        causes, text = self.running.causes, line.text if line else ""
+        if op not in causes:
+            causes[op] = unknown_operator(op, self.taught, text, self._may_search("operator"))
+        return causes[op]
+
+    def _may_search(self, kind: str) -> bool:
+        self._searches[kind] += 1
+        return self._output.interactive or self._searches[kind] <= _MOST_SEARCHES[kind]
+
+
+def _labels(node: tree.Node) -> Iterator[str]:
+    for each in tree.walk(node):
+        if isinstance(each, tree.Ket):
+            yield each.label
+        elif isinstance(each, tree.Literal):
+            yield from (label for kets in each.value for label in kets)
+
+
+def _asked_labels(
+    registry: Registry, context: Context, root: tree.Node
+) -> Iterator[tuple[str, list[str]]]:
+    """Each written label that learned operators are applied to, with the nearest of them."""
+    for term in tree.walk(root):
+        if not isinstance(term, tree.Term):
+            continue
+        for operator in reversed(term.operators):
+            ops = [use.name for use in uses_in(registry, operator) if context.count(use.name)]
+            operands = [term.operand] if term.operand else []
+            if isinstance(operator, tree.Call):
+                ops += [operator.name] * bool(context.count(operator.name))
+                operands += operator.arguments
+            if ops:
+                labels = (label for operand in operands for label in _labels(operand))
+                yield from ((label, ops) for label in labels if not label.startswith(OP_PREFIXES))
+                break

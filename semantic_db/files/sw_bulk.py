@@ -204,6 +204,7 @@ class BulkLoad:
             case tree.Learn("supported-ops") | tree.Store("supported-ops"):
                 return True
             case tree.Learn(op, tree.Literal(subject), "=>" | ":=>", tree.Literal(())):
+                self.machine.warnings.note_attempts([op])
                 # Exports hold many such lines, and most have no rule to forget.
                 label = first_label(subject)
                 return not (
@@ -211,7 +212,8 @@ class BulkLoad:
                     or (op, label) in deferred
                     or self.file.has_rule_above(number, op, label)
                 )
-            case tree.Learn(_, tree.Literal(), "+=>" | ".=>" | "_=>", tree.Literal(())):
+            case tree.Learn(op, tree.Literal(), "+=>" | ".=>" | "_=>", tree.Literal(())):
+                self.machine.warnings.note_attempts([op])
                 return True
         return False
 

@@ -1,9 +1,12 @@
 """Running a `.sw` file's statements in order, and going on after a faulty one."""
 
 from bisect import insort
+from collections.abc import Iterable
+from contextlib import suppress
 
 from semantic_db import progress
 from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
+from semantic_db.evaluator.operator_names import seeming_operator
 from semantic_db.files.formats import FORMATS, Reading
 from semantic_db.files.streams import decode, is_utf8, size_of
 from semantic_db.syntax.lines import Entry, file_entries, numbered
@@ -25,9 +28,14 @@ def read(reading: Reading) -> None:
     if is_worth_scanning(size, reading.options.encoding):
         from semantic_db.files.sw_bulk import BulkLoad, ScannedFile
 
-        BulkLoad(ScannedFile(reading.name, reading.file, size), runner).run()
+        scanned = ScannedFile(reading.name, reading.file, size)
+        if reading.machine.warnings.is_strict:
+            runner.record_replacements(scanned.doubtful_entries())
+        BulkLoad(scanned, runner).run()
     else:
         text = decode(reading.name, reading.file.read(), reading.options.encoding)
+        if reading.machine.warnings.is_strict:
+            runner.record_replacements(file_entries(numbered(reading.name, text)))
         with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
             for entry in file_entries(numbered(reading.name, text)):
                 runner.run(runner.parse(entry))
@@ -53,7 +61,22 @@ class StatementRunner:
             return FORMATS[self.reading.extension].in_our_language(parse(entry))
         except SemanticDBError as fault:
             self._record(fault, entry.line)
+            # Faults are reported last, so a warning that follows from one would come before it.
+            self.machine.warnings.note_attempts(filter(None, [seeming_operator(entry.line.text)]))
             return None
+
+    def record_replacements(self, entries: Iterable[Entry]) -> None:
+        """Take as faults the rules that replace one that nothing has used."""
+        from semantic_db.evaluator.checks import replaced_rules
+
+        def statement_of(entry: Entry) -> Statement | None:
+            with suppress(SemanticDBError):
+                return parse(entry)
+            return None
+
+        for fault in replaced_rules(self.machine.registry, map(statement_of, entries)):
+            assert fault.line
+            self._record(fault, fault.line)
 
     def run(self, statement: Statement | None) -> None:
         if statement is None:

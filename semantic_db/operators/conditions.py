@@ -160,14 +160,18 @@ def not_(label: str, coefficient: float) -> Kets:
 
 
 @function("assert", yields_to_operator=True)
-def assert_true(condition: Value) -> None:
+def assert_true(machine: Machine, condition: Value) -> None:
     """Stop with an error unless the condition is true, as for `if`.
+
+    Only its first ket decides, so there is a warning if a later one is not true.
 
     sa: assert(|2> < |3>)
     |>
     """
     if not is_true(*first_ket(condition)):
         raise EvaluationError(f"assertion failed: the condition is {start_of(condition)}")
+    if not all(is_true(*term) for term in flatten(condition).items()):
+        machine.warnings.warn(f"only the first ket of {start_of(condition)} is asserted")
 
 
 @function("assert")
@@ -179,7 +183,10 @@ def assert_equal(got: Value, expected: Value) -> None:
     """
     if not are_equal(got, expected):
         shown, wanted = start_of(got), start_of(expected)
-        detail = _first_difference(got, expected) if shown == wanted else ""
+        have_same_labels = list(map(set, got)) == list(map(set, expected))
+        # A coefficient of 1.0002 shows as 1.0, and one of 1 not at all.
+        is_unclear = shown == wanted or (have_same_labels and ".0|" in shown + wanted)
+        detail = _first_difference(got, expected) if is_unclear else ""
         raise EvaluationError(f"assertion failed: got {shown}, expected {wanted}{detail}")
 
 

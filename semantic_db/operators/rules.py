@@ -220,6 +220,11 @@ def _unlearn(machine: Machine, ops: list[str], value: Value) -> Kets:
     context, warnings, kets = machine.context, machine.warnings, flatten(value)
     for op in ops:
         warnings.note_use(op)
+    if len(kets) > 1 and not (machine.is_in_body or isinstance(kets, LazyKets)):
+        missing = [label for label in kets if not any(context.get(op, label) for op in ops)]
+        if len(missing) < len(kets):
+            for label in filter(warnings.is_written, missing):
+                warnings.warn_of_missing_rule("not all was forgotten", ops, label)
     if kets and sum(_forget(context, op, kets) for op in ops):
         return {"unlearned": 1.0}
     # An unknown operator has had its warning.

@@ -422,8 +422,13 @@ BRACKET_FOLDS: dict[str, Fold] = {
 }
 
 
-def between(symbol: str) -> Callable[[Value, Value], Value]:
-    """One symbol of INFIX between two values. Loops are mostly this, on two plain kets."""
+def between(
+    symbol: str, check: Callable[[Value, Value], None] | None = None
+) -> Callable[[Value, Value], Value]:
+    """One symbol of INFIX between two values. Loops are mostly this, on two plain kets.
+
+    `check` is shown any other two.
+    """
     combine, fold = INFIX[symbol], FOLDS[symbol]
 
     def apply(a: Value, b: Value) -> Value:
@@ -432,6 +437,8 @@ def between(symbol: str) -> Callable[[Value, Value], Value]:
             if c == 1 == d and symbol != "..":
                 labels = combine(x, y)
                 return ({labels[0]: 1.0},) if labels else EMPTY
+        if check:
+            check(a, b)
         result = Builder()
         result.add(a)
         fold(result, b)
