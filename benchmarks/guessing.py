@@ -38,7 +38,7 @@ def measure(settings: Settings) -> list[Row]:
     db = SemanticDB()
     db.load(link_file(settings.folder, settings.pages))
     db.run("find-inverse[links-to]")
-    context = db.session.machine.context
+    context = db._machine.context
     peer_build, titles = time_call(list, context.holders())
     rng = Random(SEED)
     sample = rng.sample(titles, QUERIES_PER_REPEAT * settings.repeats)

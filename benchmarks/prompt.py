@@ -15,8 +15,6 @@ from benchmarks.report import Row
 from benchmarks.workload import Settings, link_file
 from semantic_db import SemanticDB
 from semantic_db.console.completion import ConsoleCompleter
-from semantic_db.errors import Line
-from semantic_db.syntax.lines import Entry
 
 RUNS_PER_REPEAT = 4  # runs this short are noisy, and cheap
 KEYSTROKE_SECONDS = 0.05
@@ -59,11 +57,11 @@ def slowest_keystrokes(settings: Settings) -> dict[str, float]:
     with links.open(encoding="utf-8") as lines:
         targets = [ket.partition(">")[0] for ket in next(lines).split("|")[1:]]
     labels = Random(0).choices(targets, k=LABELS_TYPED)
-    session = SemanticDB().session
-    completer = ConsoleCompleter(session)
+    db = SemanticDB()
+    completer = ConsoleCompleter(db)
     slowest = {}
     for name, statement in (("load", f"load {links}"), ("find-inverse", "find-inverse[links-to]")):
-        session.execute(session.read(Entry(Line("", 1, statement))))
+        db.run(statement)
         times = []
         for label in (*labels, *(label.partition(": ")[2].lower() for label in labels)):
             for length in range(len(label) + 1):

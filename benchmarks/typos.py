@@ -64,7 +64,7 @@ def shares_right(data_folder: Path) -> dict[str, dict[str, float]]:
     db = SemanticDB()
     db.load(data_folder / "wikispeedia" / "links.sw")
     db.run("find-inverse[links-to]")
-    context = db.session.machine.context
+    context = db._machine.context
     titles = sorted({*context.holders("links-to"), *context.holders("inverse-links-to")})
     names = Names.holders(context)
     methods: dict[str, Callable[[str], str | None]] = {

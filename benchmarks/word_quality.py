@@ -47,12 +47,12 @@ def count_row(data_folder: Path, book: str, window: Window) -> Row:
 def rating_row(data_folder: Path) -> Row:
     """On pairs of words that are not rare."""
     db = counted(data_folder, RATED_BOOK, WINDOW)
-    ratings = read_pairs(str(data_folder / "judgements" / "wordsim353.tsv"), db.session.output)
+    ratings = read_pairs(str(data_folder / "judgements" / "wordsim353.tsv"), db.output)
     times = db.run(f"{OCCURRENCES} rel-kets[{OCCURRENCES}]")
     rated = [((word.lower(), other.lower()), rating) for word, other, rating in ratings]
     rated = [row for row in rated if all(times.get(x, 0) >= MIN_OCCURRENCES for x in row[0])]
-    finder = WordFinder(db.session.machine)
-    by_sentence = WordFinder(counted(data_folder, RATED_BOOK, "sentence").session.machine)
+    finder = WordFinder(db._machine)
+    by_sentence = WordFinder(counted(data_folder, RATED_BOOK, "sentence")._machine)
     people = [rating for _, rating in rated]
     ours = spearman([finder.score(*pair) for pair, _ in rated], people)
     theirs = spearman([-distance(*by_sentence.sides(*pair)) for pair, _ in rated], people)

@@ -35,6 +35,6 @@ __all__ = [
 
 def load_ipython_extension(shell: object) -> None:
     """What `%load_ext semantic_db` calls."""
-    from semantic_db.notebook.magics import Magics
+    from semantic_db.notebook import Magics
 
     Magics(shell).register()

@@ -1,21 +1,27 @@
-"""`SemanticDB`: the Python interface, and what the console and the command line are built on."""
+"""`SemanticDB`: the core. Python programs, the console, `sdb` and notebooks are its clients.
+
+Whatever may change knowledge passes through `_transact`.
+"""
 
 import os
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import wraps
+from functools import partial
 from numbers import Integral
+from pathlib import Path
 from threading import RLock
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+from typing import Any, Literal, TypeVar
 
-import semantic_db.commands  # noqa: F401  (registers the commands)
-from semantic_db.commands.session import Quit, Session
-from semantic_db.errors import EvaluationError, FaultyFileError
-from semantic_db.evaluator.registry import Scope, Work
+from semantic_db.commands.registry import Instruction, Invocation, Quit
+from semantic_db.commands.session import Client, Outcome, Session, rules_in
+from semantic_db.errors import EvaluationError, FaultyFileError, SemanticDBError
+from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.registry import Registry, Scope, Work
 from semantic_db.extending import declare_function, declare_operator
-from semantic_db.files.formats import ReadOptions
+from semantic_db.files.formats import Format, ReadOptions
 from semantic_db.files.results import write_result
+from semantic_db.files.workspace import FileManager
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -28,26 +34,16 @@ from semantic_db.results.public import (
     records_of,
     to_value,
 )
-from semantic_db.search import Finder, Match
+from semantic_db.results.records import Records
+from semantic_db.search import Finder, Match, WordFinder
+from semantic_db.searches import Search, WordSearch
 from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
-from semantic_db.syntax.lines import file_entries, numbered
-from semantic_db.values.kets import EMPTY, Value
+from semantic_db.syntax.lines import BLANKS, Entry, file_entries, numbered
+from semantic_db.values.kets import EMPTY
 from semantic_db.values.words import WINDOW
 
 FileName = str | os.PathLike[str]
 Result = TypeVar("Result")
-Given = ParamSpec("Given")
-
-
-def _locked(
-    method: Callable[Concatenate["SemanticDB", Given], Result],
-) -> Callable[Concatenate["SemanticDB", Given], Result]:
-    @wraps(method)
-    def holding_lock(self: "SemanticDB", /, *given: Given.args, **keywords: Given.kwargs) -> Result:
-        with self._lock:
-            return method(self, *given, **keywords)
-
-    return holding_lock
 
 
 class SemanticDB:
@@ -60,51 +56,77 @@ class SemanticDB:
     def __init__(
         self, *, seed: int | None = None, strict: bool = False, output: Output | None = None
     ) -> None:
-        self.session = Session(output or LibraryOutput(), seed, strict)
+        self._session = Session(output or LibraryOutput(), seed, strict)
         self._lock = RLock()
 
-    @_locked
     def __repr__(self) -> str:
-        rules = self.session.machine.context.rule_count()
-        return f"<SemanticDB in context {self.context!r} with {rules:,} rules>"
+        with self._lock:
+            rules = self._machine.context.rule_count()
+            return f"<SemanticDB in context {self.context!r} with {rules:,} rules>"
+
+    # What is known.
 
     @property
-    @_locked
     def context(self) -> str:
         """The name of the current context. Setting it switches, and creates it if need be."""
-        return self.session.machine.context.name
+        with self._lock:
+            return self._machine.context.name
 
     @context.setter
-    @_locked
     def context(self, name: str) -> None:
-        knowledge = self.session.machine.knowledge
-        self.session.change(f"context {name}", lambda: knowledge.switch(checked_label(name)))
+        self._change(f"context {name}", lambda: self._machine.knowledge.switch(checked_label(name)))
 
-    @_locked
     def contexts(self) -> list[str]:
         """The names of the contexts, oldest first."""
-        return list(self.session.machine.knowledge.contexts)
+        with self._lock:
+            return list(self._machine.knowledge.contexts)
 
-    @_locked
     def operators(self) -> list[str]:
         """The operators that have rules in this context, and then its functions."""
-        context = self.session.machine.context
-        names = dict.fromkeys([*context.operators(), *(name for name, _ in context.functions)])
-        learned = context.changed_since(-1)
-        return [name for name in names if name in learned]
+        with self._lock:
+            context = self._machine.context
+            names = dict.fromkeys([*context.operators(), *(name for name, _ in context.functions)])
+            learned = context.changed_since(-1)
+            return [name for name in names if name in learned]
 
-    @_locked
+    def functions(self) -> list[tuple[str, int]]:
+        """The functions that have rules in this context, each with its number of arguments."""
+        with self._lock:
+            return list(self._machine.context.functions)
+
     def kets(self, op: str | None = None) -> list[str]:
         """The labels that have a rule of their own for `op`, or for any operator."""
-        context = self.session.machine.context
-        ops = [] if op is None else [checked_label(op)]
-        labels = list(context.holders(*ops))
-        if CONTEXT_LABEL in labels and all(
-            is_bookkeeping(each, CONTEXT_LABEL)
-            for each in ops or context.operators_of(CONTEXT_LABEL)
-        ):
-            labels.remove(CONTEXT_LABEL)
-        return labels
+        with self._lock:
+            context = self._machine.context
+            ops = [] if op is None else [checked_label(op)]
+            labels = list(context.holders(*ops))
+            if CONTEXT_LABEL in labels and all(
+                is_bookkeeping(each, CONTEXT_LABEL)
+                for each in ops or context.operators_of(CONTEXT_LABEL)
+            ):
+                labels.remove(CONTEXT_LABEL)
+            return labels
+
+    def rule_count(self, op: str | None = None) -> int:
+        """How many rules this context has for an operator or function, or in all."""
+        with self._lock:
+            return rules_in([self._machine.context], None if op is None else [checked_label(op)])
+
+    def unsaved(self) -> dict[str, int]:
+        """The contexts that have changed since they were saved, each with its number of changes."""
+        with self._lock:
+            return {each.name: each.unsaved_changes for each in self._machine.knowledge.unsaved()}
+
+    def complete(self, prefix: str, op: str | None = None, limit: int = 50) -> list[str]:
+        """The labels that Tab offers for `prefix`. Those with a rule for `op` come first."""
+        from semantic_db.search.names import Names
+
+        _check_count("limit", limit)
+        with self._lock:
+            names = Names.mentioned(self._machine.context)
+            return names.completions(checked_label(prefix), limit, op)
+
+    # Learning and asking.
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -112,18 +134,17 @@ class SemanticDB:
 
         Other threads wait until the block ends. Transactions may nest.
         """
-        with self._lock, self.session.machine.knowledge.transaction("transaction"):
+        with self._lock, self._machine.knowledge.transaction("transaction"):
             yield
 
     def operator(self, *names: str, on: Scope) -> Callable[[Work], Work]:
         """As `semantic_db.operator`, for this database alone."""
-        return declare_operator(self.session.machine.registry, names, on)
+        return declare_operator(self.registry, names, on)
 
     def function(self, *names: str) -> Callable[[Work], Work]:
         """As `semantic_db.function`, for this database alone."""
-        return declare_function(self.session.machine.registry, names)
+        return declare_function(self.registry, names)
 
-    @_locked
     def run(self, text: str) -> Superposition | KetSequence:
         """Run statements and commands as a script, and give the last value.
 
@@ -132,33 +153,30 @@ class SemanticDB:
         """
         if "\n" in checked_label(text):
             text = textwrap.dedent(text)
-        last, table = EMPTY, None
-        with suppress(Quit):
-            for instruction in self.session.read_all(file_entries(numbered("<text>", text))):
-                if (value := self.session.execute(instruction)) is not None:
-                    last, table = value, self.session.last_table
-        return from_value(last, table)
+        last = Outcome(EMPTY)
+        with self._lock, suppress(Quit):
+            for instruction in [self.parse(e) for e in file_entries(numbered("<text>", text))]:
+                last = self.execute(instruction) or last
+        return from_value(*last)
 
-    @_locked
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
         """Do `op |label> => value`, so an empty value forgets. The label is taken as it is."""
         rule = checked_label(op), checked_label(label), to_value(value), ":=>"
-        self.session.change(f"{op} |{label}> => ...", lambda: self.session.machine.learn(*rule))
+        self._change(f"{op} |{label}> => ...", lambda: self._machine.learn(*rule))
 
-    @_locked
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
-        machine, name, value = self.session.machine, checked_label(op), to_value(kets)
+        name, value = checked_label(op), to_value(kets)
 
-        def apply() -> Value:
+        def apply() -> Outcome:
+            machine = self._machine
             machine.warnings.note_use(name)
             machine.last_table = None
-            return machine.apply(name, value)
+            answer = machine.apply(name, value)
+            return Outcome(answer, machine.table_behind(answer))
 
-        answer = self.session.change(f"{op} ...", apply)
-        return from_value(answer, machine.table_behind(answer))
+        return from_value(*self._change(f"{op} ...", apply))
 
-    @_locked
     def similar(
         self,
         name: str,
@@ -174,23 +192,21 @@ class SemanticDB:
 
         A name that is not a label stands for the nearest one. The first match is the name taken.
         """
-        if top is not None and (not isinstance(top, Integral) or top < 1):
-            raise EvaluationError(f"top must be a whole number, 1 or more, not {top!r}")
-        machine = self.session.machine
-        ops = None if op is None else (checked_label(op),)
-        finder = Finder(machine, ops, measure, weight, direction)
-        return self.session.change(
-            f"similar {name}",
-            lambda: Matches(finder.matches(finder.resolve(checked_label(name)), top, why)),
-        )
+        if top is not None:
+            _check_count("top", top)
+        with self._lock:
+            search = self.search(op, measure=measure, weight=weight, direction=direction)
+            return Matches(search.rank(checked_label(name), top, why, brief=True).matches)
 
-    @_locked
-    def export(self, result: KetsLike | KetSequence | list[Match], file: FileName) -> None:
+    # Files.
+
+    def export(
+        self, result: KetsLike | KetSequence | list[Match] | Records, file: FileName
+    ) -> None:
         """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
-        files, rows = self.session.files, records_of(result)
-        self.session.machine.guarded(lambda: write_result(files, os.fspath(file), rows))
+        records = result if isinstance(result, Records) else records_of(result)
+        self._read(lambda: write_result(self._files, os.fspath(file), records))
 
-    @_locked
     def load(
         self,
         file: FileName,
@@ -198,28 +214,30 @@ class SemanticDB:
         encoding: str = "utf-8",
         edges: str | None = None,
         unquote: bool = False,
+        echo: bool = False,
     ) -> None:
         """Learn a file's rules. With faulty statements, the rest are learned before the error.
 
         `edges` names the operator of a table with no header, and `unquote` decodes a table's
-        percent-encoded names.
+        percent-encoded names. `echo` prints the values of the file's queries.
         """
         name, options = os.fspath(file), ReadOptions(encoding, edges, unquote)
-        self.session.change(
-            f"load {name}", lambda: self.session.files.load(name, options), FaultyFileError
-        )
 
-    @_locked
+        def work() -> None:
+            with self._session.reporting_load(name):
+                self._files.load(name, options, echo)
+
+        self._change(f"load {name}", work, FaultyFileError)
+
     def load_text(
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
     ) -> None:
         """Add the word counts of a text file or a folder of them, as `load-text` does."""
         from semantic_db.files.texts import load_text
 
-        files, name = self.session.files, os.fspath(file)
-        self.session.change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
+        files, name = self._files, os.fspath(file)
+        self._change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
 
-    @_locked
     def draw(
         self,
         file: FileName | None = None,
@@ -227,28 +245,39 @@ class SemanticDB:
         ops: Iterable[str] | None = None,
         around: str | None = None,
         depth: int = 1,
+        limit: int | None = None,
     ) -> Drawing:
         """The graph, which a notebook shows. With `file`, it is also written as SVG, PNG or DOT."""
         from semantic_db.files.picture import save_picture
         from semantic_db.results.subgraph import graph_of
 
-        machine, chosen = self.session.machine, _operator_list(ops)
-        graph = machine.guarded(lambda: graph_of(machine.context, chosen, around, depth))
-        if file is not None:
-            machine.guarded(lambda: save_picture(self.session.files, os.fspath(file), graph))
-        return Drawing(*graph)
+        def work() -> Drawing:
+            graph = graph_of(self._machine.context, _operator_list(ops), around, depth, limit)
+            if file is not None:
+                save_picture(self._files, os.fspath(file), graph)
+            return Drawing(*graph)
 
-    @_locked
+        return self._read(work)
+
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
     ) -> None:
         """Write this context, or every one if `multi`; with `ops`, only those operators' rules."""
         chosen = _operator_list(ops)
-        self.session.machine.guarded(
-            lambda: self.session.files.save(os.fspath(file), multi, chosen)
-        )
+        self._read(lambda: self._files.save(os.fspath(file), multi, chosen))
 
-    @_locked
+    def convert(self, source: FileName, target: FileName, **reading: Any) -> None:
+        """Write everything in one file to another, and learn none of it. Keywords are `load`'s."""
+        scratch = SemanticDB(output=self.output)
+        scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
+        # A format that cannot be written is refused before a long load.
+        Format.of(scratch._files.path_of(os.fspath(target))).writer()
+        with scratch.transaction(), knowledge.verbatim():
+            scratch.load(source, **reading)
+        scratch.save(target, multi=True)
+
+    # Other libraries' data.
+
     def learn_frame(self, frame: Any, *, edges: str | None = None) -> None:
         """Learn a pandas or polars DataFrame as `load` learns a table.
 
@@ -256,9 +285,8 @@ class SemanticDB:
         """
         from semantic_db.files.frames import learn_frame
 
-        self.session.change("learn_frame", lambda: learn_frame(self.session.machine, frame, edges))
+        self._change("learn_frame", lambda: learn_frame(self._machine, frame, edges))
 
-    @_locked
     def learn_matrix(
         self, op: str, matrix: Any, rows: Iterable[object], columns: Iterable[object] | None = None
     ) -> None:
@@ -268,12 +296,11 @@ class SemanticDB:
         """
         from semantic_db.files.graphs import learn_matrix
 
-        self.session.change(
+        self._change(
             f"learn_matrix {op}",
-            lambda: learn_matrix(self.session.machine, op, matrix, rows, columns),
+            lambda: learn_matrix(self._machine, op, matrix, rows, columns),
         )
 
-    @_locked
     def learn_graph(
         self, graph: Any, op: str | None = None, *, weight: str | None = "weight"
     ) -> None:
@@ -283,24 +310,20 @@ class SemanticDB:
         """
         from semantic_db.files.graphs import learn_graph
 
-        machine = self.session.machine
-        self.session.change("learn_graph", lambda: learn_graph(machine, graph, op, weight))
+        self._change("learn_graph", lambda: learn_graph(self._machine, graph, op, weight))
 
-    @_locked
     def to_pandas(self, ops: str | Iterable[str] | None = None) -> Any:
         """A DataFrame of the facts of `ops`, or of all: subject, operator, object, coefficient."""
         from semantic_db.files.frames import to_pandas
 
-        return self.session.machine.guarded(lambda: to_pandas(self.session.machine, ops))
+        return self._read(lambda: to_pandas(self._machine, ops))
 
-    @_locked
     def to_polars(self, ops: str | Iterable[str] | None = None) -> Any:
         """As `to_pandas`, for polars."""
         from semantic_db.files.frames import to_polars
 
-        return self.session.machine.guarded(lambda: to_polars(self.session.machine, ops))
+        return self._read(lambda: to_polars(self._machine, ops))
 
-    @_locked
     def to_matrix(self, op: str, *, square: bool = False) -> tuple[Any, list[str], list[str]]:
         """An operator as a scipy `csr_array`, with the labels of its rows and of its columns.
 
@@ -308,15 +331,123 @@ class SemanticDB:
         """
         from semantic_db.files.graphs import to_matrix
 
-        return self.session.machine.guarded(lambda: to_matrix(self.session.machine, op, square))
+        return self._read(lambda: to_matrix(self._machine, op, square))
 
-    @_locked
     def to_networkx(self, ops: str | Iterable[str] | None = None, *, directed: bool = True) -> Any:
         """A multigraph with an edge for each fact, keyed by its operator and with a `weight`."""
         from semantic_db.files.graphs import to_networkx
 
-        machine = self.session.machine
-        return machine.guarded(lambda: to_networkx(machine, ops, directed))
+        return self._read(lambda: to_networkx(self._machine, ops, directed))
+
+    # For the console, the command line and notebooks.
+
+    @property
+    def output(self) -> Output:
+        """Where results, notes and questions go."""
+        return self._machine.output
+
+    @contextmanager
+    def redirected(self, output: Output) -> Iterator[None]:
+        """Use another output for a block. Other threads wait until it ends."""
+        with self._lock:
+            own, self._machine.output = self.output, output
+            try:
+                yield
+            finally:
+                self._machine.output = own
+
+    @property
+    def registry(self) -> Registry:
+        """The built-ins, to look up."""
+        return self._machine.registry
+
+    @property
+    def folder(self) -> Path:
+        """Where relative file names point, as `cd` chose."""
+        return self._files.folder
+
+    def parse(self, entry: Entry) -> Instruction:
+        """The statement or command that an entry holds."""
+        with self._lock:
+            return self._session.read(entry)
+
+    def parse_script(self, entries: Iterable[Entry]) -> list[Instruction]:
+        """Parse everything. A strict database also refuses a rule that a later one replaces."""
+        instructions = list(map(self.parse, entries))
+        if self._machine.warnings.is_strict:
+            from semantic_db.evaluator.checks import replaced_rules
+
+            statements = (None if isinstance(each, Invocation) else each for each in instructions)
+            if fault := next(replaced_rules(self.registry, statements), None):
+                raise fault
+        return instructions
+
+    def execute(self, instruction: Instruction, client: Client | None = None) -> Outcome | None:
+        """Run a statement or a command as one step for `undo`. `quit` raises `Quit`."""
+        session = self._session
+        with self._lock:
+            instruction = session.as_meant(instruction)
+            if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
+                instead: Instruction | None = session.obey(instruction, client)
+                return None if instead is None else self.execute(instead, client)
+            text, work = (
+                instruction.line.text.strip(BLANKS),
+                partial(session.run, instruction, client),
+            )
+            # What a statement's bodies had learned before an error stays.
+            return self._transact(text, work, SemanticDBError)
+
+    def explain_empty(self, instruction: Instruction) -> str | None:
+        """The likely reason why the instruction that has just run gave `|>`."""
+        with self._lock:
+            return self._session.explain_empty(instruction)
+
+    def search(self, op: str | None = None, **settings: str | None) -> Search:
+        """A search to put many questions to. The settings are those of `similar`."""
+        ops = None if op is None else (checked_label(op),)
+        return Search(self._read(lambda: Finder(self._machine, ops, **settings)), self._change)
+
+    def word_search(self) -> WordSearch:
+        """A search among the words that `load_text` counted."""
+        return WordSearch(self._read(lambda: WordFinder(self._machine)), self._change)
+
+    def check(self, *files: FileName, script: bool = False, **reading: Any) -> bool:
+        """Print the faults in files, as `sdb check` does. Says whether there was no error."""
+        from semantic_db.commands.check import FileChecker
+
+        with self._lock:
+            checker = FileChecker(self._session, script, ReadOptions(**reading))
+            return checker.check(os.fspath(file) for file in files)
+
+    @property
+    def _machine(self) -> Machine:
+        return self._session.machine
+
+    @property
+    def _files(self) -> FileManager:
+        return self._session.files
+
+    def _transact(
+        self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
+    ) -> Result:
+        """Do some work in this thread's turn, as one step that `undo` or Ctrl-C takes back."""
+        with self._lock:
+            return self._machine.knowledge.transact(description, work, *commit_on)
+
+    def _change(
+        self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
+    ) -> Result:
+        """`_transact` for work that is no statement, and so has no guard of its own."""
+        return self._transact(description, lambda: self._machine.guarded(work), *commit_on)
+
+    def _read(self, work: Callable[[], Result]) -> Result:
+        with self._lock:
+            return self._machine.guarded(work)
+
+
+def _check_count(name: str, count: object) -> None:
+    if not isinstance(count, Integral) or int(count) < 1:
+        raise EvaluationError(f"{name} must be a whole number, 1 or more, not {count!r}")
 
 
 def _operator_list(ops: Iterable[str] | None) -> list[str] | None:

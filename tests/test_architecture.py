@@ -18,9 +18,14 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
     *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
-    *("operators", "files", "commands", "extending", "database"),
+    *("operators", "files", "commands", "extending", "searches", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]
+
+INSIDE = re.compile(
+    r"semantic_db\.((store|kernels|operators|search\.names|files\.workspace)\b.*"
+    r"|evaluator\.(?!reference\.|registry\.Registry).*|.*\.(Session|\w*Finder))"
+)
 
 
 def layer_of(path):
@@ -61,16 +66,48 @@ def test_imports_point_down():
 @pytest.mark.parametrize(
     ("source", "layer"),
     [
-        ("import semantic_db.cli.run", "cli"),
+        ("import semantic_db.cli.scripts", "cli"),
         ("def f():\n    from semantic_db.files.sw_reader import read", "files"),
         ("from semantic_db import progress", "progress"),
         ("from semantic_db import SemanticDB", "__init__"),
         ("import semantic_db", "__init__"),
-        ("from ..console import keys", "console"),
+        ("from ..console import editor", "console"),
     ],
 )
 def test_every_way_to_import_is_seen(source, layer):
     assert [found for _, found in layers_imported(source, "semantic_db.store")] == [layer]
+
+
+def reaches_inside(source):
+    """The names by which a client would go behind `SemanticDB`."""
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{each.name}" for each in node.names)
+            yield from filter(INSIDE.fullmatch, names)
+        elif isinstance(node, ast.Import):
+            yield from filter(INSIDE.fullmatch, (each.name for each in node.names))
+        elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+            yield from re.findall(r"^(?:_(?!replace$)\w*[^_]|machine|knowledge)$", node.attr)
+
+
+def test_clients_call_only_the_methods_of_the_database():
+    clients = [p for p in PACKAGE.rglob("*.py") if layer_of(p) in ("console", "notebook", "cli")]
+    found = {p.name: list(reaches_inside(p.read_text(encoding="utf-8"))) for p in clients}
+    assert found and not any(found.values()), found
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "self.db._session",
+        "finder.machine.context",
+        "import semantic_db.store.context",
+        "from semantic_db.search import Finder",
+        "from semantic_db.commands.session import Session",
+    ],
+)
+def test_every_way_inside_is_seen(source):
+    assert list(reaches_inside(source))
 
 
 def test_the_page_lists_the_layers_in_order():

@@ -18,6 +18,10 @@ from semantic_db import (
     Superposition,
     simm,
 )
+from semantic_db.errors import Line
+from semantic_db.output import Output
+from semantic_db.store.knowledge import Knowledge
+from semantic_db.syntax.lines import Entry
 
 
 def test_learn_run_save_and_load(folder):
@@ -217,11 +221,82 @@ def test_a_built_in_may_call_its_database_from_deep_in_a_recursion(in_threads):
     assert sorted(db.kets("reached")) == ["0", "1", "2", "3"]
 
 
-def test_every_method_that_touches_knowledge_holds_the_lock():
-    members = {name: each for name, each in vars(SemanticDB).items() if not name.startswith("_")}
-    unlocked = {
-        name
-        for name, each in members.items()
-        if getattr(each, "fget", each).__code__ is not SemanticDB.run.__code__
+def test_every_method_that_touches_knowledge_holds_the_lock(folder, monkeypatch):
+    import networkx
+    import numpy
+    import pandas
+
+    db, unlocked = SemanticDB(), []
+    db.run("likes |Ada> => |tea> + |jam>\nlikes |Bo> => |tea>")
+    Path("a.txt").write_text("one two three")
+    own, entry = db._machine.knowledge, Entry(Line("", 1, "likes |Adda>"))
+    query = db.parse(entry)
+
+    def watched(knowledge, name):
+        if knowledge is own and not db._lock._is_owned():
+            unlocked.append(method)
+        return object.__getattribute__(knowledge, name)
+
+    monkeypatch.setattr(Knowledge, "__getattribute__", watched)
+    calls = {
+        **dict.fromkeys(
+            ["contexts", "operators", "functions", "kets", "rule_count", "unsaved"], ()
+        ),
+        **dict.fromkeys(["draw", "to_pandas", "to_polars", "to_networkx", "search"], ()),
+        **dict.fromkeys(["save", "load", "check"], ("a.sw",)),
+        **dict.fromkeys(["complete", "similar"], ("Ada",)),
+        **dict.fromkeys(["execute", "explain_empty"], (query,)),
+        "run": ("likes |Ada>",),
+        "learn": ("likes", "Cy", "jam"),
+        "recall": ("likes", "Ada"),
+        "export": ("tea", "a.csv"),
+        "convert": ("a.sw", "a.swb"),
+        "load_text": ("a.txt",),
+        "word_search": (),
+        "to_matrix": ("likes",),
+        "learn_frame": (pandas.DataFrame({"who": ["Di"], "age": [3]}),),
+        "learn_matrix": ("near", numpy.eye(1), ["a"]),
+        "learn_graph": (networkx.path_graph(2), "near"),
+        "parse": (entry,),
+        "parse_script": ([entry],),
     }
-    assert unlocked == {"transaction", "operator", "function"}
+    for method, arguments in calls.items():
+        getattr(db, method)(*arguments)
+    method = "the rest"
+    db.context = db.context
+    with db.transaction(), db.redirected(Output()):
+        repr(db)
+    db.search("likes").rank_all(3, True, list)
+    assert unlocked == []
+    others = {"context", "transaction", "redirected", "operator", "function"}
+    public = {name for name in vars(SemanticDB) if not name.startswith("_")}
+    assert public - set(calls) == others | {"output", "registry", "folder"}
+
+
+def test_counts_completions_and_unsaved_work(folder):
+    db = SemanticDB()
+    db.run("age |Ada> => |36>\nage |Bo> => |7>\npet |Abe> => |cat>\nswap (*,*) #=> |_self2>")
+    assert (db.rule_count(), db.rule_count("age"), db.rule_count("none")) == (4, 2, 0)
+    assert db.functions() == [("swap", 2)]
+    assert db.complete("a", "age") == ["Ada", "Abe"]
+    assert db.complete("a", "pet", limit=1) == ["Abe"]
+    assert db.unsaved() == {"sw console": 4}
+    db.save("a.sw")
+    assert db.unsaved() == {}
+
+
+def test_convert_learns_nothing(folder):
+    text = "|context> => |context: b>\nf |x> => |y>\n|context> => |context: a>\nf |x> => |z>\n"
+    Path("in.sw").write_text(text)
+    db = SemanticDB()
+    db.convert("in.sw", "out.sw")
+    written = Path("out.sw").read_text().splitlines()
+    assert [line.strip() for line in written if "=>" in line] == text.splitlines()
+    assert (db.contexts(), db.rule_count()) == (["sw console"], 0)
+
+
+def test_console_commands_run_without_a_console(capsys):
+    db = SemanticDB()
+    script = "quiet on\nhistory\ncups |Ada> +=> |tea>\n.\n.\nundo\nx = Ada\ncups"
+    assert db.run(script) == {"tea": 2}
+    assert capsys.readouterr().out == ""

@@ -71,7 +71,7 @@ ANSWERS = {
 @pytest.mark.parametrize(("name", "expected"), ANSWERS.items(), ids=ANSWERS)
 def test_an_example_gives_its_answers(name, expected):
     transcript = Transcript()
-    transcript.db.session.files.load(str(EXAMPLES / f"{name}.sw"), print_queries=True)
+    transcript.db.load(EXAMPLES / f"{name}.sw", echo=True)
     answers = [line for line in transcript.output.printed if line.endswith(">")]
     assert answers[-len(expected) :] == expected
     assert not transcript.output.messages

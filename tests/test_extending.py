@@ -198,7 +198,7 @@ def test_help_completion_and_warnings_know_a_databases_own():
     transcript = Transcript()
 
     def offered():
-        completer = ConsoleCompleter(transcript.db.session)
+        completer = ConsoleCompleter(transcript.db)
         return [each.text for each in completer.get_completions(Document("holl"), CompleteEvent())]
 
     assert offered() == []

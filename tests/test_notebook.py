@@ -129,10 +129,10 @@ def test_the_database_is_shared_with_python_or_is_ones_own(shell):
     value(shell, "%sw_db").learn("age", "Ada", "36")
     assert value(shell, "%sw age |Ada>") == {"36": 1}
     mine = shell.user_ns["mine"] = SemanticDB()
-    own_output = mine.session.output
+    own_output = mine.output
     value(shell, "%sw_db mine\n%sw age |Bo> => |9>")
     assert mine.run("age (|Ada> + |Bo>)") == {"9": 1}
-    assert mine.session.machine.output is own_output
+    assert mine.output is own_output
 
 
 def test_labels_stay_text_in_html():

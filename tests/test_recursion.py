@@ -111,7 +111,7 @@ def test_the_deepest_text_is_parsed_printed_compared_and_run(body, folder):
 
         tree = read(open("deep.sw").read())
         assert len({tree, read(unparse(tree))}) == 1 and repr(tree)
-        assert Checker(db.session.machine.registry).check(tree) == []
+        assert Checker(db._machine.registry).check(tree) == []
         db.load("deep.sw")
         db.run("known |a> => |a>")
         print(db.run("f |a>"), db.run("f rel-kets[known]"))
@@ -139,13 +139,13 @@ def test_ctrl_c_deep_in_a_recursion_stops_all_work_and_rolls_it_back(bottom):
         timers = []
         db.run("toil |*> #=> outer range(|1>, |1000>)\ndig |0> #=> alarm + {bottom}")
         db.run("dig |*> #=>\n  seen |__self> => |yes>\n  dig minus[1] |_self>")
-        rules = db.session.machine.context.rule_count()
+        rules = db._machine.context.rule_count()
         try:
             db.run("dig |5000>")
         except KeyboardInterrupt:
             timers[0].join()
             print(threading.active_count(), db.kets("seen"))
-        print(db.session.machine.context.rule_count() == rules, db.run("down |11000>"))
+        print(db._machine.context.rule_count() == rules, db.run("down |11000>"))
     """
     assert printed(script) == ["1 []", "True |bottom>"]
 

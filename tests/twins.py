@@ -74,7 +74,7 @@ class Twin:
         self.in_small_blocks = in_small_blocks
         self.output = Recorder()
         self.db = SemanticDB(output=self.output)
-        self.machine = self.db.session.machine
+        self.machine = self.db._machine
 
     @classmethod
     def packed(cls, seed):
@@ -100,9 +100,9 @@ class Twin:
         return self.attempt(transact)
 
     def value(self, text):
-        session = self.db.session
         (entry,) = file_entries(numbered("<test>", text))
-        return self.attempt(lambda: session.execute(session.read(entry)))
+        outcome = self.attempt(lambda: self.db.execute(self.db.parse(entry)))
+        return outcome.value if isinstance(outcome, tuple) else outcome
 
     def take(self, step):
         """Run a statement, or remove the rule for a pair of an operator and a label."""

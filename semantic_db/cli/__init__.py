@@ -9,18 +9,9 @@ from importlib import import_module
 from typing import TextIO
 
 from semantic_db import progress
+from semantic_db.cli.arguments import SUBCOMMANDS
 from semantic_db.errors import SemanticDBError
 from semantic_db.output import Output
-
-# Each is a module of this package with `main(arguments) -> status`.
-SUBCOMMANDS = {
-    "run": "run scripts, which may hold commands such as load and save",
-    "similar": "rank the names most like one name, and say why",
-    "words": "rank the words most like one word in a text",
-    "convert": "write a knowledge file in another format",
-    "draw": "draw a graph, or the neighbourhood of one name, as a picture",
-    "check": "report the faults in files, with their places, and run nothing",
-}
 
 _INTERRUPTED = 130
 
@@ -64,8 +55,9 @@ def _nowhere() -> TextIO:
 def _run(words: list[str]) -> int:
     at = int(words[:1] == ["--strict"])
     name = words.pop(at) if words[at:] and words[at] in SUBCOMMANDS else "start"
+    module = SUBCOMMANDS[name][0] if name in SUBCOMMANDS else "scripts"
     try:
-        status: int = import_module(f"{__package__}.{name}").main(words)
+        status: int = getattr(import_module(f"{__package__}.{module}"), name)(words)
     except SemanticDBError as error:
         Output().error(error)
     except MemoryError:

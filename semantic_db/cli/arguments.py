@@ -1,10 +1,20 @@
-"""What every subcommand's argument parser has in common."""
+"""The subcommands, and what their argument parsers have in common."""
 
 import argparse
-from typing import NoReturn
+from inspect import cleandoc
+from typing import Any, NoReturn
 
-from semantic_db.files.formats import ReadOptions
 from semantic_db.output import Output
+
+# Each has a function of its name in this module of the package, which gives the exit status.
+SUBCOMMANDS = {
+    "run": ("scripts", "run scripts, which may hold commands such as load and save"),
+    "similar": ("explorer", "rank the names most like one name, and say why"),
+    "words": ("explorer", "rank the words most like one word in a text"),
+    "convert": ("files", "write a knowledge file in another format"),
+    "draw": ("files", "draw a graph, or the neighbourhood of one name, as a picture"),
+    "check": ("files", "report the faults in files, with their places, and run nothing"),
+}
 
 _WRONG_ARGUMENTS = 2
 
@@ -12,7 +22,9 @@ _WRONG_ARGUMENTS = 2
 class Parser(argparse.ArgumentParser):
     def __init__(self, prog: str, description: str | None, epilog: str | None = None) -> None:
         formatter = argparse.RawDescriptionHelpFormatter
-        super().__init__(prog, description=description, epilog=epilog, formatter_class=formatter)
+        super().__init__(
+            prog, description=cleandoc(description or ""), epilog=epilog, formatter_class=formatter
+        )
 
     def error(self, message: str) -> NoReturn:
         Output().error(f"{message}; see {self.prog} --help")
@@ -31,5 +43,6 @@ def add_reading_options(parser: Parser) -> None:
     add("--unquote", action="store_true", help="decode a table's percent-encoded names")
 
 
-def reading_options(options: argparse.Namespace) -> ReadOptions:
-    return ReadOptions(options.encoding, options.edges, options.unquote)
+def reading_options(options: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of `SemanticDB.load`."""
+    return {"encoding": options.encoding, "edges": options.edges, "unquote": options.unquote}

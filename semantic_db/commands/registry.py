@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from semantic_db.errors import Line
+from semantic_db.errors import EvaluationError, Line
 from semantic_db.syntax.lines import BLANKS, outline, without_comment
 from semantic_db.syntax.tokens import KET
-from semantic_db.values.kets import Value
+from semantic_db.syntax.tree import Statement
 
-Work = TypeVar("Work", bound=Callable[..., Value | None])
+Work = TypeVar("Work", bound=Callable[..., object])
 
 _FIRST_WORD = re.compile(r"[ \t]*([\w-]+|\.)")
 # The rest of the line, unless it holds a whole ket: `load |truck>` is a query.
@@ -31,6 +31,10 @@ _HAS_EXTENSION = re.compile(r".*\.\w+")
 ALWAYS = ""
 
 
+class Quit(Exception):
+    """The `quit` command was given."""
+
+
 class Argument(NamedTuple):
     """What followed a command's words: `text` starts at `column`, and `ops` was in brackets."""
 
@@ -43,8 +47,8 @@ class Argument(NamedTuple):
 @dataclass(frozen=True)
 class Command:
     forms: tuple[str, ...]
-    work: Callable[..., Value | None]
-    # False for a command that only runs, or takes back, other entries.
+    work: Callable[..., Any]
+    # False for a command that takes other entries back, or returns one to be run in its place.
     is_recorded: bool = True
     # For a word that is also a likely name of an operator: a pattern for what then follows it.
     gives_way: str | None = None
@@ -65,6 +69,9 @@ class Invocation(NamedTuple):
         word, pattern = _first_word(self.line.text), self.command.gives_way
         rest = self.line.text.partition(word)[2]
         return word if pattern is not None and re.match(pattern, rest) else None
+
+
+Instruction = Statement | Invocation
 
 
 @dataclass(frozen=True)
@@ -108,6 +115,15 @@ def command(
         return work
 
     return declare
+
+
+def incomplete(*forms: str, needs: str, gives_way: str | None = None) -> None:
+    """Declare the forms that lack their argument. They have no help, and say what is missing."""
+
+    def refuse(session: object) -> None:
+        raise EvaluationError(f"this command needs {needs}")
+
+    command(*forms, gives_way=gives_way)(refuse)
 
 
 def unless_naming(*extensions: str) -> str:

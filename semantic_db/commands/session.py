@@ -1,110 +1,245 @@
-"""A session: a machine, its files, and the console's memory of what was typed."""
+"""Reading and running statements and commands: the default ket, and hints about typos."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, NamedTuple, Protocol
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
-from semantic_db.commands.default_ket import with_default_ket
-from semantic_db.commands.hints import Hints, nearly_a_command
-from semantic_db.commands.instructions import Instruction, as_meant, read_instruction
-from semantic_db.commands.registry import Argument, Invocation, is_refused_in_files
-from semantic_db.errors import SemanticDBError
+from semantic_db.commands.registry import (
+    COMMANDS,
+    Argument,
+    Instruction,
+    Invocation,
+    is_command,
+    is_refused_in_files,
+    recognise,
+)
+from semantic_db.errors import EvaluationError, FaultyFileError, ParseError
 from semantic_db.evaluator.machine import Machine
+from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.files.workspace import FileManager
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
 from semantic_db.results.tables import Table
+from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import BLANKS, Entry
+from semantic_db.syntax.lines import BLANKS, Entry, without_comment
 from semantic_db.syntax.lint import order_surprises
-from semantic_db.syntax.parser import parse_expression
+from semantic_db.syntax.parser import parse, parse_expression
+from semantic_db.syntax.tokens import ARROW
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.plurals import counted
+from semantic_db.text.suggestions import did_you_mean, misspelt
 from semantic_db.values.kets import EMPTY, Value
 
-Result = TypeVar("Result")
-
-_REMEMBERED_LINES = 10_000
+_HELP_ON_ARROW = re.compile(rf"([ \t]*help[ \t]+)({ARROW})[ \t]*")
 
 
-class Quit(Exception):
-    """The `quit` command was given."""
+class Client(Protocol):
+    """What commands ask of the console, or the notebook, that they were typed at."""
+
+    shows_times: bool
+
+    @property
+    def history(self) -> Sequence[str]: ...
+
+
+class _Program:
+    """A Python program, where nothing is typed or timed."""
+
+    shows_times = False
+    history = ()
+
+
+class Outcome(NamedTuple):
+    """The value that a console would print, and the table that it stands for, if any."""
+
+    value: Value
+    table: Table | None = None
 
 
 class Session:
+    """The machine and its files, and what one statement leaves for the next."""
+
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
-        self.output = output
         self.machine = Machine(output, seed, strict)
         self.files = FileManager(self.machine, is_refused_in_files)
         self.machine.load_file = self.files.load_ordinary
-        self.hints = Hints(self.machine)
-        self.history: deque[str] = deque(maxlen=_REMEMBERED_LINES)
-        self.shows_times = True
         self.default_ket: Value = EMPTY
-        self.last_value: Value = EMPTY
-        # The table that the last value stands for, if it does.
-        self.last_table: Table | None = None
+        self.last = Outcome(EMPTY)
         self.last_statement: tree.Statement | None = None
+        self.client: Client = _Program()
         self._warnings_before = 0
+
+    @property
+    def output(self) -> Output:
+        return self.machine.output
 
     def reset(self) -> None:
         self.machine.knowledge.reset()
-        self.default_ket = self.last_value = EMPTY
-        self.last_statement = None
+        self.default_ket, self.last, self.last_statement = EMPTY, Outcome(EMPTY), None
 
     def read(self, entry: Entry) -> Instruction:
-        return read_instruction(self.machine, entry)
+        line = entry.line
+        if not entry.body and (arrow := _HELP_ON_ARROW.fullmatch(line.text)):
+            line = line._replace(text=f'{arrow[1]}"{arrow[2]}"')
+        try:
+            return recognise(line) or parse(entry)
+        except ParseError:
+            is_statement = "|" in line.text or "=>" in line.text
+            if not is_statement and (hint := _mistyped_command(self.machine, line.text)):
+                raise ParseError(hint, line, len(line.text) - len(line.text.lstrip())) from None
+            raise
 
-    def read_all(self, entries: Iterable[Entry]) -> list[Instruction]:
-        """Read a whole script, so that a mistake anywhere stops it before anything has run."""
-        return [self.read(entry) for entry in entries]
+    def as_meant(self, instruction: Instruction) -> Instruction:
+        """A command that gives way is a statement once its word has rules."""
+        op = instruction.rival_operator if isinstance(instruction, Invocation) else None
+        if op and self.machine.context.uses_name(op):
+            with suppress(ParseError):
+                return parse(Entry(instruction.line))
+        return instruction
 
-    def execute(self, instruction: Instruction) -> Value | None:
-        """Carry out a statement or a command. Gives the value that a console would print."""
-        instruction = as_meant(self.machine.context, instruction)
-        self.machine.last_table = None
-        if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
-            value = self._execute(instruction)
-        else:
-            # What a statement's bodies had learned before an error stays.
-            text, work = instruction.line.text.strip(BLANKS), partial(self._execute, instruction)
-            value = self.machine.knowledge.transact(text, work, SemanticDBError)
-        if value is not None:
-            self.last_table = self.machine.table_behind(value)
-        return value
+    def obey(self, invocation: Invocation, client: Client | None) -> Any:
+        """Run a command, and give what it returns."""
+        self.client = client or _Program()
+        work = partial(invocation.command.work, self, *invocation.arguments)
+        return self.machine.guarded(work, invocation.line)
 
-    def explain_empty(self, instruction: Instruction) -> None:
-        """After something typed gave `|>`, name the slip that is the likely cause, if any."""
-        if isinstance(query := as_meant(self.machine.context, instruction), tree.Query):
-            has_warned = self.machine.warnings.count > self._warnings_before
-            self.hints.explain_empty(with_default_ket(query, self.default_ket), has_warned)
-
-    def change(
-        self, description: str, work: Callable[[], Result], *commit_on: type[Exception]
-    ) -> Result:
-        """Do some work as one step that `undo` can take back."""
+    def run(self, instruction: Instruction, client: Client | None = None) -> Outcome | None:
+        """Carry out a statement or a command, in a transaction that the caller has opened."""
         machine = self.machine
-        return machine.knowledge.transact(description, partial(machine.guarded, work), *commit_on)
-
-    def _execute(self, instruction: Instruction) -> Value | None:
         if isinstance(instruction, Invocation):
-            work, arguments = instruction.command.work, instruction.arguments
-            return self.machine.guarded(lambda: work(self, *arguments), instruction.line)
-        self.last_statement = instruction
+            value = self.obey(instruction, client)
+            if value is None:
+                return None
+            return self.last if value is self.last.value else Outcome(value)
+        self.last_statement, machine.last_table = instruction, None
         for message, line in order_surprises(instruction):
-            self.machine.guarded(partial(self.machine.warnings.warn, message), line)
-        self._warnings_before = self.machine.warnings.count
+            machine.guarded(partial(machine.warnings.warn, message), line)
+        self._warnings_before = machine.warnings.count
         if not isinstance(instruction, tree.Question):
-            self.machine.run(instruction)
+            machine.run(instruction)
             return None
-        slip = None
+        typo = None
         if isinstance(instruction, tree.Query):
-            slip = nearly_a_command(self.machine, instruction)
-            instruction = with_default_ket(instruction, self.default_ket)
-        self.last_value = with_room_for_frames(lambda: self.machine.run(instruction, slip) or EMPTY)
-        return self.last_value
+            typo = nearly_a_command(machine, instruction)
+            instruction = _with_default_ket(instruction, self.default_ket)
+        value = with_room_for_frames(lambda: machine.run(instruction, typo) or EMPTY)
+        self.last = Outcome(value, machine.table_behind(value))
+        return self.last
 
     def evaluate(self, argument: Argument) -> Value:
         """The value of a command's argument."""
         query = tree.Query(parse_expression(argument.line, argument.column), argument.line)
         return self.machine.run(query) or EMPTY
+
+    def explain_empty(self, instruction: Instruction) -> str | None:
+        """Why the query that has just run gave `|>`, if it hides a command or has a typo."""
+        context, warnings = self.machine.context, self.machine.warnings
+        if not isinstance(query := self.as_meant(instruction), tree.Query):
+            return None
+        if recognise(query.line):
+            word = query.line.text.strip(BLANKS).split()[0]
+            return f"{word} has rules in '{context.name}', so this was a query and not the command"
+        # A warning has explained the answer already.
+        if warnings.count > self._warnings_before:
+            return None
+        return warnings.mistyped_label(_with_default_ket(query, self.default_ket))
+
+    def choose(self, options: Sequence[str]) -> str | None:
+        """The option that the user picks from a numbered menu, or None if they pick nothing."""
+        if not self.output.interactive:
+            raise EvaluationError("this menu needs a terminal")
+        menu = {str(number): option for number, option in enumerate(options, 1)}
+        for number, option in menu.items():
+            self.output.print(f"{number:>3}  {option}")
+        answer = self.output.ask("Number: ").strip()
+        if answer and answer not in menu:
+            raise EvaluationError(f"'{answer}' is not a number on the menu")
+        return menu.get(answer)
+
+    @contextmanager
+    def reporting_load(self, name: str) -> Iterator[None]:
+        """At a terminal, say what the block learned, even if some of the file was faulty."""
+        if not self.output.interactive:
+            yield
+            return
+        knowledge = self.machine.knowledge
+        first, before = knowledge.current, rules_in(knowledge.contexts.values())
+
+        def report() -> None:
+            total = rules_in(knowledge.contexts.values())
+            text = f"loaded {name}: {counted(max(total - before, 0), 'new rule')}"
+            if before:
+                text += f", {total:,} in all"
+            if knowledge.current is not first:
+                text += f"; the context is now '{knowledge.current.name}'"
+            self.output.note(on_one_line(text))
+
+        try:
+            yield
+        except FaultyFileError:
+            report()
+            raise
+        report()
+
+    @contextmanager
+    def reporting_save(self, name: str, what: str) -> Iterator[None]:
+        """At a terminal, say what the block saved, unless the user declined to replace the file."""
+        saves = self.machine.knowledge.saves
+        yield
+        if self.output.interactive and self.machine.knowledge.saves > saves:
+            self.output.note(on_one_line(f"saved {what} to {name}"))
+
+
+def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) -> int:
+    """The rules of these operators, or all but those that entering a context makes."""
+    if ops is None:
+        return sum(c.rule_count() - bool(c.get("previous", CONTEXT_LABEL)) for c in contexts)
+    return sum(
+        context.count(op) + sum(name == op for name, _ in context.functions)
+        for context in contexts
+        for op in set(ops)
+    )
+
+
+def _with_default_ket(query: tree.Query, default: Value) -> tree.Query:
+    """A query that names no ket is about the default one."""
+    if not default or any(isinstance(node, tree.Ket | tree.SelfKet) for node in tree.walk(query)):
+        return query
+    operand = tree.Literal(default)
+
+    def given_operands(chain: tree.Chain) -> tree.Chain:
+        return tree.Chain(tuple(replace(term, operand=operand) for term in chain.terms))
+
+    return replace(query, expression=tree.map_chains(query.expression, given_operands))
+
+
+def nearly_a_command(machine: Machine, query: tree.Query) -> str | None:
+    """What to say of a query that starts with a typo for a command."""
+    match query.expression:
+        case tree.Chain((tree.Term(_, (tree.Name(op), *_)), *_)) if not machine.context.count(op):
+            return _mistyped_command(machine, query.line.text)
+    return None
+
+
+def _mistyped_command(machine: Machine, text: str) -> str | None:
+    """What to say of a line that would be a command but for a typo."""
+    text = without_comment(text)
+    word = re.split(r"[ \t\[]", text)[0]
+    taught = machine.warnings.taught
+    if not is_unknown(word, taught) or misspelt(word, taught):
+        return None
+    rest = text[len(word) :]
+    forms = [form for each in COMMANDS if each.summary for form in each.forms]
+    words = {re.split(r"[ \[]", form)[0] for form in forms}
+    fitting = [] if word in words else sorted(each for each in words if is_command(each + rest))
+    if near := misspelt(word, fitting):
+        return f"there is no command {word}{did_you_mean(near + rest)}"
+    if near := misspelt(" ".join(text.split()), [f for f in forms if f.islower() and " " in f]):
+        return f"there is no command {text}{did_you_mean(near)}"
+    whole = [form for form in forms if form.split()[0] == word]
+    return f"the command is written {' or '.join(whole)}" if whole and "|" not in text else None

@@ -1,10 +1,9 @@
-"""What can be typed next: commands and their arguments, operators, and labels."""
+"""What can be typed where the cursor is: commands and their arguments, operators, and labels."""
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import lru_cache
-from threading import Lock
 from typing import NamedTuple
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
@@ -12,13 +11,13 @@ from prompt_toolkit.document import Document
 
 from semantic_db.commands.help_topics import TOPICS
 from semantic_db.commands.registry import COMMANDS
-from semantic_db.commands.session import Session
-from semantic_db.console.cursor import Cursor, cursor_after, is_in_body
+from semantic_db.database import SemanticDB
+from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import Registry
 from semantic_db.shipped import shipped_folder
-from semantic_db.syntax.lines import BLANKS, outline
-from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME
+from semantic_db.syntax.lines import BLANKS, QUOTED, console_entries, is_blank, numbered, outline
+from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME, TEXT
 from semantic_db.text.escapes import harmless
 from semantic_db.text.plurals import counted
 from semantic_db.values.labels import escape, unescape
@@ -30,6 +29,23 @@ _ARGUMENT = re.compile(r"(?P<words>[a-z -]+?)(?P<ops>\[.*\])? (?P<kind>[A-Z]+)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 # The `>` of an arrow does not close a ket.
 _REST_OF_KET = re.compile(rf"({LABEL})(?<!=)>")
+_TOKEN = re.compile(
+    rf'{QUOTED.pattern}|\|(?P<label>{LABEL})\Z|(?P<text>"{TEXT})\Z'
+    rf"|(?P<name>{NAME})?(?P<opens>[\[({{])|(?P<closes>[\])}}])|(?P<word>{NAME})|\S"
+)
+
+
+class Cursor(NamedTuple):
+    """In a comment or a string, both `label` and `word` are None."""
+
+    # What has been typed of a ket that is still open, or else of a name.
+    label: str | None
+    word: str | None
+    # The name just before the open ket.
+    op: str | None
+    # The innermost open bracket, and the name that touches it.
+    bracket: str
+    owner: str
 
 
 class _Offer(NamedTuple):
@@ -49,28 +65,13 @@ _BLOCK_LINES = (
 
 
 class ConsoleCompleter(Completer):
-    """It may be asked from any thread, and reads knowledge only while no statement runs."""
-
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._lock = Lock()
-        self._is_paused = False
-
-    @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Wait for a search that is under way, and offer nothing until the block ends."""
-        try:
-            with self._lock:
-                self._is_paused = True
-            yield
-        finally:
-            self._is_paused = False
+    def __init__(self, db: SemanticDB) -> None:
+        self._db = db
 
     def get_completions(self, document: Document, event: CompleteEvent) -> list[Completion]:
         # Text that is not UTF-8, or a path that cannot be one, matches nothing.
-        with self._lock, suppress(ValueError):
-            if not self._is_paused:
-                return list(self._completions(document, event.completion_requested))
+        with suppress(ValueError, SemanticDBError):
+            return list(self._completions(document, event.completion_requested))
         return []
 
     def _completions(self, document: Document, is_asked: bool) -> Iterator[Completion]:
@@ -96,14 +97,11 @@ class ConsoleCompleter(Completer):
             yield from _matching(cursor.word, [*keywords, *self._operators(cursor)])
 
     def _builtins(self) -> list["_Offer"]:
-        registry = self._session.machine.registry
+        registry = self._db.registry
         return _builtins(registry, registry.version)
 
     def _labels(self, typed: str, op: str | None, after: str) -> Iterator[Completion]:
-        from semantic_db.search.names import Names
-
-        names = Names.mentioned(self._session.machine.context)
-        labels = names.completions(unescape(typed), MOST_LABELS, op)
+        labels = self._db.complete(unescape(typed), op, MOST_LABELS)
         spelt = [_CONTROL.sub(lambda c: f"<{ord(c[0]):02X};", escape(label)) for label in labels]
         if typed.startswith("_"):
             spelt += [name for name in ("_self", "__self") if name.startswith(typed)]
@@ -114,20 +112,22 @@ class ConsoleCompleter(Completer):
                 yield _completion(typed, _Offer(inserted, text))
 
     def _operators(self, cursor: Cursor) -> Iterator[_Offer]:
-        context = self._session.machine.context
-        for op in sorted(context.operators()):
-            if re.fullmatch(NAME, op):
-                yield _Offer(op, op, counted(context.count(op), "rule"))
+        functions = self._db.functions()
+        for op in sorted(self._db.operators()):
+            # Only the rules of kets can be written without brackets.
+            count = self._db.rule_count(op) - sum(name == op for name, _ in functions)
+            if count and re.fullmatch(NAME, op):
+                yield _Offer(op, op, counted(count, "rule"))
         if cursor.bracket == "[":
             return
-        for name, stars in context.functions:
+        for name, stars in functions:
             shown = f"{name}({','.join('*' * stars)})"
             yield _Offer(name + "(" * (stars > 1), shown, "learned function")
         yield from self._builtins()
 
     def _names(self, words: str, typed: str) -> Iterator[Completion]:
         if words == "context":
-            contexts = self._session.machine.knowledge.contexts
+            contexts = self._db.contexts()
             return _matching(typed, (_Offer(name, name, "context") for name in contexts))
         if words == "example":
             paths = sorted(shipped_folder("sw-examples").glob("*.sw"))
@@ -142,7 +142,7 @@ class ConsoleCompleter(Completer):
         return iter(())
 
     def _paths(self, typed: str, is_for_cd: bool) -> Iterator[Completion]:
-        folder = "." if is_for_cd else str(self._session.files.folder)
+        folder = "." if is_for_cd else str(self._db.folder)
         paths = PathCompleter(is_for_cd, lambda: [folder], expanduser=True)
         start = typed.rpartition("/")[2]
         for path in paths.get_completions(Document(typed), CompleteEvent()):
@@ -206,3 +206,27 @@ def _builtins(registry: Registry, version: int) -> list[_Offer]:
         for spelling in builtin.spellings(name)
     ]
     return sorted(offers, key=lambda offer: offer.text.rstrip("[(").lower())
+
+
+def cursor_after(text: str) -> Cursor:
+    brackets = [("", "")]
+    previous = last = None
+    for token in _TOKEN.finditer(text):
+        previous, last = last, token
+        if token["opens"]:
+            brackets.append((token["opens"], token["name"] or ""))
+        elif token["closes"] and len(brackets) > 1:
+            brackets.pop()
+    if last is None or last.end() < len(text):
+        return Cursor(None, "", None, *brackets[-1])
+    is_code = last.lastgroup not in ("label", "text", "comment")
+    word = (last["word"] or "") if is_code else None
+    return Cursor(last["label"], word, previous["word"] if previous else None, *brackets[-1])
+
+
+def is_in_body(lines: list[str]) -> bool:
+    """Whether the line after these belongs to a body. At a terminal, a blank line ends any."""
+    if not lines or is_blank(lines[-1]):
+        return False
+    *_, last = console_entries(numbered("", "\n".join([*lines, "  |>"])))
+    return bool(last.body)

@@ -1,11 +1,12 @@
 """Running entries and scripts on a database, and printing their values and errors."""
 
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from semantic_db import progress
-from semantic_db.commands.instructions import Instruction
+from semantic_db.commands.registry import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
@@ -13,11 +14,15 @@ from semantic_db.syntax.tree import Statement
 from semantic_db.text.escapes import on_one_line
 from semantic_db.text.plurals import counted
 
+_REMEMBERED_ENTRIES = 10_000
+
 
 class Console:
     def __init__(self, db: SemanticDB) -> None:
-        self.session = db.session
-        self.output = db.session.output
+        self.db = db
+        self.output = db.output
+        self.history: deque[str] = deque(maxlen=_REMEMBERED_ENTRIES)
+        self.shows_times = True
         self.has_failed = False
 
     @contextmanager
@@ -35,9 +40,9 @@ class Console:
     def enter(self, entry: Entry) -> None:
         """Run what was typed."""
         lines = [entry.line.text.strip(BLANKS), *(line.text for line in entry.body)]
-        self.session.history.append("\n".join(lines).rstrip())
+        self.history.append("\n".join(lines).rstrip())
         with self.reporting_errors():
-            self._execute(self.session.read(_checked(entry)))
+            self._execute(self.db.parse(_checked(entry)))
 
     def run_script(
         self,
@@ -45,14 +50,7 @@ class Console:
         translate: Callable[[Statement], Statement] = lambda same: same,
     ) -> None:
         """Parse everything, and then run it as far as the first error, which is raised."""
-        instructions, machine = self.session.read_all(map(_checked, entries)), self.session.machine
-        if machine.warnings.is_strict:
-            from semantic_db.evaluator.checks import replaced_rules
-
-            statements = (each if isinstance(each, Statement) else None for each in instructions)
-            if fault := next(replaced_rules(machine.registry, statements), None):
-                raise fault
-        for instruction in instructions:
+        for instruction in self.db.parse_script(map(_checked, entries)):
             self._execute(
                 translate(instruction) if isinstance(instruction, Statement) else instruction
             )
@@ -65,19 +63,17 @@ class Console:
 
     def leave(self) -> None:
         """Say what is being left unsaved."""
-        if unsaved := self.session.machine.knowledge.unsaved():
-            lost = ", ".join(
-                f"{counted(c.unsaved_changes, 'change')} to '{c.name}'" for c in unsaved
-            )
+        if unsaved := self.db.unsaved():
+            lost = ", ".join(f"{counted(n, 'change')} to '{name}'" for name, n in unsaved.items())
             self.output.note(on_one_line(f"left without saving {lost}"))
 
     def _execute(self, instruction: Instruction) -> None:
         with progress.task("working"):
-            if (value := self.session.execute(instruction)) is not None:
-                self.output.last_value = value
-                self.output.print_value(value)
-                if not value:
-                    self.session.explain_empty(instruction)
+            if outcome := self.db.execute(instruction, self):
+                self.output.last_value = outcome.value
+                self.output.print_value(outcome.value)
+                if not outcome.value and (hint := self.db.explain_empty(instruction)):
+                    self.output.note(hint)
 
 
 def _piped_lines() -> Iterator[Line]:

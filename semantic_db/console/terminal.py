@@ -1,7 +1,10 @@
-"""The console at a terminal: the banner, the history, and reading entries until the user leaves."""
+"""The console at a terminal: the banner, the history file, timings and Ctrl-C."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import signal
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,17 +12,82 @@ from platformdirs import user_state_path
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.utils import is_dumb_terminal
 
-from semantic_db.commands.session import Quit
-from semantic_db.console.completion import ConsoleCompleter
+from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
-from semantic_db.console.prompts import Editor, read_plainly
+from semantic_db.console.editor import Editor, read_plainly
+from semantic_db.console.pager import TerminalOutput
+from semantic_db.database import SemanticDB
 from semantic_db.output import Output
-from semantic_db.syntax.lines import console_entries, numbered
+from semantic_db.syntax.lines import Entry, console_entries, numbered
 from semantic_db.version import __version__
 
+# Nobody notices a shorter wait.
+_SHORTEST_TIME_SHOWN = 0.1
 _BANNER = f"""\
 Semantic DB {__version__}. Type help to look around, examples for files to load, or q to leave.
 Try  friends |Fred> => |Sam> + |Mary>  and then  friends |Fred>"""
+
+
+class TerminalConsole(Console):
+    output: TerminalOutput
+
+    def __init__(self, db: SemanticDB, shows_times: bool) -> None:
+        super().__init__(db)
+        self.shows_times = shows_times
+        self._may_stop = False
+
+    def run(self, prepare: Callable[[Console], None]) -> None:
+        """Do what the command line asked, and then read entries until the user leaves."""
+        before = signal.signal(signal.SIGINT, self._interrupt)
+        try:
+            with suppress(EOFError, Quit):
+                with suppress(KeyboardInterrupt), self._stoppable():
+                    prepare(self)
+                self._converse()
+            self.leave()
+        finally:
+            signal.signal(signal.SIGINT, before)
+
+    def enter(self, entry: Entry) -> None:
+        """Ctrl-C is reported and then raised, so that the rest of a paste is dropped."""
+        started = self._working_time()
+        with self._stoppable():
+            super().enter(entry)
+        seconds = self._working_time() - started
+        if self.shows_times and seconds >= _SHORTEST_TIME_SHOWN:
+            self.output.aside(f"({seconds:.2f} s)")
+
+    def _converse(self) -> None:
+        kept = _kept_history(self.output)
+        self.history.extend(each.rstrip() for each in reversed(list(kept.load_history_strings())))
+        read = partial(read_plainly, kept) if is_dumb_terminal() else Editor(self.db, kept).read
+        self.output.message(_BANNER)
+        while True:
+            with suppress(KeyboardInterrupt):
+                for entry in console_entries(numbered("<console>", read())):
+                    self.enter(entry)
+
+    @contextmanager
+    def _stoppable(self) -> Iterator[None]:
+        """Ctrl-C takes effect only in such a block, and rolls back the statement that it stops."""
+        try:
+            try:
+                self._may_stop = True
+                yield
+            finally:
+                self._may_stop = False
+        except KeyboardInterrupt:
+            # The terminal has echoed ^C on this line.
+            self.output.message("")
+            self.output.note("stopped; what was known is kept")
+            raise
+
+    def _interrupt(self, number: int, frame: object) -> None:
+        if self._may_stop and not _is_stopping():
+            raise KeyboardInterrupt
+
+    def _working_time(self) -> float:
+        return time.perf_counter() - self.output.seconds_waited
 
 
 class _ForgivingHistory(FileHistory):
@@ -40,26 +108,7 @@ class _ForgivingHistory(FileHistory):
             self._output.warning(f"history will not be kept: {failure.strerror}")
 
 
-def run_terminal(console: Console) -> None:
-    session = console.session
-    history = _history(console.output)
-    session.history.extend(each.rstrip() for each in reversed(list(history.load_history_strings())))
-    completer = ConsoleCompleter(session)
-    read: Callable[[], str] = partial(read_plainly, history)
-    if not is_dumb_terminal():
-        read = Editor(session.machine, completer, history).read
-    console.output.message(_BANNER)
-    with suppress(EOFError, Quit):
-        while True:
-            with suppress(KeyboardInterrupt):
-                lines = numbered("<console>", read())
-                with completer.paused():
-                    for entry in console_entries(lines):
-                        console.enter(entry)
-    console.leave()
-
-
-def _history(output: Output) -> History:
+def _kept_history(output: Output) -> History:
     try:
         folder = user_state_path("semantic-db", appauthor=False)
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -68,3 +117,11 @@ def _history(output: Output) -> History:
         output.warning(f"history will not be kept: {failure}")
         return InMemoryHistory()
     return _ForgivingHistory(folder / "history", output)
+
+
+def _is_stopping() -> bool:
+    """Whether an earlier Ctrl-C is still being cleaned up after."""
+    failure = sys.exception()
+    while failure is not None and not isinstance(failure, KeyboardInterrupt):
+        failure = failure.__context__
+    return failure is not None

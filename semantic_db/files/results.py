@@ -1,5 +1,7 @@
 """Writing a result for other programs, as a table."""
 
+from pathlib import Path
+
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Format
 from semantic_db.files.table_writers import EXTENSIONS, distinct, write_rows
@@ -7,8 +9,8 @@ from semantic_db.files.workspace import FileManager
 from semantic_db.results.records import Records
 
 
-def check_result_name(files: FileManager, name: str) -> None:
-    if Format.of(files.path_of(name)).extension not in EXTENSIONS:
+def check_result_name(name: str) -> None:
+    if Format.of(Path(name)).extension not in EXTENSIONS:
         raise FileError(
             f"cannot write a result as {name}: name a file that ends in one of "
             f"{', '.join(EXTENSIONS)}"
@@ -17,6 +19,6 @@ def check_result_name(files: FileManager, name: str) -> None:
 
 def write_result(files: FileManager, name: str, records: Records) -> bool:
     """Says whether it was written: at a terminal, the user may decline to replace a file."""
-    check_result_name(files, name)
+    check_result_name(name)
     header, rows = distinct(records.header), records.rows
     return files.write(name, lambda file, extension: write_rows(extension, file, header, rows))

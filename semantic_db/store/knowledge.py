@@ -18,6 +18,8 @@ class Knowledge:
         self._journal = Journal()
         self.current = Context(FIRST_CONTEXT, self._journal)
         self._contexts = {FIRST_CONTEXT: self.current}
+        # In `verbatim`: the contexts used so far, and whether each was named.
+        self._used: dict[Context, bool] | None = None
 
     @property
     def contexts(self) -> Mapping[str, Context]:
@@ -50,19 +52,34 @@ class Knowledge:
         """Take back the last transaction that changed anything, and say what it was, if any."""
         return self._journal.undo()
 
-    def roll_back_all(self) -> None:
-        """After Ctrl-C, which can strike a `with` block just before its transaction is ended."""
-        self._journal.roll_back_to(self._journal.idle)
-
     def switch(self, name: str) -> None:
         """Make a context current, creating it if need be, and note in it where we came from."""
-        if name == self.current.name:
-            return
-        transaction = self._journal.current
+        transaction, left = self._journal.current, self.current
         if name not in self._contexts:
             transaction.set_item(self._contexts, name, Context(name, self._journal))
-        self._contexts[name].note_previous(self.current.name)
-        transaction.set_attribute(self, "current", self._contexts[name])
+        entered = self._contexts[name]
+        if self._used is not None:
+            if not self._used and left.rule_count():
+                self._used[left] = False
+            self._used[entered] = True
+        elif entered is not left:
+            entered.note_previous(left.name)
+        if entered is not left:
+            transaction.set_attribute(self, "current", entered)
+
+    @contextmanager
+    def verbatim(self) -> Iterator[None]:
+        """Keep only the contexts that a block uses, in its order, and add no rule to its own."""
+        self._used = {}
+        try:
+            yield
+            used = self._used or {self.current: False}
+        finally:
+            self._used = None
+        for context, is_named in used.items():
+            if not is_named:
+                context.remove_name()
+        self.keep_only(used)
 
     @contextmanager
     def visiting(self, name: str) -> Iterator[None]:

@@ -6,7 +6,7 @@ import pytest
 
 from processes import outcome, sdb
 from semantic_db import EvaluationError, SemanticDB, SemanticDBWarning
-from semantic_db.console.cursor import is_in_body
+from semantic_db.console.completion import is_in_body
 from semantic_db.evaluator import operator_names
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
@@ -75,7 +75,7 @@ def test_every_way_to_name_an_unknown_operator_warns_once_a_statement(use, sizes
     ]
     twin.db = SemanticDB(strict=True)
     assert cause in twin.attempt(twin.db.run, f"{RULES}\n{use}")
-    assert not twin.db.session.machine.context.has_had_rules("out")
+    assert not twin.db._machine.context.has_had_rules("out")
 
 
 @pytest.mark.parametrize(
@@ -177,24 +177,24 @@ def test_a_refused_rule_changes_nothing(console, rule):
 @pytest.mark.parametrize("builtin", REGISTRY.builtins, ids=lambda builtin: builtin.names[0])
 def test_what_a_built_in_learns_and_uses_can_be_told_from_its_text(builtin, folder):
     console = Transcript()
-    session, learned = console.db.session, {""}
+    db, learned = console.db, {""}
     for step in parse_steps(documentation(builtin)[1]):
         (entry,) = console_entries(numbered("", step.statement))
-        if isinstance(statement := session.read(entry), tree.Node):
+        if isinstance(statement := db.parse(entry), tree.Node):
             learned |= operator_names.learned_in(statement)
             uses = operator_names.uses_in(REGISTRY, statement)
             taught = Taught(REGISTRY, Knowledge().current, learned)
             unknown = {use.name for use in operator_names.unknown_among(uses, taught)}
             warned = "\n".join(said(console, step.statement))
             unknown -= {
-                *session.machine.context.operators(),
-                *session.machine.context.former_operators(),
+                *db._machine.context.operators(),
+                *db._machine.context.former_operators(),
             }
             assert {op for op in unknown if f"no operator {op}" not in warned} == set()
         else:
             console.enter(step.statement)
     if operator_names.ANY_OPERATOR not in learned:
-        for op in session.machine.context.operators():
+        for op in db._machine.context.operators():
             assert learned.intersection(operator_names.learned_as(op)), op
 
 

@@ -16,7 +16,7 @@ def label(random):
 
 
 def rules_of(db):
-    entries = db.session.machine.context.entries()
+    entries = db._machine.context.entries()
     return [(e.op, e.label, list(e.rule[0].items())) for e in entries if e.op]
 
 
@@ -50,8 +50,8 @@ def test_facts_add_up_as_adding_rules_do():
                 facts.add(rows)
             for subject, op, target, number in rows:
                 plain.run(f"{op} |{subject}> +=> {number}|{target}>")
-        with ours.session.machine.knowledge.transaction():
-            facts.learn(ours.session.machine)
+        with ours._machine.knowledge.transaction():
+            facts.learn(ours._machine)
         assert rules_of(ours) == rules_of(plain), seed
 
 

@@ -17,7 +17,7 @@ frames = pytest.mark.parametrize("library", [pd, pl])
 
 def facts(db):
     """The plain definition: every ket of every rule, in `dump` order."""
-    entries = db.session.machine.context.entries()
+    entries = db._machine.context.entries()
     return [(e.label, e.op, *ket) for e in entries if e.op for ket in e.rule[0].items()]
 
 

@@ -34,7 +34,7 @@ def loaded(path, text=None, **options):
 
 
 def facts(db):
-    entries = db.session.machine.context.entries()
+    entries = db._machine.context.entries()
     return {(e.label, e.op, *ket) for e in entries if e.op for ket in e.rule[0].items()}
 
 

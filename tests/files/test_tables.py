@@ -14,7 +14,7 @@ from semantic_db.files.table_writers import write_rows
 
 
 def rules_of(db):
-    entries = db.session.machine.context.entries()
+    entries = db._machine.context.entries()
     return {(e.op, e.label): dict(e.rule[0].items()) for e in entries if e.op}
 
 

@@ -53,7 +53,7 @@ def refusal(command):
     db = SemanticDB()
     with pytest.raises(SemanticDBError) as caught:
         db.run(command)
-    assert db.session.machine.context.rule_count() == 0
+    assert db._machine.context.rule_count() == 0
     return caught.value.message
 
 

@@ -48,7 +48,7 @@ def test_scompress_matches_its_definition(seed):
         }
         shortest, longest = random.choice([2, 2, 3]), random.choice([2, 3, 5, 30])
         transcript = Transcript()
-        machine = transcript.db.session.machine
+        machine = transcript.db._machine
         for label, line in entries.items():
             transcript.db.run(f"text |{label}> => |{'> . |'.join(line)}>")
         transcript.db.run(f'scompress[text, short, "R", {shortest}, {longest}]')

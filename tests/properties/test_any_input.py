@@ -203,7 +203,7 @@ def test_any_input_gives_a_value_or_an_error(builtin, folder, monkeypatch):
     in_arrays.db.load("known.swb")
     random = Random(builtin.names[0])
     for transcript in (in_dicts, in_arrays):
-        caller = Caller(builtin, example, transcript.db.session.machine, random)
+        caller = Caller(builtin, example, transcript.db._machine, random)
         before = list(map(contents, caller.known))
         for arity in [*arities(builtin)] * CALLS:
             caller.try_once(arity)

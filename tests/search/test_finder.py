@@ -161,8 +161,8 @@ def test_words_are_ranked_by_their_neighbours_and_rare_ones_are_not_offered(seed
     words = rng.choices("abcdefghijklmnop.", [*range(1, 17), 20], k=150)
     (tmp_path / "text").write_text(" ".join(words))
     db.run(f"load-text[2] {tmp_path / 'text'}")
-    finder = WordFinder(db.session.machine)
-    raw = plain_patterns(db.session.machine, ("words-left", "words-right"), None)
+    finder = WordFinder(db._machine)
+    raw = plain_patterns(db._machine, ("words-left", "words-right"), None)
     patterns = plain_weights(raw, "ppmi")
     offered = [word for word in raw if words.count(word) >= 5]
     assert list(finder.names()) == offered != list(raw)

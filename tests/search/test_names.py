@@ -242,7 +242,7 @@ def test_guesses_follow_a_file_loaded_in_bulk(tmp_path):
     assert not dict(db.run("guess-ket |pag 123>").items())
     db.load(path)
     assert list(dict(db.run("guess-ket |pag 123>").items())) == ["page 123"]
-    context = db.session.machine.context
+    context = db._machine.context
     pages = context.holders("links-to")
     for typed in ("page 123", "PAGE_123", "pag 123"):
         assert Names.of(context, pages).resolve(typed) == "page 123"

@@ -159,7 +159,7 @@ PROBE = "n |z> => |a>\nm |z> => |b>\nn |b> => |c>\nsimilar-input[f] |a> . rel-ke
         *[(text, ARRAYS) for text in ["k |new> => |a>", "f |a> +=> |z>", "f |b> => |>", "h(|z>)"]],
         *[(text, DICTS) for text in ["k (*,*) #=> |a>", "|context> => |other>", "reset"]],
         *[(text, ARRAYS) for text in ["find-inverse[f]", "rename(|a>, |new>)", "undo"]],
-        ("load more.sw", {**MIXED, "files.sw.bulk.SHORTEST_RUN": 1}),
+        ("load more.sw", {**MIXED, "files.sw_bulk.SHORTEST_RUN": 1}),
         ("load failing.sw", DICTS),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -59,15 +59,15 @@ def test_undo_equals_never_having_done_it(batch, folder):
 def test_going_back_past_a_save_is_unsaved_work(folder):
     db = SemanticDB()
     db.run("f |a> => |b>\nundo")
-    assert not db.session.machine.context.unsaved_changes
+    assert not db._machine.context.unsaved_changes
     db.run("f |a> => |b>\nsave out.sw\nundo")
-    assert db.session.machine.context.unsaved_changes
+    assert db._machine.context.unsaved_changes
 
 
 def test_old_steps_go_when_they_hold_too_much(monkeypatch):
     monkeypatch.setattr(transactions, "MAX_UNDO_KETS", 50)
     db = SemanticDB()
     db.run("f range(|1>, |40>) => |x>\nreset\nf range(|1>, |40>) => |y>\nreset")
-    assert len(db.session.machine.knowledge._journal._steps) == 2
+    assert len(db._machine.knowledge._journal._steps) == 2
     db.run("undo")
     assert db.run("f |7>") == {"y": 1}

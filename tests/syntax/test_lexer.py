@@ -4,7 +4,7 @@ import pytest
 from pygments.lexers import get_lexer_for_filename
 from pygments.token import Comment, Keyword, Name, Number, Operator, String, Text
 
-from semantic_db.console.colours import ON_ANY_BACKGROUND
+from semantic_db.console.editor import ON_ANY_BACKGROUND
 from semantic_db.syntax.lexer import SwLexer
 
 

@@ -14,7 +14,7 @@ from syntax.trees import effect, parsed
 @pytest.mark.parametrize("seed", range(4))
 def test_the_short_cut_reads_a_rule_as_the_grammar_does(seed):
     rng = Random(seed)
-    machine = SemanticDB().session.machine
+    machine = SemanticDB()._machine
     taken = 0
     for _ in range(1500):
         text = samples.spaced_rule(rng, 0.25)

@@ -58,7 +58,7 @@ def test_rename_keeps_comments_and_layout():
     db.run(f"f |a> #=>{body}")
     for old, new in [("old", "a longer one"), ("a longer one", "n")]:
         db.run(f"rename(|{old}>, |{new}>)")
-    assert db.session.machine.context.get("f", "a").body.text.split("\n") == [
+    assert db._machine.context.get("f", "a").body.text.split("\n") == [
         "-- about |old>",
         "g |n>  =>  1/3|n>+|b>",
         'for(  x|n> in  p["|old>"] |n>):  -- |old>',

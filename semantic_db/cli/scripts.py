@@ -1,43 +1,56 @@
-"""Load knowledge files and print their queries, or with none start the sa: console."""
+"""`sdb` and `sdb run`: files, scripts and -e statements, and then the console."""
 
-import argparse
 import sys
+from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 
-from semantic_db.cli import SUBCOMMANDS
 from semantic_db.cli.arguments import (
+    SUBCOMMANDS,
     Parser,
     add_reading_options,
     add_strict_option,
     reading_options,
 )
-from semantic_db.commands.session import Quit
-from semantic_db.commands.showing import dump_multi
-from semantic_db.commands.tallies import tallying_load
+from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
-from semantic_db.errors import FaultyFileError
+from semantic_db.files.formats import Format
+from semantic_db.files.streams import expanded, read_text
 from semantic_db.output import Output
-from semantic_db.syntax.lines import console_entries, numbered
+from semantic_db.syntax.lines import console_entries, file_entries, numbered
 from semantic_db.version import __version__
 
-OpenFiles = Callable[[Console, argparse.Namespace], None]
+OpenFiles = Callable[[Console, Namespace], None]
 
 
-def main(arguments: list[str]) -> int:
-    others = "".join(f"\n  sdb {name:<9} {summary}" for name, summary in SUBCOMMANDS.items())
-    parser = Parser("sdb", __doc__, f"subcommands, each with its own --help:{others}")
+def start(arguments: list[str]) -> int:
+    """Load knowledge files and print their queries, or with none start the sa: console."""
+    others = "".join(f"\n  sdb {name:<9} {text}" for name, (_, text) in SUBCOMMANDS.items())
+    parser = Parser("sdb", start.__doc__, f"subcommands, each with its own --help:{others}")
     parser.add_argument("files", nargs="*", metavar="FILE", help="a knowledge file to load")
-    return start(parser, arguments, _load_files)
+    return _start(parser, arguments, _load_files)
 
 
-def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
+def run(arguments: list[str]) -> int:
+    """Run scripts. Commands are allowed, queries print, and the first error stops everything."""
+    parser = Parser("sdb run", run.__doc__)
+    parser.add_argument(
+        "files", nargs="+", metavar="SCRIPT", help="a file of statements and commands"
+    )
+    return _start(parser, arguments, _run_scripts)
+
+
+def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     """Deal with the files, then the -e statements, then the console if it is wanted."""
     options = _parse(parser, arguments)
     wants_console = options.interactive or not (options.files or options.statements)
     if wants_console and sys.stdin is not None and sys.stdin.isatty():
-        _start_at_terminal(options, open_files)
+        from semantic_db.console.pager import TerminalOutput
+        from semantic_db.console.terminal import TerminalConsole
+
+        db = SemanticDB(output=TerminalOutput(), seed=options.seed, strict=options.strict)
+        TerminalConsole(db, not options.quiet).run(lambda each: _prepare(each, options, open_files))
         return 0
     console = Console(SemanticDB(output=Output(), seed=options.seed, strict=options.strict))
     with suppress(Quit):
@@ -47,35 +60,17 @@ def start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     return int(console.has_failed)
 
 
-def _start_at_terminal(options: argparse.Namespace, open_files: OpenFiles) -> None:
-    from semantic_db.console.terminal import run_terminal
-    from semantic_db.console.terminal_console import TerminalConsole
-    from semantic_db.console.terminal_output import TerminalOutput
-
-    db = SemanticDB(output=TerminalOutput(), seed=options.seed, strict=options.strict)
-    console = TerminalConsole(db)
-    console.session.shows_times = not options.quiet
-    with console.interrupts.handled():
-        try:
-            with suppress(KeyboardInterrupt), console.stoppable():
-                _prepare(console, options, open_files)
-        except Quit:
-            console.leave()
-        else:
-            run_terminal(console)
-
-
-def _prepare(console: Console, options: argparse.Namespace, open_files: OpenFiles) -> None:
+def _prepare(console: Console, options: Namespace, open_files: OpenFiles) -> None:
     with console.reporting_errors():
         open_files(console, options)
         # After a failed load, a statement such as `save` could do harm.
         for statement in () if console.has_failed else options.statements:
             console.run_script(console_entries(numbered("<-e>", statement)))
         if options.dump:
-            dump_multi(console.session)
+            console.run_script(console_entries(numbered("<-d>", "dump multi")))
 
 
-def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
+def _parse(parser: Parser, arguments: list[str]) -> Namespace:
     add = parser.add_argument
     add(
         "-e",
@@ -101,12 +96,13 @@ def _parse(parser: Parser, arguments: list[str]) -> argparse.Namespace:
     return parser.parse_intermixed_args(joined)
 
 
-def _load_files(console: Console, options: argparse.Namespace) -> None:
-    session = console.session
+def _load_files(console: Console, options: Namespace) -> None:
     for name in options.files:
-        with (
-            console.reporting_errors(),
-            session.machine.knowledge.transaction(f"load {name}", FaultyFileError),
-            tallying_load(session, name),
-        ):
-            session.files.load(name, reading_options(options), print_queries=True)
+        with console.reporting_errors():
+            console.db.load(name, echo=True, **reading_options(options))
+
+
+def _run_scripts(console: Console, options: Namespace) -> None:
+    for name in options.files:
+        kind, text = Format.of(expanded(name)), read_text(name, options.encoding)
+        console.run_script(file_entries(numbered(name, text)), kind.in_our_language)

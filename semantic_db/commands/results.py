@@ -1,13 +1,19 @@
-"""Commands that draw graphs and write charts."""
+"""Commands that show or write a result: `draw`, `save-plot`, `show all`, `export`, `trace`."""
 
 import re
 
-from semantic_db.commands.registry import Argument, command, unless_naming
+from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete, unless_naming
 from semantic_db.commands.session import Session
-from semantic_db.commands.tallies import tallying_save
 from semantic_db.errors import EvaluationError
+from semantic_db.files.results import write_result
+from semantic_db.files.table_writers import EXTENSIONS
 from semantic_db.results.pictures import chart_of
-from semantic_db.values.kets import Kets, flatten
+from semantic_db.results.records import table_records, value_records
+from semantic_db.syntax.parser import parse_expression
+from semantic_db.syntax.tree import Query
+from semantic_db.text.escapes import on_one_line
+from semantic_db.text.plurals import counted
+from semantic_db.values.kets import Kets, Value, flatten
 
 # An expression with anything to draw ends in a ket or a bracket, and a file name never does.
 _KETS_AND_FILE = re.compile(r"(.*[>)\]])(?:[ \t]+to[ \t]+([^|]+))?")
@@ -52,7 +58,7 @@ def draw(session: Session, argument: Argument | None = None) -> None:
         for note in graph.notes:
             session.output.note(note)
         return
-    with tallying_save(session, name, "the graph"):
+    with session.reporting_save(name, "the graph"):
         save_picture(session.files, name, graph)
 
 
@@ -69,13 +75,11 @@ def save_plot(session: Session, argument: Argument) -> None:
     kets, name = _kets_and_file(session, argument)
     if kets is None or name is None:
         raise EvaluationError("give kets and a file, as in: save-plot 3|a> + |b> to chart.svg")
-    with tallying_save(session, name, "the chart"):
+    with session.reporting_save(name, "the chart"):
         save_picture(session.files, name, chart_of(kets))
 
 
-@command("draw[OP, ...]", "save-plot")
-def missing_subject(session: Session) -> None:
-    raise EvaluationError("this command needs something after it; help gives an example")
+incomplete("draw[OP, ...]", "save-plot", needs="something after it; help gives an example")
 
 
 def _kets_and_file(session: Session, argument: Argument) -> tuple[Kets | None, str | None]:
@@ -86,3 +90,61 @@ def _kets_and_file(session: Session, argument: Argument) -> tuple[Kets | None, s
         return None, argument.text
     line = argument.line._replace(text=argument.line.text[: argument.column + parts.end(1)])
     return flatten(session.evaluate(argument._replace(line=line))), parts[2]
+
+
+@command("show all")
+def show_all(session: Session) -> None:
+    """Print the whole of the last value shown, a page at a time.
+
+    sa: range(|1>, |5000>)
+    sa: show all
+    """
+    session.output.print_value(session.output.last_value, whole=True)
+
+
+@command("export FILE", gives_way=unless_naming(*EXTENSIONS))
+def export(session: Session, file: Argument) -> None:
+    """Write the last result or table as .csv, .tsv, .jsonl or .parquet.
+
+    sa: age |Ada> => |36>
+    sa: table[name, age] |Ada>
+    sa: export ages.csv
+    """
+    value, table = session.last
+    if not any(value):
+        raise EvaluationError("there is nothing to export: the last query, if any, gave |>")
+    records = table_records(table) if table else value_records(value)
+    if write_result(session.files, file.text, records) and session.output.interactive:
+        rows = len(table.rows) if table else sum(map(len, value))
+        session.output.note(on_one_line(f"wrote {counted(rows, 'row')} to {file.text}"))
+
+
+incomplete(
+    "export",
+    needs="a file name after it, as in export result.csv",
+    gives_way=unless_naming(*EXTENSIONS),
+)
+
+
+@command("trace EXPR", gives_way=ALWAYS)
+def trace(session: Session, expression: Argument) -> Value | None:
+    """Run a query, and show each step with the rule that answered it.
+
+    sa: mother |Ada> => |Anne>
+    sa: trace age mother |Ada>
+    mother |Ada>  ->  |Anne>  (exact rule)
+    age |Anne>  ->  |>  (no rule: age is not a known operator)
+    |>
+    """
+    from semantic_db.evaluator.tracing import TracingMachine
+
+    query = Query(parse_expression(expression.line, expression.column), expression.line)
+    machine = session.machine
+    session.machine = tracer = TracingMachine(machine)
+    try:
+        outcome = session.run(query)
+        return outcome.value if outcome else None
+    finally:
+        session.machine = machine
+        # The steps up to an error are what explains it.
+        session.output.print_lines(tracer.finish())

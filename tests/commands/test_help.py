@@ -83,7 +83,7 @@ def test_what_an_example_offers_gives_its_answers(name, folder):
     console = Transcript()
     printed, errors = console.enter(f"example {name}")
     assert not errors
-    assert not console.db.session.machine.knowledge.unsaved()
+    assert not console.db._machine.knowledge.unsaved()
     assert not list(folder.iterdir())
     *offered, _dump = [line for line in printed if line.startswith("  ")]
     printed, errors = console.enter("\n".join(offered))

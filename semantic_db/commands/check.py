@@ -1,28 +1,17 @@
-"""Report the faults in files, and warn of likely mistakes. Nothing in them is run."""
+"""`sdb check`: reading knowledge files and scripts for their faults, and running nothing."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
 
 from semantic_db import progress
-from semantic_db.cli.arguments import (
-    Parser,
-    add_reading_options,
-    add_strict_option,
-    reading_options,
-)
-from semantic_db.commands.hints import nearly_a_command
 from semantic_db.commands.registry import Invocation, is_refused_in_files, recognise
-from semantic_db.database import SemanticDB
+from semantic_db.commands.session import Session, nearly_a_command
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
-from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
-from semantic_db.evaluator.registry import REGISTRY
 from semantic_db.files.formats import Format, ReadOptions
 from semantic_db.files.streams import decode, expanded, explained, opened, size_of
 from semantic_db.files.sw_reader import MAX_LISTED_FAULTS, is_worth_scanning
-from semantic_db.output import Output
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse, parse_expression
@@ -31,60 +20,50 @@ from semantic_db.syntax.parser import parse, parse_expression
 _LOADING = ("load", "line-load", "load-text", "web-load", "example")
 
 
-def main(arguments: list[str]) -> int:
-    parser = Parser("sdb check", __doc__)
-    add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="a knowledge file or script")
-    add("--script", action="store_true", help="allow commands, as sdb run does")
-    add_strict_option(parser)
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
-    output, checker = Output(), Checker(REGISTRY)
-    reader = _Reader(checker, output, options.script, reading_options(options))
-    for name in options.files:
-        reader.check_file(name)
-    reader.read_loaded_files()
-    if options.strict:
-        reader.report(checker.warnings())
-    else:
-        for warning in checker.warnings():
-            output.warning(str(warning))
-    if note := checker.note():
-        output.note(note)
-    return int(reader.has_failed)
+class FileChecker:
+    """Reads files for a `Checker`, and prints what it finds."""
 
-
-class _Reader:
-    """Reads files for a `Checker`, and prints their errors."""
-
-    def __init__(
-        self, checker: Checker, output: Output, allows_commands: bool, options: ReadOptions
-    ) -> None:
-        self.has_failed = False
-        self._checker = checker
-        self._output = output
+    def __init__(self, session: Session, allows_commands: bool, options: ReadOptions) -> None:
+        self._checker = Checker(session.machine.registry)
+        self._machine, self._output = session.machine, session.output
+        self._is_strict = session.machine.warnings.is_strict
         self._allows_commands = allows_commands
         self._options = options
+        self._has_failed = False
         # The files that scripts load.
         self._loaded: dict[str, None] = {}
 
-    def report(self, faults: Iterable[SemanticDBError]) -> None:
+    def check(self, names: Iterable[str]) -> bool:
+        """Says whether there was no error."""
+        for name in names:
+            self._check_file(name)
+        self._read_loaded_files()
+        if self._is_strict:
+            self._report(self._checker.warnings())
+        else:
+            for warning in self._checker.warnings():
+                self._output.warning(str(warning))
+        if note := self._checker.note():
+            self._output.note(note)
+        return not self._has_failed
+
+    def _report(self, faults: Iterable[SemanticDBError]) -> None:
         for fault in faults:
-            self.has_failed = True
+            self._has_failed = True
             self._output.error(fault)
 
-    def check_file(self, name: str) -> None:
+    def _check_file(self, name: str) -> None:
         try:
             with explained(f"cannot read {name}"), progress.task(f"checking {name}"):
                 for part in self._parts(name, self._options):
                     if isinstance(part, Entry):
-                        self.report(sorted(self._entry_faults(part), key=position))
+                        self._report(sorted(self._entry_faults(part), key=position))
                     else:
-                        self.report(sorted(self._checker.check(part), key=position))
+                        self._report(sorted(self._checker.check(part), key=position))
         except SemanticDBError as fault:
-            self.report([fault])
+            self._report([fault])
 
-    def read_loaded_files(self) -> None:
+    def _read_loaded_files(self) -> None:
         """They are read only for the operators that they define."""
         for name in self._loaded:
             try:
@@ -107,7 +86,7 @@ class _Reader:
             yield from self._entries(name, options.encoding)
             return
         # These formats hold rules and no statements, so loading one runs nothing.
-        scratch = SemanticDB(output=self._output).session
+        scratch = Session(self._output)
         scratch.files.load(name, options)
         for context in scratch.machine.knowledge.contexts.values():
             yield from self._checker.note_context(context)
@@ -148,13 +127,8 @@ class _Reader:
                 entry = Entry(entry.line, tuple(body))
 
     def _note_mistyped_command(self, query: tree.Query) -> None:
-        if "|" not in query.line.text and (slip := nearly_a_command(self._machine, query)):
-            self._checker.note_misreading(slip, query.line)
-
-    @cached_property
-    def _machine(self) -> Machine:
-        """One that has learned nothing."""
-        return SemanticDB().session.machine
+        if "|" not in query.line.text and (typo := nearly_a_command(self._machine, query)):
+            self._checker.note_misreading(typo, query.line)
 
     def _note_command(self, invocation: Invocation) -> None:
         checker, line = self._checker, invocation.line

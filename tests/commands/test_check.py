@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from semantic_db import SemanticDB
-from semantic_db.cli.check import main
+from semantic_db.cli.files import check as main
 from semantic_db.files import sw_reader
 
 FAULTY = """age |Ada> => |36>
@@ -141,7 +141,7 @@ def test_a_script_has_the_operators_of_what_it_loads(check, folder):
 
 
 def test_the_examples_are_sound(check):
-    for path in (Path(__file__).parents[1] / "sw-examples").glob("*.sw"):
+    for path in (Path(__file__).parents[2] / "sw-examples").glob("*.sw"):
         assert check("--script", "--strict", str(path)) == (0, "")
 
 

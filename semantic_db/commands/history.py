@@ -1,16 +1,13 @@
-"""Commands about the session itself: leaving, repeating, the default ket and the switches."""
+"""Commands that reuse what was typed, set the default ket or a switch, or leave."""
 
-from collections.abc import Sequence
-
-from semantic_db.commands.registry import Argument, command
-from semantic_db.commands.session import Quit, Session
+from semantic_db.commands.registry import Argument, Instruction, Quit, command
+from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.syntax.lines import console_entries, numbered
 from semantic_db.values.kets import Value, ket
 from semantic_db.values.printing import show
 
 _HISTORY_LINES = 40
-_NOTE_WIDTH = 66
 
 
 @command("q", "quit", "exit")
@@ -20,39 +17,6 @@ def quit_(session: Session) -> None:
     sa: quit
     """
     raise Quit
-
-
-@command("reset")
-def reset(session: Session) -> None:
-    """Forget everything and start again.
-
-    sa: age |Ada> => |36>
-    sa: reset
-    sa: age |Ada>
-    |>
-    """
-    if session.output.confirm("Forget every context and its rules?"):
-        session.reset()
-
-
-@command("undo", "undo N", is_recorded=False)
-def undo(session: Session, count: Argument | None = None) -> None:
-    """Take back the last statement, or the last N, that changed anything.
-
-    sa: age |Ada> => |36>
-    sa: age |Ada> => |63>
-    sa: undo
-    sa: age |Ada>
-    |36>
-    """
-    for done in range(int(count.text) if count else 1):
-        if (description := session.machine.knowledge.undo()) is not None:
-            session.output.note(f"undid {clipped(description)}")
-        elif done:
-            session.output.note("there is nothing more to undo")
-            return
-        else:
-            raise EvaluationError("there is nothing to undo")
 
 
 @command("x = TEXT")
@@ -89,12 +53,12 @@ def store(session: Session) -> None:
     sa: how-many
     |number: 2>
     """
-    session.default_ket = session.last_value
+    session.default_ket = session.last.value
     session.output.print(f"stored: {show(session.default_ket)}")
 
 
 @command(".", is_recorded=False)
-def repeat(session: Session) -> Value | None:
+def repeat(session: Session) -> Instruction:
     """Run the last query or rule again.
 
     sa: cups |Ada> +=> |tea>
@@ -104,7 +68,7 @@ def repeat(session: Session) -> Value | None:
     """
     if session.last_statement is None:
         raise EvaluationError("there is no query or rule to repeat yet")
-    return session.execute(session.last_statement)
+    return session.last_statement
 
 
 @command("history", "history N")
@@ -116,21 +80,21 @@ def history(session: Session, count: Argument | None = None) -> None:
       x = Ada
       history 2
     """
-    lines = [line for entry in session.history for line in entry.split("\n")]
+    lines = [line for entry in session.client.history for line in entry.split("\n")]
     for line in lines[max(len(lines) - (int(count.text) if count else _HISTORY_LINES), 0) :]:
         session.output.print(f"  {line}")
 
 
 @command("i", is_recorded=False)
-def choose_from_history(session: Session) -> Value | None:
+def choose_from_history(session: Session) -> Instruction | None:
     """Choose a recent line from a menu and run it.
 
     sa: i
     """
-    recent = [entry for entry in session.history if entry != "i"][-_HISTORY_LINES:]
-    chosen = choose(session, recent)
+    recent = [entry for entry in session.client.history if entry != "i"][-_HISTORY_LINES:]
+    chosen = session.choose(recent)
     entry = next(console_entries(numbered("<history>", chosen or "")), None)
-    return entry and session.execute(session.read(entry))
+    return entry and session.read(entry)
 
 
 @command("save history")
@@ -149,7 +113,7 @@ def hide_times(session: Session) -> None:
 
     sa: quiet on
     """
-    session.shows_times = False
+    session.client.shows_times = False
 
 
 @command("quiet off")
@@ -158,7 +122,7 @@ def show_times(session: Session) -> None:
 
     sa: quiet off
     """
-    session.shows_times = True
+    session.client.shows_times = True
 
 
 @command("info on", "debug on")
@@ -179,20 +143,3 @@ def ignore_misses(session: Session) -> None:
     sa: info off
     """
     session.machine.on_miss = None
-
-
-def clipped(text: str) -> str:
-    return text if len(text) <= _NOTE_WIDTH else text[: _NOTE_WIDTH - 3] + "..."
-
-
-def choose(session: Session, options: Sequence[str]) -> str | None:
-    """The option that the user picks from a numbered menu, or None if they pick nothing."""
-    if not session.output.interactive:
-        raise EvaluationError("this menu needs a terminal")
-    menu = {str(number): option for number, option in enumerate(options, 1)}
-    for number, option in menu.items():
-        session.output.print(f"{number:>3}  {option}")
-    answer = session.output.ask("Number: ").strip()
-    if answer and answer not in menu:
-        raise EvaluationError(f"'{answer}' is not a number on the menu")
-    return menu.get(answer)

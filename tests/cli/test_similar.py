@@ -7,7 +7,7 @@ from processes import sdb
 from semantic_db import Match, SemanticDB, SemanticDBError
 from terminal import CTRL_D, Terminal
 
-LINKS = str(Path(__file__).parent.parent / "sw-examples" / "links.sw")
+LINKS = str(Path(__file__).parents[2] / "sw-examples" / "links.sw")
 PROMPT = "Enter table row number, or name:"
 PAIR = "f |p> => 2|a> + |b>\nf |q> => |a> + 3|b> + |c>\n"
 

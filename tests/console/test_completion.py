@@ -22,16 +22,16 @@ marry (*,*) #=> |_self1> + |_self2>
 """
 
 
-def run(session, text):
+def run(db, text):
     for entry in console_entries(numbered("test", text)):
-        session.execute(session.read(entry))
+        db.execute(db.parse(entry))
 
 
 @pytest.fixture
-def session(folder):
-    session = SemanticDB().session
-    run(session, FAMILY)
-    return session
+def db(folder):
+    db = SemanticDB()
+    run(db, FAMILY)
+    return db
 
 
 def offers(completer, before, after=""):
@@ -39,10 +39,10 @@ def offers(completer, before, after=""):
     return completer.get_completions(document, CompleteEvent(completion_requested=True))
 
 
-def lines(session, typed):
+def lines(db, typed):
     """The line as each completion would leave it. `@` marks a cursor that is not at the end."""
     before, _, after = typed.partition("@")
-    found = offers(ConsoleCompleter(session), before, after)
+    found = offers(ConsoleCompleter(db), before, after)
     return [before[: len(before) + each.start_position] + each.text + after for each in found]
 
 
@@ -87,25 +87,25 @@ def lines(session, typed):
         ("|caf\udce9", []),
     ],
 )
-def test_completion_knows_where_the_cursor_is(session, typed, expected):
-    assert lines(session, typed) == expected
+def test_completion_knows_where_the_cursor_is(db, typed, expected):
+    assert lines(db, typed) == expected
 
 
-def test_files_are_relative_to_cd_and_folders_to_the_start(session):
+def test_files_are_relative_to_cd_and_folders_to_the_start(db):
     Path("my data/deep").mkdir(parents=True)
     Path("my data/zoo one.sw").touch()
     Path("my data/.hidden").touch()
-    assert lines(session, "load my") == ["load my data/"]
-    assert lines(session, "load my data/") == ["load my data/deep/", "load my data/zoo one.sw"]
-    run(session, "cd my data")
+    assert lines(db, "load my") == ["load my data/"]
+    assert lines(db, "load my data/") == ["load my data/deep/", "load my data/zoo one.sw"]
+    run(db, "cd my data")
     for command in ("load", "save multi", "save[age]"):
-        assert lines(session, f"{command} zoo o") == [f"{command} zoo one.sw"]
-    assert lines(session, "cd my data/") == ["cd my data/deep/"]
-    assert lines(session, "load nowhere/\0") == []
+        assert lines(db, f"{command} zoo o") == [f"{command} zoo one.sw"]
+    assert lines(db, "cd my data/") == ["cd my data/deep/"]
+    assert lines(db, "load nowhere/\0") == []
 
 
-def test_every_command_is_offered_and_built_ins_are_explained(session):
-    found = offers(ConsoleCompleter(session), "")
+def test_every_command_is_offered_and_built_ins_are_explained(db):
+    found = offers(ConsoleCompleter(db), "")
     words = {form for each in COMMANDS for form in each.forms if form.islower()}
     assert words <= {each.text.strip() for each in found}
     (table,) = (each for each in found if each.text == "table[")
@@ -114,18 +114,18 @@ def test_every_command_is_offered_and_built_ins_are_explained(session):
     assert signature(REGISTRY, "table[a, b] ") == signature(REGISTRY, "|table[") == ""
 
 
-def test_labels_follow_the_knowledge(session):
-    assert lines(session, "|Tr") == ["|Trude>"]
-    run(session, "mother |Sally> => |Tracy>")
-    assert lines(session, "|Tr") == ["|Tracy>"]
-    run(session, "undo")
-    assert lines(session, "|Tr") == ["|Trude>"]
-    run(session, "|context> => |context: other>")
-    assert lines(session, "|Tr") == []
+def test_labels_follow_the_knowledge(db):
+    assert lines(db, "|Tr") == ["|Trude>"]
+    run(db, "mother |Sally> => |Tracy>")
+    assert lines(db, "|Tr") == ["|Tracy>"]
+    run(db, "undo")
+    assert lines(db, "|Tr") == ["|Trude>"]
+    run(db, "|context> => |context: other>")
+    assert lines(db, "|Tr") == []
 
 
-def test_a_statement_waits_for_a_search_and_none_starts_while_it_runs(session, monkeypatch):
-    completer, events = ConsoleCompleter(session), []
+def test_a_statement_waits_for_a_search(db, monkeypatch):
+    completer, events = ConsoleCompleter(db), []
     searching, ran = threading.Event(), threading.Event()
 
     def search(*arguments):
@@ -138,9 +138,8 @@ def test_a_statement_waits_for_a_search_and_none_starts_while_it_runs(session, m
     thread = threading.Thread(target=offers, args=(completer, "|T"))
     thread.start()
     searching.wait()
-    with completer.paused():
-        events.append("statement")
-        ran.set()
-        offers(completer, "|T")
+    run(db, "mother |Sally> => |Tracy>")
+    events.append("statement")
+    ran.set()
     thread.join()
     assert events == ["search", "statement"]

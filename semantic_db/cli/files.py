@@ -1,0 +1,70 @@
+"""`sdb convert`, `sdb draw` and `sdb check`."""
+
+from semantic_db.cli.arguments import (
+    Parser,
+    add_reading_options,
+    add_strict_option,
+    reading_options,
+)
+from semantic_db.database import SemanticDB
+from semantic_db.errors import FaultyFileError, FileError
+from semantic_db.files.picture import check_name
+from semantic_db.output import Output
+from semantic_db.results.pictures import Graph
+from semantic_db.results.public import checked_label
+
+
+def convert(arguments: list[str]) -> int:
+    """Write everything in one knowledge file to another. Each extension chooses a format."""
+    parser = Parser("sdb convert", convert.__doc__)
+    parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
+    parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
+    add_reading_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    db = SemanticDB(output=Output())
+    try:
+        db.convert(options.source, options.target, **reading_options(options))
+    except FaultyFileError as faults:
+        db.output.error(faults)
+        raise FileError(f"{options.target} was not written; mend {options.source}") from None
+    return 0
+
+
+def draw(arguments: list[str]) -> int:
+    """Draw the rules in FILE as a graph, or only those around one name.
+
+    A graph that is too large to read is cut down, and a note says by how much. SVG and PNG need
+    Graphviz; DOT does not.
+    """
+    parser = Parser("sdb draw", draw.__doc__)
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a knowledge file or a table")
+    add("-o", "--output", required=True, metavar="OUT", help="an .svg, .png or .dot file to write")
+    add("--op", action="append", help="draw only this operator; may be repeated")
+    add("--around", metavar="NAME", help="a label, or something near one, to put at the centre")
+    add("--depth", type=int, metavar="N", help="steps from NAME, in either direction (default: 1)")
+    add("--limit", type=int, metavar="N", help="the most kets to draw (default: what can be read)")
+    add_reading_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    if options.depth is not None and options.around is None:
+        parser.error("--depth needs --around NAME")
+    check_name(options.output, Graph)
+    around = None if options.around is None else checked_label(options.around)
+    depth = 1 if options.depth is None else options.depth
+    db = SemanticDB(output=Output())
+    db.load(options.file, **reading_options(options))
+    db.draw(options.output, ops=options.op, around=around, depth=depth, limit=options.limit)
+    return 0
+
+
+def check(arguments: list[str]) -> int:
+    """Report the faults in files, and warn of likely mistakes. Nothing in them is run."""
+    parser = Parser("sdb check", check.__doc__)
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="a knowledge file or script")
+    add("--script", action="store_true", help="allow commands, as sdb run does")
+    add_strict_option(parser)
+    add_reading_options(parser)
+    options = parser.parse_intermixed_args(arguments)
+    db = SemanticDB(output=Output(), strict=options.strict)
+    return int(not db.check(*options.files, script=options.script, **reading_options(options)))

@@ -1,1 +1,0 @@
-"""Semantic DB in IPython and Jupyter. Only `%load_ext semantic_db` imports this."""
