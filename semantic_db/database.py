@@ -205,7 +205,7 @@ class SemanticDB:
     ) -> None:
         """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
         records = result if isinstance(result, Records) else records_of(result)
-        self._read(lambda: write_result(self._files, os.fspath(file), records))
+        self._guarded(lambda: write_result(self._files, os.fspath(file), records))
 
     def load(
         self,
@@ -257,14 +257,14 @@ class SemanticDB:
                 save_picture(self._files, os.fspath(file), graph)
             return Drawing(*graph)
 
-        return self._read(work)
+        return self._guarded(work)
 
     def save(
         self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
     ) -> None:
         """Write this context, or every one if `multi`; with `ops`, only those operators' rules."""
         chosen = _operator_list(ops)
-        self._read(lambda: self._files.save(os.fspath(file), multi, chosen))
+        self._guarded(lambda: self._files.save(os.fspath(file), multi, chosen))
 
     def convert(self, source: FileName, target: FileName, **reading: Any) -> None:
         """Write everything in one file to another, and learn none of it. Keywords are `load`'s."""
@@ -297,8 +297,7 @@ class SemanticDB:
         from semantic_db.files.graphs import learn_matrix
 
         self._change(
-            f"learn_matrix {op}",
-            lambda: learn_matrix(self._machine, op, matrix, rows, columns),
+            f"learn_matrix {op}", lambda: learn_matrix(self._machine, op, matrix, rows, columns)
         )
 
     def learn_graph(
@@ -316,13 +315,13 @@ class SemanticDB:
         """A DataFrame of the facts of `ops`, or of all: subject, operator, object, coefficient."""
         from semantic_db.files.frames import to_pandas
 
-        return self._read(lambda: to_pandas(self._machine, ops))
+        return self._guarded(lambda: to_pandas(self._machine, ops))
 
     def to_polars(self, ops: str | Iterable[str] | None = None) -> Any:
         """As `to_pandas`, for polars."""
         from semantic_db.files.frames import to_polars
 
-        return self._read(lambda: to_polars(self._machine, ops))
+        return self._guarded(lambda: to_polars(self._machine, ops))
 
     def to_matrix(self, op: str, *, square: bool = False) -> tuple[Any, list[str], list[str]]:
         """An operator as a scipy `csr_array`, with the labels of its rows and of its columns.
@@ -331,13 +330,13 @@ class SemanticDB:
         """
         from semantic_db.files.graphs import to_matrix
 
-        return self._read(lambda: to_matrix(self._machine, op, square))
+        return self._guarded(lambda: to_matrix(self._machine, op, square))
 
     def to_networkx(self, ops: str | Iterable[str] | None = None, *, directed: bool = True) -> Any:
         """A multigraph with an edge for each fact, keyed by its operator and with a `weight`."""
         from semantic_db.files.graphs import to_networkx
 
-        return self._read(lambda: to_networkx(self._machine, ops, directed))
+        return self._guarded(lambda: to_networkx(self._machine, ops, directed))
 
     # For the console, the command line and notebooks.
 
@@ -390,12 +389,9 @@ class SemanticDB:
             if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
                 instead: Instruction | None = session.obey(instruction, client)
                 return None if instead is None else self.execute(instead, client)
-            text, work = (
-                instruction.line.text.strip(BLANKS),
-                partial(session.run, instruction, client),
-            )
+            work = partial(session.run, instruction, client)
             # What a statement's bodies had learned before an error stays.
-            return self._transact(text, work, SemanticDBError)
+            return self._transact(instruction.line.text.strip(BLANKS), work, SemanticDBError)
 
     def explain_empty(self, instruction: Instruction) -> str | None:
         """The likely reason why the instruction that has just run gave `|>`."""
@@ -405,11 +401,11 @@ class SemanticDB:
     def search(self, op: str | None = None, **settings: str | None) -> Search:
         """A search to put many questions to. The settings are those of `similar`."""
         ops = None if op is None else (checked_label(op),)
-        return Search(self._read(lambda: Finder(self._machine, ops, **settings)), self._change)
+        return Search(self._guarded(lambda: Finder(self._machine, ops, **settings)), self._change)
 
     def word_search(self) -> WordSearch:
         """A search among the words that `load_text` counted."""
-        return WordSearch(self._read(lambda: WordFinder(self._machine)), self._change)
+        return WordSearch(self._guarded(lambda: WordFinder(self._machine)), self._change)
 
     def check(self, *files: FileName, script: bool = False, **reading: Any) -> bool:
         """Print the faults in files, as `sdb check` does. Says whether there was no error."""
@@ -440,7 +436,7 @@ class SemanticDB:
         """`_transact` for work that is no statement, and so has no guard of its own."""
         return self._transact(description, lambda: self._machine.guarded(work), *commit_on)
 
-    def _read(self, work: Callable[[], Result]) -> Result:
+    def _guarded(self, work: Callable[[], Result]) -> Result:
         with self._lock:
             return self._machine.guarded(work)
 

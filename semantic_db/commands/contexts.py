@@ -11,7 +11,7 @@ from semantic_db.results.text import aligned
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines
 from semantic_db.store.rules import Rule, StoredRule
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.kets import Value, add_up, sequence
 from semantic_db.values.printing import show_readable
 

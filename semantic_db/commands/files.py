@@ -15,7 +15,7 @@ from semantic_db.files.formats import Format, ReadOptions, is_knowledge_file
 from semantic_db.files.streams import expanded, explained
 from semantic_db.results.text import aligned
 from semantic_db.syntax.tokens import LABEL
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.labels import unescape
 from semantic_db.values.words import WINDOW
 

@@ -12,7 +12,7 @@ from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
 from semantic_db.syntax.tree import Statement
 from semantic_db.text.escapes import on_one_line
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 
 _REMEMBERED_ENTRIES = 10_000
 

@@ -26,7 +26,7 @@ from semantic_db.errors import Line
 from semantic_db.evaluator.registry import Registry
 from semantic_db.syntax.lines import is_blank
 from semantic_db.text.escapes import harmless
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 
 _PROMPT, _CONTINUATION = "sa: ", ": "
 _KEYS_HINT = "Tab completes, Ctrl-R searches, Ctrl-D leaves"

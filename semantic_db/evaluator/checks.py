@@ -37,7 +37,7 @@ from semantic_db.syntax import tree
 from semantic_db.syntax.lines import first_column
 from semantic_db.syntax.lint import bare_numbers, likely_mistakes, order_surprises
 from semantic_db.syntax.printer import unparse
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.labels import INVERSE_PREFIX, category_patterns
 from semantic_db.values.symbols import INFIX, coordinates
 

@@ -15,7 +15,7 @@ from semantic_db.syntax import tree
 from semantic_db.syntax.lines import outline
 from semantic_db.syntax.literal import read_head
 from semantic_db.syntax.tokens import NAME
-from semantic_db.text.suggestions import closest, did_you_mean, misspelt
+from semantic_db.text.messages import closest, did_you_mean, misspelt
 from semantic_db.values.labels import INVERSE_PREFIX, OP_PREFIXES
 
 # Where a bound function finds its input.

@@ -17,7 +17,7 @@ from typing import Any, Literal, TypeVar, get_args, get_type_hints
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
 from semantic_db.syntax.tree import Parameter
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, add_up, finite, sequence, splice
 from semantic_db.values.symbols import Builder
 

@@ -26,7 +26,7 @@ from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.text.escapes import on_one_line
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.labels import OP_PREFIXES, escape
 
 Result = TypeVar("Result")

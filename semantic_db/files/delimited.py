@@ -45,7 +45,7 @@ from semantic_db.kernels.arrays import Bytes, in_parallel
 from semantic_db.kernels.columns import is_utf8_text, mapped, split_plain
 from semantic_db.kernels.labels import SLACK, Spans
 from semantic_db.output import Output
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.numbers import read_number
 
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)")

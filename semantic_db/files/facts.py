@@ -28,8 +28,7 @@ from semantic_db.output import Output
 from semantic_db.results.public import checked_label
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context, is_bookkeeping
 from semantic_db.store.rules import Rule, StoredRule
-from semantic_db.text.plurals import counted
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, counted, did_you_mean
 from semantic_db.values.kets import first_label
 from semantic_db.values.labels import escape
 

@@ -11,7 +11,7 @@ from semantic_db.files.cells import checked_operator, coefficient_of, label_of, 
 from semantic_db.files.facts import Fact, Facts, Operators, facts_to_convert
 from semantic_db.files.formats import require
 from semantic_db.kernels.labels import Spans
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 
 _NO_OPERATOR = "no 'operator' attribute; name one, as in learn_graph(graph, 'links-to')"
 

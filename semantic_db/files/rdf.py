@@ -34,7 +34,7 @@ from semantic_db.files.rdf_terms import (
 from semantic_db.files.streams import decode
 from semantic_db.store.context import Context
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.labels import escape
 
 _POSITION = re.compile(r"\AParser error [^:]*: ")

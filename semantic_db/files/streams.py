@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 
 from semantic_db.errors import FileError
 from semantic_db.limits import MAX_EXPANDED_BYTES
-from semantic_db.text.suggestions import closest_file, did_you_mean
+from semantic_db.text.messages import closest_file, did_you_mean
 
 if TYPE_CHECKING:
     from semantic_db.kernels.arrays import Bytes

@@ -14,7 +14,7 @@ from semantic_db.files.formats import FORMATS, Format, Reading, ReadOptions, Wri
 from semantic_db.files.safe_saves import FileRecord, holds_data, replacing
 from semantic_db.files.streams import compressing, decompressed, expanded, explained
 from semantic_db.store.context import Context
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, did_you_mean
 
 # Given an open file and its extension.
 Write = Callable[[BinaryIO, str], None]

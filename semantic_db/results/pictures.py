@@ -7,7 +7,7 @@ from typing import NamedTuple
 from semantic_db.errors import EvaluationError
 from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
 from semantic_db.store.rules import Rule, StoredRule
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.kets import Kets
 from semantic_db.values.printing import short_number
 

@@ -14,8 +14,7 @@ from semantic_db.search.names import Names
 from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
-from semantic_db.text.plurals import counted
-from semantic_db.text.suggestions import closest, did_you_mean
+from semantic_db.text.messages import closest, counted, did_you_mean
 
 # Kets and edges. What is left of a cut graph is its densest part, so less of it can be read.
 WHOLE = 60, 100

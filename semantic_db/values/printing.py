@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from semantic_db.text.escapes import harmless
-from semantic_db.text.plurals import counted
+from semantic_db.text.messages import counted
 from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
 from semantic_db.values.numbers import fixed_form

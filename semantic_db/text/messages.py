@@ -1,4 +1,4 @@
-"""Suggesting one of a few words, such as commands or files. For labels, see `search.names`."""
+"""Parts of messages: counts, and "did you mean" for a word or file. Labels: `search.names`."""
 
 import os
 from collections.abc import Iterable
@@ -8,6 +8,10 @@ from pathlib import Path
 from semantic_db.text.spelling import typos
 
 _CLOSE = 0.7
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def did_you_mean(name: str | None) -> str:

@@ -1,6 +1,8 @@
-"""Finding the folders that come with the package."""
+"""The version, and the folders that come with the package."""
 
 from pathlib import Path
+
+__version__ = "0.1.0"
 
 _PACKAGE = Path(__file__).parent
 
