@@ -10,9 +10,9 @@ from semantic_db.errors import (
     SemanticDBWarning,
 )
 from semantic_db.extending import function, operator
-from semantic_db.package import __version__
 from semantic_db.results.public import KetSequence, Superposition, TableResult, simm
 from semantic_db.search import Match
+from semantic_db.version import __version__
 
 __all__ = [
     "EvaluationError",

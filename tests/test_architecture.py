@@ -16,7 +16,7 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 
 # Lowest first. Each may import only those before it.
 LAYERS = [
-    *("package", "errors", "limits", "recursion", "text", "progress"),
+    *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
     *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
     *("operators", "files", "commands", "extending", "searches", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),

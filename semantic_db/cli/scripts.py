@@ -18,8 +18,8 @@ from semantic_db.database import SemanticDB
 from semantic_db.files.formats import Format
 from semantic_db.files.streams import expanded, read_text
 from semantic_db.output import Output
-from semantic_db.package import __version__
 from semantic_db.syntax.lines import console_entries, file_entries, numbered
+from semantic_db.version import __version__
 
 OpenFiles = Callable[[Console, Namespace], None]
 

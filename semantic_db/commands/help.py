@@ -13,7 +13,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator import reference
 from semantic_db.evaluator.registry import Registry
 from semantic_db.files.streams import explained
-from semantic_db.package import shipped_folder
+from semantic_db.shipped import shipped_folder
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import file_entries, numbered

@@ -15,7 +15,7 @@ from semantic_db.database import SemanticDB
 from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import Registry
-from semantic_db.package import shipped_folder
+from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.lines import BLANKS, QUOTED, console_entries, is_blank, numbered, outline
 from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME, TEXT
 from semantic_db.text.escapes import harmless

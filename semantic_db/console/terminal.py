@@ -18,8 +18,8 @@ from semantic_db.console.editor import Editor, read_plainly
 from semantic_db.console.pager import TerminalOutput
 from semantic_db.database import SemanticDB
 from semantic_db.output import Output
-from semantic_db.package import __version__
 from semantic_db.syntax.lines import Entry, console_entries, numbered
+from semantic_db.version import __version__
 
 # Nobody notices a shorter wait.
 _SHORTEST_TIME_SHOWN = 0.1

@@ -16,7 +16,7 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 from semantic_db import limits, progress
 from semantic_db.errors import FileError
 from semantic_db.files.formats import is_knowledge_file
-from semantic_db.package import __version__
+from semantic_db.version import __version__
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _HTML_STARTS = (b"<!doctype html", b"<html")

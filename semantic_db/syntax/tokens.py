@@ -5,7 +5,7 @@ None of them has a capturing group, and each can stand inside a longer expressio
 
 import re
 
-from semantic_db.package import shipped_folder
+from semantic_db.shipped import shipped_folder
 
 GRAMMAR = (shipped_folder("grammar") / "statement.lark").read_text(encoding="utf-8")
 

@@ -6,7 +6,7 @@ from semantic_db.commands.help_topics import OVERVIEW, TOPICS
 from semantic_db.commands.registry import COMMANDS
 from semantic_db.evaluator.reference import split_docstring
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.package import shipped_folder
+from semantic_db.shipped import shipped_folder
 from test_examples import ANSWERS
 from transcript import Transcript, parse_steps
 

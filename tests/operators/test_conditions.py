@@ -4,7 +4,7 @@ import pytest
 
 from processes import sdb
 from semantic_db import KetSequence, SemanticDB, SemanticDBError
-from semantic_db.package import shipped_folder
+from semantic_db.shipped import shipped_folder
 
 CHECKS = (shipped_folder("sw-examples") / "checks.sw").read_text(encoding="utf-8")
 

@@ -11,9 +11,9 @@ import pytest
 
 from processes import sdb
 from semantic_db import FileError, Match, SemanticDB, Superposition
-from semantic_db.package import shipped_folder
 from semantic_db.results.rankings import Ranking, Rankings
 from semantic_db.results.records import json_lines
+from semantic_db.shipped import shipped_folder
 from transcript import Transcript
 
 NAMES = ["out.csv", "out.TSV", "out.jsonl", "out.parquet", "out.csv.gz", "out.jsonl.gz"]

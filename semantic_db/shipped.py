@@ -1,8 +1,6 @@
-"""The version, and the folders that come with the package."""
+"""Finding the folders that come with the package."""
 
 from pathlib import Path
-
-__version__ = "0.1.0"
 
 _PACKAGE = Path(__file__).parent
 
