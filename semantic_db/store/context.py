@@ -8,16 +8,9 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from semantic_db.errors import EvaluationError
+from semantic_db.store.edits import Edit, OperatorRules
 from semantic_db.store.order import KnownOrder
-from semantic_db.store.rules import (
-    Edit,
-    GrowingRule,
-    OperatorRules,
-    Rule,
-    RuleEntry,
-    StoredRule,
-    is_regular,
-)
+from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, is_regular
 from semantic_db.store.transactions import Journal, Undo
 from semantic_db.values.kets import EMPTY, Value, ket
 
@@ -166,7 +159,7 @@ class Context:
 
     def holders(self, *ops: str) -> "ArrayKets":
         """The labels with their own rule for each of `ops`, or for any operator, in known order."""
-        from semantic_db.store.table import listed
+        from semantic_db.store.views import listed
 
         def build() -> "ArrayKets":
             chosen = map(self._rules, set(ops)) if ops else self._operators.values()
@@ -202,7 +195,7 @@ class Context:
 
     def tables(self, ops: Iterable[str]) -> "dict[str, Table]":
         """`rows` for each of several operators."""
-        from semantic_db.store.table import tables_of
+        from semantic_db.store.views import tables_of
 
         versions = {op: self.version_of(op) for op in ops}
         stale = [op for op, now in versions.items() if not self._is_cached(("rows", op), now)]
@@ -221,7 +214,7 @@ class Context:
 
     def lookup(self, op: str, ids: "Ints") -> "tuple[Rows, dict[int, Rule]]":
         """`get` for many label numbers: a row for each, and any irregular rules by number."""
-        from semantic_db.store.table import lookup
+        from semantic_db.store.views import lookup
 
         return lookup(self._order, self._rules(op), ids)
 

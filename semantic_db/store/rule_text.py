@@ -63,8 +63,8 @@ def function_groups(
 
 def context_lines(context: Context, style: Style) -> Iterator[str]:
     yield DASHES
-    for place, (label, rules) in enumerate(context.rules_by_label()):
-        if place:
+    for number, (label, rules) in enumerate(context.rules_by_label()):
+        if number:
             yield ""
         yield from label_lines(label, rules, style)
     for group in function_groups(context, style):

@@ -1,7 +1,7 @@
 """An operator's regular rules as arrays, which never change."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
@@ -18,11 +18,10 @@ from semantic_db.kernels.arrays import (
     run_starts,
     stable_sort,
 )
-from semantic_db.kernels.kets import ArrayKets, rows_of
+from semantic_db.kernels.kets import ArrayKets
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
-from semantic_db.store.order import KnownOrder
-from semantic_db.store.rules import OperatorRules, Rule, RuleEntry, is_regular
+from semantic_db.store.rules import RuleEntry
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import is_pattern
 
@@ -104,26 +103,6 @@ class Table:
                 yield RuleEntry(ordinal, time, op, label, (dict(kets[own]),))
 
 
-def tables_of(order: KnownOrder, operators: Mapping[str, OperatorRules]) -> dict[str, Table]:
-    """Each operator's regular rules, edits included. All their labels are numbered in one step."""
-    edits = {
-        op: [edit for edit in rules.edits() if is_regular(edit[0], edit[1])]
-        for op, rules in operators.items()
-    }
-    every = [edit for own in edits.values() for edit in own]
-    labels, numbering = order.labels, order.arrays()
-    subjects = labels.intern_texts([label for label, _, _ in every])
-    ordinals = numbering.ordinals_of(subjects)
-    times = np.array([time for _, _, time in every], np.int64)
-    rows = rows_of(labels, [rule[0] for _, rule, _ in every if isinstance(rule, tuple)])
-    tables, end = {}, 0
-    for op, rules in operators.items():
-        own = slice(end, end := end + len(edits[op]))
-        edited = Table(labels, subjects[own], ordinals[own], times[own], rows[own])
-        tables[op] = merged(rules.unedited(), edited)
-    return tables
-
-
 def merged(old: Table | None, new: Table, adds: Bools | None = None) -> Table:
     """A table from rows in the order they take effect. `adds` marks the new ones that are `+=>`.
 
@@ -183,52 +162,3 @@ def without_subjects(
 def with_subject_renamed(table: Table, old: str, new: str) -> Table:
     old_id, new_id = table.labels.intern_texts([old, new])
     return replace(table, subjects=np.where(table.subjects == old_id, new_id, table.subjects))
-
-
-def listed(order: KnownOrder, operators: Sequence[OperatorRules], every: bool) -> ArrayKets:
-    """The labels with a rule for every one of the operators, or for any, in known order."""
-    numbering = order.arrays()
-    counts = np.zeros(len(numbering), np.int32)
-    edited = [label for rules in operators for label in rules.live_edits()]
-    ordinals = numbering.ordinals_of(order.labels.intern_texts(edited))
-    np.add.at(counts, ordinals, 1)
-    for rules in operators:
-        if table := rules.table:
-            np.add.at(counts, np.delete(table.ordinals, rules.replaced_rows()), np.int32(1))
-    if (empty_label := order.ordinal("")) >= 0:
-        counts[empty_label] = 0
-    return ArrayKets(order.labels, numbering.ids[counts >= (len(operators) if every else 1)])
-
-
-def lookup(order: KnownOrder, rules: OperatorRules, ids: Ints) -> tuple[Rows, dict[int, Rule]]:
-    """Each label's own rule as a row, which may be empty; and the irregular rules, by label number.
-
-    The work grows with the labels asked about, and not with the operator.
-    """
-    labels, table, edited = order.labels, rules.table, rules.edited_labels()
-    if table is None:
-        own = Rows(np.zeros(len(ids) + 1, np.int64), ids[:0])
-    elif np.array_equal(ids, table.subjects):
-        own = table.rows
-    else:
-        ordinals = order.arrays().ordinals_of(ids)
-        own = table.rows.take_within_reason(positions_in(table.ordinals, ordinals))
-    if len(edited) < len(ids):
-        numbers = labels.find_all(edited)
-        at = np.isin(ids, numbers[numbers >= 0]).nonzero()[0]
-    else:
-        at = np.array([label in edited for label in labels.texts(ids)], np.bool_).nonzero()[0]
-    if not len(at):
-        return own, {}
-    distinct, which = np.unique(ids[at], return_inverse=True)
-    regular: list[Kets] = []
-    irregular = {}
-    for number, label in zip(distinct.tolist(), labels.texts(distinct), strict=True):
-        rule = rules.get(label)
-        regular.append(rule[0] if isinstance(rule, tuple) and is_regular(label, rule) else {})
-        if rule and not regular[-1]:
-            irregular[number] = rule
-    source = np.arange(len(ids))
-    source[at] = len(ids) + which
-    both = Rows.concatenate([own, rows_of(labels, regular)])
-    return both.take_within_reason(source), irregular

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self
 
 from semantic_db.errors import EvaluationError
-from semantic_db.store.rules import Edit, OperatorRules
+from semantic_db.store.edits import Edit, OperatorRules
 
 MAX_UNDO_STEPS = 100
 # Older steps are dropped once this many kets are being kept only for the sake of undoing.
