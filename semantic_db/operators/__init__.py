@@ -9,33 +9,32 @@ from importlib import import_module
 from semantic_db.evaluator.registry import REGISTRY
 
 NAMES_BY_MODULE = {
+    "aggregates": """
+        count count-sum discrim discrimination do-you-know how-many largest mean measure-currency
+        median merge-value show-many smallest smeasure-currency total
+    """,
     "algebra": """
         algebra display-algebra non-Abelian-algebra plus-or-minus
     """,
     "arithmetic": """
-        C F K arithmetic distance divide-by equal greater-equal-than greater-than in-range
+        C F K arithmetic distance divide-by equal factor greater-equal-than greater-than in-range
         int-divide-by is-equal is-greater-equal-than is-greater-than is-in-range is-less-equal-than
-        is-less-than is-mod less-equal-than less-than minus mod plus round tidy-number times
-        times-by
+        is-less-than is-mod is-prime less-equal-than less-than minus mod plus prime-factors
+        random-int range round srange strange-int strange-int-list tidy-number times times-by
+        to-base to-comma-number
     """,
     "chains": """
         append-column follow-sequence next predict-whats-next predict-whats-next-skip print-sequence
         random-column recall-sentence recall-sequence
     """,
     "coefficients": """
-        Gaussian absolute-noise apply-weights cos inhibition log log+1 normalize propagate random
-        rank relative-noise rescale sin smooth softmax srank to-coeff
-    """,
-    "conditions": """
-        and assert if not op-if or value-if wif xor
+        Gaussian absolute-noise apply-value apply-weights cos inhibition log log+1 normalize
+        pop-float propagate push-float random rank relative-noise rescale sin smooth softmax srank
+        to-category to-coeff to-number to-value
     """,
     "control": """
-        apply apply-sp compile flatten flatten-seq for op-for op-sfor op-zip sapply sfor
-        tensor-product
-    """,
-    "counts": """
-        count count-sum discrim discrimination do-you-know how-many measure-currency show-many
-        smeasure-currency
+        and apply apply-sp assert compile flatten flatten-seq for if not op-for op-if op-sfor op-zip
+        or sapply sfor tensor-product value-if wif xor
     """,
     "dates": """
         current-date current-time day-of-the-week display-time sleep
@@ -52,26 +51,12 @@ NAMES_BY_MODULE = {
         digit2sp display-frame display-grid display-map display-patch learn-grid learn-map patch-map
         random-frame sdisplay-patch seq-arc-encoder spatch-map
     """,
-    "labels": """
-        cat-depth category-depth expand-hierarchy extract-category extract-head extract-headless
-        extract-tail extract-value find-leading-category merge-labels remove-leading-category smerge
-        split ssplit
-    """,
-    "numbers": """
-        apply-value factor is-prime pop-float prime-factors push-float random-int range srange
-        strange-int strange-int-list to-base to-category to-comma-number to-number to-value
-    """,
     "q_learning": """
         q-learn q-walk
     """,
     "rules": """
         add-learn borrow-from-context clone copy find-inverse learn load-file map ops rel-kets
         relevant-kets rename seq-learn starts-with supported-ops unlearn
-    """,
-    "search": """
-        active-buffer average-categorize categorize equal-input explain fast-explain find-topic
-        guess-ket guess-operator like natural-similar-input predict self-similar similar
-        similar-input simm-add star-equal-input strict-similar-input unscaled-similar-input why
     """,
     "selection": """
         drop drop-above drop-below filter not-filter pick pick-an-element-from pick-elt sdrop select
@@ -92,18 +77,21 @@ NAMES_BY_MODULE = {
         not-binary-filter not-threshold-filter pos set-to sigmoid-dec sigmoid-in-range sigmoid-inc
         sigmoid-max sigmoid-min sqrt square subtraction-invert threshold-filter xor-filter
     """,
-    "similarity": """
+    "similarity_measures": """
         apply-normed-frequency-class bhattacharyya bhattacharyya-distance equal fast-simm
         frequency-class grid-simm is-equal is-exactly-equal ket-nfc ket-simm ket-wsimm natural-simm
-        normed-frequency-class seqn-simm silent-simm similar-grid similar-words simm strict-simm
-        subseqn-extract unscaled-simm weighted-simm word-distance wsimm
+        normed-frequency-class seqn-simm silent-simm similar-grid simm strict-simm subseqn-extract
+        unscaled-simm weighted-simm word-distance wsimm
+    """,
+    "similarity_search": """
+        active-buffer average-categorize categorize equal-input explain fast-explain find-topic
+        guess-ket guess-operator like natural-similar-input predict self-similar similar
+        similar-input similar-words simm-add star-equal-input strict-similar-input
+        unscaled-similar-input why
     """,
     "sorting": """
         coeff-sort ket-sort natural-sort reverse rotate-left rotate-right shuffle sort-by sreverse
         srotate-left srotate-right sshuffle
-    """,
-    "statistics": """
-        largest mean median merge-value smallest total
     """,
     "tables": """
         gtable matrix merged-matrix naked-matrix rank-table sp-propagate strict-rank-table
@@ -114,13 +102,13 @@ NAMES_BY_MODULE = {
         TM-learn-sentences TM-ngram-partition TM-sequence-hash interpolate process
     """,
     "text": """
-        delete extract-3-tail extract-3-tail-chars has-prefix has-suffix hash insert insert-string
-        ket-hash ket-length lower-case remove-prefix remove-suffix rename-kets replace rewrite
-        select-chars string-replace substitute substring-position to-lower to-upper upper-case
-    """,
-    "words": """
-        int-coeffs-to-word letter-ngrams list-to-words ngrams one-gram read read-text spell
-        word-ngrams words-to-list
+        cat-depth category-depth delete expand-hierarchy extract-3-tail extract-3-tail-chars
+        extract-category extract-head extract-headless extract-tail extract-value
+        find-leading-category has-prefix has-suffix hash insert insert-string int-coeffs-to-word
+        ket-hash ket-length letter-ngrams list-to-words lower-case merge-labels ngrams one-gram read
+        read-text remove-leading-category remove-prefix remove-suffix rename-kets replace rewrite
+        select-chars smerge spell split ssplit string-replace substitute substring-position to-lower
+        to-upper upper-case word-ngrams words-to-list
     """,
 }
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import MAX_EXPANSION
-from semantic_db.operators.numbers import to_number
+from semantic_db.operators.coefficients import to_number
 from semantic_db.values.kets import Kets, Value, add_up, first_ket, first_label, flatten, scale_kets
 from semantic_db.values.labels import split_value
 from semantic_db.values.numbers import short_coefficient

@@ -1,4 +1,4 @@
-"""Scaling, ranking and disturbing coefficients, and making curves of them. See also sigmoids."""
+"""Coefficients: scaling and ranking them, moving them to and from labels, noise and curves."""
 
 import math
 from collections.abc import Callable
@@ -14,10 +14,12 @@ from semantic_db.limits import check_size
 from semantic_db.values.kets import Kets, Value, add_up, first_label, scale_kets
 from semantic_db.values.labels import SEPARATOR, split_value
 from semantic_db.values.numbers import (
+    full_form,
     is_within,
     just_below,
     net_total,
     read_number,
+    short_coefficient,
     short_form,
     steps,
 )
@@ -287,3 +289,82 @@ def propagate(
         (short_form(centre + offset), coefficient * _height(cos, tau * frequency * offset))
         for offset in steps(-reach, reach, step)
     )
+
+
+def _with_value(category: str, value: str) -> Kets:
+    return {category + SEPARATOR + value if category.strip(" ") else value: 1.0}
+
+
+@operator("push-float", on="ket", reserved=True)
+def push_float(label: str, coefficient: float) -> Kets:
+    """Move each coefficient into its label, as the last part.
+
+    sa: push-float 2.5|flour>
+    |flour: 2.5>
+    """
+    return _with_value(label.rstrip(" "), full_form(coefficient))
+
+
+@operator("to-category", on="ket", reserved=True)
+def to_category(label: str, coefficient: float) -> Kets:
+    """Move each coefficient into its label, as the last part, rounded to 3 decimals.
+
+    One that would round to 0 keeps three significant digits.
+
+    sa: to-category 2.71828|flour>
+    |flour: 2.718>
+    """
+    return _with_value(label, short_coefficient(coefficient))
+
+
+def _category_and_number(label: str) -> tuple[str, Number | None]:
+    """The category is the blank label if there is none."""
+    category, _, value = label.rpartition(SEPARATOR)
+    return category or " ", read_number(value)
+
+
+@operator("pop-float", on="ket", reserved=True)
+def pop_float(label: str, coefficient: float) -> Kets:
+    """Take the number off the end of each label, and multiply the coefficient by it.
+
+    sa: pop-float (2|flour: 2.5> + |salt: some>)
+    5|flour> + |salt: some>
+    """
+    category, number = _category_and_number(label)
+    return {label: coefficient} if number is None else {category: coefficient * number}
+
+
+@operator("to-value", on="ket", reserved=True)
+def to_value(label: str, coefficient: float) -> Kets:
+    """Take the number off the end of each label, and make it the coefficient.
+
+    sa: to-value (2|flour: 2.5> + |salt: some>)
+    2.5|flour> + |salt: some>
+    """
+    category, number = _category_and_number(label)
+    return {label: coefficient} if number is None else {category: float(number)}
+
+
+@operator("apply-value", on="ket", reserved=True)
+def apply_value(label: str, coefficient: float) -> Kets:
+    """Multiply each coefficient by the number at the end of its label, which stays.
+
+    sa: apply-value (2|flour: 2.5> + |salt: some>)
+    5|flour: 2.5> + |salt: some>
+    """
+    _, number = _category_and_number(label)
+    return {label: coefficient if number is None else coefficient * number}
+
+
+@operator("to-number", on="ket")
+def to_number(label: str, coefficient: float) -> Kets:
+    """Turn a label that ends in a number or a fraction into a bare coefficient.
+
+    sa: to-number 2|cups: 3/4>
+    1.5| >
+    """
+    above, slash, below = split_value(label)[1].partition("/")
+    numerator, denominator = read_number(above), read_number(below) if slash else 1
+    if numerator is None or not denominator:
+        return {label: coefficient}
+    return {" ": coefficient * (numerator / denominator)}

@@ -11,7 +11,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Count, Op, Text
 from semantic_db.evaluator.registry import function, operator
 from semantic_db.limits import check_size
-from semantic_db.operators.words import list_to_words, words_to_list
+from semantic_db.operators.text import list_to_words, words_to_list
 from semantic_db.values.kets import (
     EMPTY,
     Kets,

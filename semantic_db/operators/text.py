@@ -1,14 +1,145 @@
-"""The text of labels: its case, length, digest and ends, and editing it."""
+"""Labels as text: their categories, characters, words and n-grams, and editing them."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Annotated
+from unicodedata import category
 
 from semantic_db.errors import EvaluationError
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Count, Kind, Text, Whole
 from semantic_db.evaluator.registry import function, lift, operator
 from semantic_db.syntax.tree import Parameter
-from semantic_db.values.kets import Kets, Value, add_up, first_label, flatten, number_ket
+from semantic_db.values.kets import (
+    Kets,
+    Value,
+    add_up,
+    each_ket,
+    first_label,
+    flatten,
+    number_ket,
+    tally,
+)
+from semantic_db.values.labels import SEPARATOR, pieces_of, split_value, without_first_category
+from semantic_db.values.numbers import whole_if_near
+from semantic_db.values.words import folded
+
+_TEXT = "text: "
+
+
+@operator("extract-category", on="label", reserved=True)
+def extract_category(label: str) -> str:
+    """Remove the last part of each label that has more than one.
+
+    sa: extract-category |animal: bird: jay>
+    |animal: bird>
+    """
+    return label.rsplit(SEPARATOR, 1)[0]
+
+
+@operator("extract-value", on="label", reserved=True)
+def extract_value(label: str) -> str:
+    """Keep the last part of each label.
+
+    sa: extract-value |animal: bird: jay>
+    |jay>
+    """
+    return split_value(label)[1]
+
+
+@operator("find-leading-category", on="label", reserved=True, aliases=["extract-head"])
+def find_leading_category(label: str) -> str:
+    """Keep the first part of each label.
+
+    sa: find-leading-category |animal: bird: jay>
+    |animal>
+    """
+    return label.partition(SEPARATOR)[0]
+
+
+@operator("remove-leading-category", on="label", reserved=True, aliases=["extract-headless"])
+def remove_leading_category(label: str) -> str:
+    """Remove the first part of each label that has more than one.
+
+    sa: remove-leading-category |animal: bird: jay>
+    |bird: jay>
+    """
+    return without_first_category(label)
+
+
+@operator("extract-tail", on="label")
+def extract_tail(label: str) -> str:
+    """Keep what follows the first part of each label. A label of one part gives nothing.
+
+    sa: extract-tail (|animal: bird: jay> + |stone>)
+    |bird: jay>
+    """
+    return label.partition(SEPARATOR)[2]
+
+
+@operator("expand-hierarchy", on="ket", reserved=True)
+def expand_hierarchy(label: str, coefficient: float) -> Kets:
+    """Give each category that a label is in, widest first, and then the label.
+
+    sa: expand-hierarchy |animal: bird: jay>
+    |animal> + |animal: bird> + |animal: bird: jay>
+    """
+    levels = accumulate(label.split(SEPARATOR), lambda wider, part: wider + SEPARATOR + part)
+    return dict.fromkeys(levels, coefficient)
+
+
+@operator("category-depth", on="ket", reserved=True, aliases=["cat-depth"], asks_empty=True)
+def category_depth(label: str, coefficient: float) -> Kets:
+    """Count the parts of each label.
+
+    sa: category-depth |animal: bird: jay>
+    |number: 3>
+    """
+    return number_ket(label.count(SEPARATOR) + 1 if label else 0)
+
+
+@operator("split", on="ket", reserved=True)
+def split(label: str, coefficient: float, separator: Text = " ") -> Kets:
+    """Add up the pieces of each label, cut at spaces unless told otherwise. `""` gives letters.
+
+    sa: split |to be or not to be>
+    2|to> + 2|be> + |or> + |not>
+    """
+    return add_up((piece, coefficient) for piece in pieces_of(label, separator))
+
+
+@operator("ssplit", on="sp", reserved=True)
+def ssplit(kets: Kets, separator: Text = "") -> list[Kets]:
+    """Make a sequence of the characters of each label, or of its pieces between separators.
+
+    sa: ssplit |bee>
+    |b> . |e> . |e>
+    sa: ssplit[" "] |to be>
+    |to> . |be>
+    """
+    return [{piece: c} for label, c in kets.items() for piece in pieces_of(label, separator)]
+
+
+@operator("smerge", on="seq", reserved=True)
+def smerge(value: Value, separator: Text = "") -> Kets:
+    """Join every label into one, with a separator between. `"\\n"` means a line break.
+
+    sa: smerge[", "] (|red> . |green>)
+    |red, green>
+    """
+    glue = "\n" if separator == "\\n" else separator
+    return {glue.join(label for kets in value for label in kets or ("",)): 1.0}
+
+
+@operator("merge-labels", on="sp")
+def merge_labels(kets: Kets) -> Kets:
+    """Join the labels of a superposition, with nothing between.
+
+    sa: merge-labels (|sun> + |hat>)
+    |sunhat>
+    """
+    return {"".join(kets): 1.0}
 
 
 @operator("hash", "ket-hash", on="label")
@@ -243,3 +374,142 @@ def rewrite(value: Value, old: Value, new: Value) -> list[Kets]:
     |color>
     """
     return string_replace(old, new, given=value)
+
+
+def _is_letter(character: str) -> bool:
+    """Marks count, since many scripts write their vowels with them."""
+    return category(character)[0] in "LM"
+
+
+def _words(text: str, keeps: Callable[[str], bool], filler: str) -> list[str]:
+    """The lower-case words, once every character that is not kept has become the filler."""
+    text = folded(text)
+    others = {ord(c): filler for c in set(text) if not (keeps(c) or c.isspace())}
+    return text.translate(others).split()
+
+
+def _word_labels(label: str) -> list[str]:
+    words = _words(split_value(label)[1], lambda c: _is_letter(c) or c in "'-", "")
+    return [f"word: {word}" for word in words]
+
+
+def _running_text(label: str) -> str:
+    return label.removeprefix(_TEXT).replace("\\n", " ")
+
+
+@operator("read-text", on="seq", reserved=True)
+def read_text(value: Value) -> list[Kets]:
+    """Make a sequence of the words in each label's value, in lower case and without punctuation.
+
+    sa: read-text |text: Rain, rain!>
+    |word: rain> . |word: rain>
+    """
+    return [{word: 1.0} for label, _ in each_ket(value) for word in _word_labels(label)]
+
+
+@operator("read", on="ket")
+def read(label: str, coefficient: float) -> Kets | None:
+    """Add up the words of a `|text: ...>`, in lower case and without punctuation.
+
+    sa: read |text: Rain, rain, go away>
+    2|word: rain> + |word: go> + |word: away>
+    """
+    if split_value(label)[0] != _TEXT:
+        return None
+    return tally(_word_labels(label))
+
+
+@operator("spell", on="ket")
+def spell(label: str, coefficient: float) -> Kets | None:
+    """Add up the letters of a `|word: ...>`.
+
+    sa: spell |word: bee>
+    |letter: b> + 2|letter: e>
+    """
+    kind, word = split_value(label)
+    return tally(f"letter: {letter}" for letter in word) if kind == "word: " else None
+
+
+@operator("one-gram", on="ket")
+def one_gram(label: str, coefficient: float) -> Kets:
+    """Add up the words of each label, with their case and punctuation.
+
+    sa: one-gram |text: Row, row, row, row>
+    |Row,> + 2|row,> + |row>
+    """
+    return tally(_running_text(label).split())
+
+
+def _runs(pieces: Sequence[str], glue: str, sizes: Sequence[int], coefficient: float) -> Kets:
+    counts = tally(
+        glue.join(pieces[at : at + size]) for size in sizes for at in range(len(pieces) - size + 1)
+    )
+    return {run: count * coefficient for run, count in counts.items()}
+
+
+@operator("letter-ngrams", on="ket")
+def letter_ngrams(label: str, coefficient: float, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many characters, for each size. A leading `text: ` is left out.
+
+    sa: letter-ngrams[1, 2] |coco>
+    2|c> + 2|o> + 2|co> + |oc>
+    """
+    return _runs(label.removeprefix(_TEXT), "", (size, *more), coefficient)
+
+
+@operator("word-ngrams", on="ket")
+def word_ngrams(label: str, coefficient: float, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many words, in lower case. A leading `text: ` is left out.
+
+    sa: word-ngrams[2] |Far, far away>
+    |far far> + |far away>
+    """
+    words = _words(_running_text(label), lambda c: _is_letter(c) or c.isalnum() or c in "_'", " ")
+    return _runs(words, " ", (size, *more), coefficient)
+
+
+@operator("ngrams", on="ket")
+def ngrams(label: str, coefficient: float, separator: Text, size: Count, *more: Count) -> Kets:
+    """Add up every run of this many pieces between separators. `""` gives characters.
+
+    sa: ngrams["/", 2] |usr/local/bin>
+    |usr/local> + |local/bin>
+    """
+    return _runs(pieces_of(label, separator), separator, (size, *more), coefficient)
+
+
+@operator("list-to-words", on="sp", reserved=True)
+def list_to_words(kets: Kets) -> Kets:
+    """Join the labels with commas and a last `and`.
+
+    sa: list-to-words (|red> + |green> + |blue>)
+    |red, green and blue>
+    """
+    *others, last = kets or ("",)
+    return {f"{', '.join(others)} and {last}" if others else last: 1.0}
+
+
+@operator("words-to-list", on="ket", reserved=True)
+def words_to_list(label: str, coefficient: float) -> Kets:
+    """Undo `list-to-words`. A label without exactly one ` and ` stays whole.
+
+    sa: words-to-list |red, green and blue>
+    |red> + |green> + |blue>
+    """
+    halves = label.split(" and ")
+    items = [*halves[0].split(", "), halves[1]] if len(halves) == 2 else [label]
+    return add_up((item, coefficient) for item in items)
+
+
+@operator("int-coeffs-to-word", on="ket", reserved=True)
+def int_coeffs_to_word(machine: Machine, label: str, coefficient: float) -> Kets:
+    """Write each coefficient, less its fraction, before the label or its learned `plural`.
+
+    sa: plural |mouse> => |mice>
+    sa: int-coeffs-to-word (3|mouse> + |cat> + 0|sheep>)
+    |3 mice> + |1 cat> + |no sheep>
+    """
+    count = int(whole_if_near(coefficient))
+    if count != 1:
+        label = first_label(machine.apply_to("plural", label, coefficient)) or label
+    return {f"{count or 'no'} {label}": 1.0}

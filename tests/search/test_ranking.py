@@ -4,7 +4,7 @@ from unittest.mock import patch
 import pytest
 
 from semantic_db.kernels.postings import Postings
-from semantic_db.operators import search as built_ins
+from semantic_db.operators import similarity_search as built_ins
 from semantic_db.values.kets import sequence
 from semantic_db.values.similarity import (
     is_star,

@@ -9,7 +9,7 @@ from semantic_db.evaluator.registry import operator
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.limits import check_size
 from semantic_db.operators.selection import select
-from semantic_db.search import Finder
+from semantic_db.search import Finder, WordFinder
 from semantic_db.search.method import default_direction
 from semantic_db.search.ranking import (
     at_least,
@@ -186,6 +186,26 @@ def why(
         raise EvaluationError(f"why[...] compares two kets, as in why[{op}] (|a> + |b>)")
     finder = Finder(machine, (op,), measure, weight, direction or default_direction(op))
     return finder.reasons(*kets)
+
+
+@operator("similar-words", on="sp")
+def similar_words(machine: Machine, words: Kets) -> Kets:
+    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
+
+    The scores for several words are added up, and the best comes first.
+
+    sa: words-right |cat> => |purrs> + |sleeps>
+    sa: words-right |dog> => |barks> + |sleeps>
+    sa: words-right |sun> => 4|shines>
+    sa: similar-words |cat>
+    |cat> + 0.238|dog>
+    """
+
+    def rank(word: str, weight: float) -> Kets:
+        finder = WordFinder(machine)
+        return scale_kets(finder.ranking(finder.resolve(word)), weight)
+
+    return merged_ranking(words, rank)
 
 
 @operator("natural-similar-input", on="seq")

@@ -1,10 +1,10 @@
-"""How alike two values, operators or words are."""
+"""How alike two values, operators or words are: `simm` and the other scores."""
 
 from math import fsum, isfinite
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.evaluator.registry import function, operator
+from semantic_db.evaluator.registry import function
 from semantic_db.search import WordFinder
 from semantic_db.values.kets import (
     Kets,
@@ -12,7 +12,6 @@ from semantic_db.values.kets import (
     first_label,
     first_operator,
     flatten,
-    merged_ranking,
     named_operators,
     scale,
     scale_kets,
@@ -283,26 +282,6 @@ def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
     finder = WordFinder(machine)
     words = (finder.resolve(first_label(each)) for each in (word, other))
     return _as_label(distance(*finder.sides(*words)))
-
-
-@operator("similar-words", on="sp")
-def similar_words(machine: Machine, words: Kets) -> Kets:
-    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
-
-    The scores for several words are added up, and the best comes first.
-
-    sa: words-right |cat> => |purrs> + |sleeps>
-    sa: words-right |dog> => |barks> + |sleeps>
-    sa: words-right |sun> => 4|shines>
-    sa: similar-words |cat>
-    |cat> + 0.238|dog>
-    """
-
-    def rank(word: str, weight: float) -> Kets:
-        finder = WordFinder(machine)
-        return scale_kets(finder.ranking(finder.resolve(word)), weight)
-
-    return merged_ranking(words, rank)
 
 
 def _as_label(length: float) -> Kets:
