@@ -15,13 +15,13 @@ from typing import Any, Literal, TypeVar
 
 from semantic_db.commands.registry import Instruction, Invocation, Quit
 from semantic_db.commands.session import Client, Outcome, Session, rules_in
+from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, FaultyFileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
 from semantic_db.extending import declare_function, declare_operator
 from semantic_db.files.formats import Format, ReadOptions
-from semantic_db.files.results import write_result
-from semantic_db.files.workspace import FileManager
+from semantic_db.files.workspace import Workspace
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -36,7 +36,6 @@ from semantic_db.results.public import (
 )
 from semantic_db.results.records import Records
 from semantic_db.search import Finder, Match, WordFinder
-from semantic_db.searches import Search, WordSearch
 from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
 from semantic_db.syntax.lines import BLANKS, Entry, file_entries, numbered
 from semantic_db.values.kets import EMPTY
@@ -204,6 +203,8 @@ class SemanticDB:
         self, result: KetsLike | KetSequence | list[Match] | Records, file: FileName
     ) -> None:
         """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
+        from semantic_db.files.exports import write_result
+
         records = result if isinstance(result, Records) else records_of(result)
         self._guarded(lambda: write_result(self._files, os.fspath(file), records))
 
@@ -248,7 +249,7 @@ class SemanticDB:
         limit: int | None = None,
     ) -> Drawing:
         """The graph, which a notebook shows. With `file`, it is also written as SVG, PNG or DOT."""
-        from semantic_db.files.picture import save_picture
+        from semantic_db.files.exports import save_picture
         from semantic_db.results.subgraph import graph_of
 
         def work() -> Drawing:
@@ -420,7 +421,7 @@ class SemanticDB:
         return self._session.machine
 
     @property
-    def _files(self) -> FileManager:
+    def _files(self) -> Workspace:
         return self._session.files
 
     def _transact(

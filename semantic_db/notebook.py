@@ -24,9 +24,9 @@ from semantic_db.extending import operator
 from semantic_db.output import Output
 from semantic_db.results import Result
 from semantic_db.results.html import table_html
-from semantic_db.results.images import svg
 from semantic_db.results.pictures import BarChart, Graph
 from semantic_db.results.public import KetSequence, Superposition, checked_label, from_value
+from semantic_db.results.svg_png import svg
 from semantic_db.results.tables import Table
 from semantic_db.results.text import text_lines
 from semantic_db.search import Match

@@ -18,7 +18,7 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
     *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
-    *("operators", "files", "commands", "extending", "searches", "database"),
+    *("operators", "files", "commands", "extending", "database_search", "database"),
     *("console", "notebook", "cli", "__init__", "__main__"),
 ]
 

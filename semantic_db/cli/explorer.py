@@ -8,10 +8,11 @@ from functools import partial
 
 from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
 from semantic_db.database import SemanticDB
+from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, FileError, SemanticDBError
 from semantic_db.files.delimited import RatedPair, read_pairs
+from semantic_db.files.exports import check_result_name
 from semantic_db.files.formats import SAVED_KNOWLEDGE, Format
-from semantic_db.files.results import check_result_name
 from semantic_db.files.streams import expanded, explained
 from semantic_db.files.texts import holds_counts, read_window
 from semantic_db.output import Output
@@ -20,7 +21,6 @@ from semantic_db.results.public import checked_label
 from semantic_db.results.records import json_lines, match_records, ranking_records
 from semantic_db.results.text import rankings_heading
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
-from semantic_db.searches import Search, WordSearch
 from semantic_db.text.escapes import harmless
 from semantic_db.values.words import WINDOW
 

@@ -8,7 +8,7 @@ from semantic_db.cli.arguments import (
 )
 from semantic_db.database import SemanticDB
 from semantic_db.errors import FaultyFileError, FileError
-from semantic_db.files.picture import check_name
+from semantic_db.files.exports import check_picture_name
 from semantic_db.output import Output
 from semantic_db.results.pictures import Graph
 from semantic_db.results.public import checked_label
@@ -48,7 +48,7 @@ def draw(arguments: list[str]) -> int:
     options = parser.parse_intermixed_args(arguments)
     if options.depth is not None and options.around is None:
         parser.error("--depth needs --around NAME")
-    check_name(options.output, Graph)
+    check_picture_name(options.output, Graph)
     around = None if options.around is None else checked_label(options.around)
     depth = 1 if options.depth is None else options.depth
     db = SemanticDB(output=Output())

@@ -1,3 +1,3 @@
 """The commands of the console and of scripts. Importing this package registers them all."""
 
-from semantic_db.commands import contexts, files, help, history, results  # noqa: F401
+from semantic_db.commands import contexts, files, help, history, reports  # noqa: F401

@@ -20,7 +20,7 @@ from semantic_db.commands.registry import (
 from semantic_db.errors import EvaluationError, FaultyFileError, ParseError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown
-from semantic_db.files.workspace import FileManager
+from semantic_db.files.workspace import Workspace
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
 from semantic_db.results.tables import Table
@@ -65,7 +65,7 @@ class Session:
 
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         self.machine = Machine(output, seed, strict)
-        self.files = FileManager(self.machine, is_refused_in_files)
+        self.files = Workspace(self.machine, is_refused_in_files)
         self.machine.load_file = self.files.load_ordinary
         self.default_ket: Value = EMPTY
         self.last = Outcome(EMPTY)

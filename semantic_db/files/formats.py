@@ -123,9 +123,9 @@ FORMATS = {
         Format(".parquet", "facts", "parquet", "tables", is_text=False),
         Format(".nt", "facts", "rdf", "rdf"),
         Format(".ttl", "facts", "rdf", "rdf"),
-        Format(".dot", "a picture", None, "picture"),
-        Format(".svg", "a picture", None, "picture"),
-        Format(".png", "a picture", None, "picture", is_text=False),
+        Format(".dot", "a picture", None, "exports"),
+        Format(".svg", "a picture", None, "exports"),
+        Format(".png", "a picture", None, "exports", is_text=False),
     )
 }
 SAVED_KNOWLEDGE = tuple(x.extension for x in FORMATS.values() if x.is_knowledge and x.written_by)

@@ -13,7 +13,7 @@ Cell = str | int | float | None
 _Rows = Iterable[Sequence[Cell]]
 
 FACT_HEADER = ("subject", "operator", "object", "coefficient")
-EXTENSIONS = (".csv", ".tsv", ".jsonl", ".parquet")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".parquet")
 
 # An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -25,6 +25,7 @@ _ROWS_IN_GROUP = 1 << 17
 
 def write_rows(extension: str, file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
     """Write any table as its rows arrive. A column holds text or numbers, and None is no value."""
+    header = distinct(header)
     if extension == ".parquet":
         _write_parquet(file, header, rows)
     elif extension == ".jsonl":
@@ -84,9 +85,9 @@ def _write_delimited(file: BinaryIO, header: Sequence[str], rows: _Rows, delimit
 def _write_json_lines(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
     import json
 
-    keys, encode = distinct(header), json.JSONEncoder(ensure_ascii=False).encode
+    encode = json.JSONEncoder(ensure_ascii=False).encode
     for row in rows:
-        file.write(f"{encode(dict(zip(keys, row, strict=True)))}\n".encode())
+        file.write(f"{encode(dict(zip(header, row, strict=True)))}\n".encode())
 
 
 def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
@@ -102,7 +103,7 @@ def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
     types = [_type_of(cells) for cells in columns] or [
         "double" if name == FACT_HEADER[-1] else "string" for name in header
     ]
-    schema = arrow.schema(list(zip(distinct(header), types, strict=True)))
+    schema = arrow.schema(list(zip(header, types, strict=True)))
     with parquet.ParquetWriter(file, schema) as writer:
         while columns:
             arrays = [_array(arrow, *each) for each in zip(columns, types, strict=True)]

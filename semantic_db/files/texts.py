@@ -12,7 +12,7 @@ from semantic_db import progress
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import is_knowledge_file
 from semantic_db.files.streams import ENCODING_ADVICE, decode_pieces, explained
-from semantic_db.files.workspace import FileManager
+from semantic_db.files.workspace import Workspace
 from semantic_db.kernels.arrays import Floats, gather
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong, mirrored
@@ -57,7 +57,7 @@ class TextCounter:
 
 
 def load_text(
-    files: FileManager, name: str, window: Window = WINDOW, encoding: str = "utf-8"
+    files: Workspace, name: str, window: Window = WINDOW, encoding: str = "utf-8"
 ) -> None:
     """Add a text's counts to the current context. After an error nothing has been learned."""
     with files.machine.knowledge.transaction(), progress.task(f"counting the words of {name}"):
@@ -83,7 +83,7 @@ def holds_counts(path: Path) -> bool:
     return is_knowledge_file(path) and not path.is_dir()
 
 
-def _count(files: FileManager, name: str, window: Window, encoding: str) -> WordCounts:
+def _count(files: Workspace, name: str, window: Window, encoding: str) -> WordCounts:
     path = files.path_of(name)
     if holds_counts(path):
         raise FileError(f"{name} is a knowledge file, not a text; read it with load")

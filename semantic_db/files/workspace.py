@@ -22,7 +22,7 @@ Write = Callable[[BinaryIO, str], None]
 _PLAIN = ReadOptions()
 
 
-class FileManager:
+class Workspace:
     def __init__(self, machine: Machine, is_command: Callable[[str], bool]) -> None:
         self.machine = machine
         # Where relative names point. It is itself relative to the working folder.

@@ -1,7 +1,7 @@
 """Results as plain values, and the functions that render them.
 
 `tables`, `rankings` and `pictures` hold the values, with whole labels and exact numbers. `text`,
-`html`, `records`, `dot` and `images` render them. `Output.show` takes any `Result`.
+`html`, `records`, `dot` and `svg_png` render them. `Output.show` takes any `Result`.
 """
 
 from semantic_db.results.pictures import BarChart, Bars, Graph

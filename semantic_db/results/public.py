@@ -171,7 +171,7 @@ class Drawing(Graph):
     """A graph, which a notebook shows as a picture."""
 
     def svg(self) -> str:
-        from semantic_db.results.images import svg
+        from semantic_db.results.svg_png import svg
 
         return svg(self)
 

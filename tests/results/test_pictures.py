@@ -14,7 +14,7 @@ import pytest
 
 from processes import PATIENCE, SDB, sdb
 from semantic_db import SemanticDB
-from semantic_db.results import images
+from semantic_db.results import svg_png
 from semantic_db.results.pictures import chart_of
 from semantic_db.results.subgraph import graph_of
 from transcript import Transcript
@@ -229,7 +229,7 @@ def slow_graphviz(folder, monkeypatch):
 
 @pytest.mark.usefixtures("slow_graphviz")
 def test_graphviz_is_not_waited_for_for_ever(monkeypatch):
-    monkeypatch.setattr(images, "PATIENCE_SECONDS", 0.1)
+    monkeypatch.setattr(svg_png, "PATIENCE_SECONDS", 0.1)
     assert "Graphviz was stopped" in console_with().enter("draw g.svg")[1]
     assert not Path("g.svg").exists()
 
@@ -249,16 +249,16 @@ def test_ctrl_c_stops_graphviz(slow_graphviz):
 
 
 def test_bars_are_to_scale_on_both_sides_of_zero():
-    svg = images.svg(chart_of({"a": 1.5e308, "b": -0.5e308, "c": 0.0}))
+    svg = svg_png.svg(chart_of({"a": 1.5e308, "b": -0.5e308, "c": 0.0}))
     _, a, b, _axis = ElementTree.fromstring(svg).findall("{*}rect")
     assert float(a.get("width")) == 3 * float(b.get("width"))
     assert float(b.get("x")) + float(b.get("width")) == float(a.get("x"))
     assert texts_in(svg) == ["a", "1.5e+308", "b", "-5e+307", "c", "0"]
-    assert texts_in(images.svg(chart_of({"a": 0.0}))) == ["a", "0"]
+    assert texts_in(svg_png.svg(chart_of({"a": 0.0}))) == ["a", "0"]
 
 
 def test_a_chart_keeps_labels_as_text():
-    shown = texts_in(images.svg(chart_of(dict.fromkeys(AWKWARD, 1.0))))[::2]
+    shown = texts_in(svg_png.svg(chart_of(dict.fromkeys(AWKWARD, 1.0))))[::2]
     assert shown == [text.replace("\n", "<0A;") for text in AWKWARD.values()]
 
 

@@ -5,8 +5,7 @@ import re
 from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete, unless_naming
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
-from semantic_db.files.results import write_result
-from semantic_db.files.table_writers import EXTENSIONS
+from semantic_db.files.table_writers import TABLE_EXTENSIONS
 from semantic_db.results.pictures import chart_of
 from semantic_db.results.records import table_records, value_records
 from semantic_db.syntax.parser import parse_expression
@@ -41,7 +40,7 @@ def draw(session: Session, argument: Argument | None = None) -> None:
     sa: draw |Nell>
     Nell --mother--> Iris
     """
-    from semantic_db.files.picture import save_picture
+    from semantic_db.files.exports import save_picture
     from semantic_db.results.subgraph import graph_of
 
     kets, name = _kets_and_file(session, argument) if argument else (None, None)
@@ -70,7 +69,7 @@ def save_plot(session: Session, argument: Argument) -> None:
 
     sa: save-plot 3|tea> + 5|coffee> to drinks.svg
     """
-    from semantic_db.files.picture import save_picture
+    from semantic_db.files.exports import save_picture
 
     kets, name = _kets_and_file(session, argument)
     if kets is None or name is None:
@@ -102,7 +101,7 @@ def show_all(session: Session) -> None:
     session.output.print_value(session.output.last_value, whole=True)
 
 
-@command("export FILE", gives_way=unless_naming(*EXTENSIONS))
+@command("export FILE", gives_way=unless_naming(*TABLE_EXTENSIONS))
 def export(session: Session, file: Argument) -> None:
     """Write the last result or table as .csv, .tsv, .jsonl or .parquet.
 
@@ -110,6 +109,8 @@ def export(session: Session, file: Argument) -> None:
     sa: table[name, age] |Ada>
     sa: export ages.csv
     """
+    from semantic_db.files.exports import write_result
+
     value, table = session.last
     if not any(value):
         raise EvaluationError("there is nothing to export: the last query, if any, gave |>")
@@ -122,7 +123,7 @@ def export(session: Session, file: Argument) -> None:
 incomplete(
     "export",
     needs="a file name after it, as in export result.csv",
-    gives_way=unless_naming(*EXTENSIONS),
+    gives_way=unless_naming(*TABLE_EXTENSIONS),
 )
 
 

@@ -1,13 +1,29 @@
-"""SVG, PNG and DOT: a graph, or a chart."""
+"""Files that show a result: its rows as a table, or a graph or chart as SVG, PNG or DOT."""
 
 from pathlib import Path
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Format, Writing
-from semantic_db.files.workspace import FileManager
+from semantic_db.files.table_writers import TABLE_EXTENSIONS, write_rows
+from semantic_db.files.workspace import Workspace
 from semantic_db.results.dot import plain_dot
-from semantic_db.results.images import EXTENSIONS, image
 from semantic_db.results.pictures import BarChart, Graph, edges_of, losses
+from semantic_db.results.records import Records
+from semantic_db.results.svg_png import EXTENSIONS, image
+
+
+def check_result_name(name: str) -> None:
+    if Format.of(Path(name)).extension not in TABLE_EXTENSIONS:
+        raise FileError(
+            f"cannot write a result as {name}: name a file that ends in one of "
+            f"{', '.join(TABLE_EXTENSIONS)}"
+        )
+
+
+def write_result(files: Workspace, name: str, records: Records) -> bool:
+    """Says whether it was written: at a terminal, the user may decline to replace a file."""
+    check_result_name(name)
+    return files.write(name, lambda file, extension: write_rows(extension, file, *records))
 
 
 def write(writing: Writing) -> None:
@@ -27,14 +43,14 @@ def write(writing: Writing) -> None:
         writing.output.note(note)
 
 
-def check_name(name: str, kind: type[Graph | BarChart]) -> None:
+def check_picture_name(name: str, kind: type[Graph | BarChart]) -> None:
     if Format.of(Path(name)).extension not in EXTENSIONS[kind]:
         *others, last = EXTENSIONS[kind]
         raise FileError(f"cannot draw {name}: the name must end in {', '.join(others)} or {last}")
 
 
-def save_picture(files: FileManager, name: str, picture: Graph | BarChart) -> None:
-    check_name(name, type(picture))
+def save_picture(files: Workspace, name: str, picture: Graph | BarChart) -> None:
+    check_picture_name(name, type(picture))
     if files.write(name, lambda file, extension: file.writelines([image(picture, extension)])):
         for note in picture.notes:
             files.machine.output.note(note)

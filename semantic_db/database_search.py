@@ -1,4 +1,4 @@
-"""`Search`: the questions of `sdb similar` and `sdb words`, answered as results."""
+"""What `db.search()` gives: the questions of `sdb similar` and `sdb words`, answered as results."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
