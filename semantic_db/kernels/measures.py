@@ -85,16 +85,19 @@ def positive(rows: Rows) -> Rows:
 
 
 def row_sums(rows: Rows, terms: Floats) -> Floats:
-    return sums_by(rows.row_numbers(), terms, len(rows))
+    # `row_numbers` are narrow, and would be copied.
+    return sums_by(np.arange(len(rows)).repeat(rows.lengths()), terms, len(rows))
 
 
 def shares(rows: Rows) -> Rows:
     """Each positive coefficient as a share of its row's sum. The other kets are dropped."""
     rows = positive(rows)
-    totals = np.bincount(rows.row_numbers(), rows.coefficients, len(rows))
+    weights = rows.weights()
+    totals = row_sums(rows, weights)
     if np.isinf(totals).any():
         return shares(rows.scaled(np.where(np.isinf(totals), SHRINK, 1.0)))
-    return Rows(rows.offsets, rows.ids, rows.weights() / totals.repeat(rows.lengths()))
+    divisors = totals.repeat(rows.lengths())
+    return Rows(rows.offsets, rows.ids, np.divide(weights, divisors, out=divisors))
 
 
 def query_shares(ids: Ints, coefficients: Floats) -> tuple[Ints, Floats]:

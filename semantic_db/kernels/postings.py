@@ -18,6 +18,7 @@ from semantic_db.kernels.arrays import (
     Floats,
     Ints,
     balanced_blocks,
+    gather,
     in_parallel,
     offsets_of,
     ranges,
@@ -48,16 +49,16 @@ class Postings:
     def __init__(self, rows: Rows, measure: Measure = SIMM) -> None:
         """The rows must be normalised."""
         self.measure = measure
-        row_of = rows.row_numbers()
-        tier_of = np.searchsorted(-np.array(_TIERS[1:]), -rows.lengths(), "right").astype(np.int32)
+        lengths = rows.lengths()
+        tier_of = np.searchsorted(-np.array(_TIERS[1:]), -lengths, "right").astype(np.int8)
         tiers, slot_rows = stable_sort(tier_of)
         self.slot_rows: Ints = slot_rows.copy()
-        self.slot_lengths: Ints = rows.lengths()[slot_rows if measure.needs_lengths else slice(0)]
+        self.slot_lengths: Ints = lengths[slot_rows if measure.needs_lengths else slice(0)]
         self.tier_ends: Ints = tiers.searchsorted(np.arange(len(_TIERS)), "right")
         slot_of = np.empty(len(rows), np.int32)
         slot_of[self.slot_rows] = np.arange(len(rows), dtype=np.int32)
 
-        keys, order = stable_sort(rows.ids * len(_TIERS) + tier_of[row_of])
+        keys, order = stable_sort(rows.ids * len(_TIERS) + tier_of.repeat(lengths))
         runs = run_starts(keys)
         labels, tiers = np.divmod(keys[runs], len(_TIERS))
         held = labels[run_starts(labels)]
@@ -68,8 +69,8 @@ class Postings:
         counts = np.zeros(len(held) * len(_TIERS), np.int64)
         counts[self.lists[labels] + tiers] = np.diff(runs, append=len(keys))
         self.bounds = offsets_of(counts)
-        self.slots: Ints = slot_of[row_of[order]]
-        self.values: Floats = rows.weights()[order]
+        self.slots: Ints = gather(slot_of.repeat(lengths), order)
+        self.values: Floats = gather(rows.weights(), order)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         return {name: getattr(self, name) for name in _ARRAYS}
