@@ -31,7 +31,7 @@ from semantic_db.results.tables import Table
 from semantic_db.results.text import text_lines
 from semantic_db.search import Match
 from semantic_db.syntax.lines import file_entries, numbered, outline
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import EMPTY, Value
 from semantic_db.values.numbers import full_form
 

@@ -9,7 +9,7 @@ from semantic_db import progress
 from semantic_db.errors import SemanticDBWarning
 from semantic_db.results import Result
 from semantic_db.results.text import PIPE, TERMINAL, Ruler, text_lines
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
 
-from semantic_db.text.columns import fitting
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import fitting, harmless
 
 _DELAY = 1.0
 _TICK = 0.1

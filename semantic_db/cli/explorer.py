@@ -21,7 +21,7 @@ from semantic_db.results.public import checked_label
 from semantic_db.results.records import json_lines, match_records, ranking_records
 from semantic_db.results.text import rankings_heading
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import harmless
 from semantic_db.values.words import WINDOW
 
 _MOST_COMPLETIONS = 50

@@ -10,8 +10,8 @@ from semantic_db.results.pictures import chart_of
 from semantic_db.results.records import table_records, value_records
 from semantic_db.syntax.parser import parse_expression
 from semantic_db.syntax.tree import Query
-from semantic_db.text.escapes import on_one_line
 from semantic_db.text.messages import counted
+from semantic_db.text.terminal import on_one_line
 from semantic_db.values.kets import Kets, Value, flatten
 
 # An expression with anything to draw ends in a ket or a bracket, and a file name never does.

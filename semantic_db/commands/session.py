@@ -30,8 +30,8 @@ from semantic_db.syntax.lines import BLANKS, Entry, without_comment
 from semantic_db.syntax.lint import order_surprises
 from semantic_db.syntax.parser import parse, parse_expression
 from semantic_db.syntax.tokens import ARROW
-from semantic_db.text.escapes import on_one_line
 from semantic_db.text.messages import counted, did_you_mean, misspelt
+from semantic_db.text.terminal import on_one_line
 from semantic_db.values.kets import EMPTY, Value
 
 _HELP_ON_ARROW = re.compile(rf"([ \t]*help[ \t]+)({ARROW})[ \t]*")

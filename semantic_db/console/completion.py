@@ -18,8 +18,8 @@ from semantic_db.evaluator.registry import Registry
 from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.lines import BLANKS, QUOTED, console_entries, is_blank, numbered, outline
 from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME, TEXT
-from semantic_db.text.escapes import harmless
 from semantic_db.text.messages import counted
+from semantic_db.text.terminal import harmless
 from semantic_db.values.labels import escape, unescape
 
 MOST_LABELS = 50

@@ -11,8 +11,8 @@ from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
 from semantic_db.syntax.tree import Statement
-from semantic_db.text.escapes import on_one_line
 from semantic_db.text.messages import counted
+from semantic_db.text.terminal import on_one_line
 
 _REMEMBERED_ENTRIES = 10_000
 

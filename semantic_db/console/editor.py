@@ -25,8 +25,8 @@ from semantic_db.database import SemanticDB
 from semantic_db.errors import Line
 from semantic_db.evaluator.registry import Registry
 from semantic_db.syntax.lines import is_blank
-from semantic_db.text.escapes import harmless
 from semantic_db.text.messages import counted
+from semantic_db.text.terminal import harmless
 
 _PROMPT, _CONTINUATION = "sa: ", ": "
 _KEYS_HINT = "Tab completes, Ctrl-R searches, Ctrl-D leaves"

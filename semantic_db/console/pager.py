@@ -21,8 +21,7 @@ from prompt_toolkit.output import create_output
 
 from semantic_db import progress
 from semantic_db.output import Output
-from semantic_db.text.columns import fitting
-from semantic_db.text.escapes import harmless, on_one_line
+from semantic_db.text.terminal import fitting, harmless, on_one_line
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show_in_pieces, size_of
 

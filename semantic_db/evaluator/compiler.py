@@ -14,8 +14,8 @@ from semantic_db.syntax import tree
 from semantic_db.syntax.lines import first_column
 from semantic_db.syntax.lint import likely_mistakes, order_surprises
 from semantic_db.syntax.rewriter import fill_in
-from semantic_db.text.escapes import on_one_line
 from semantic_db.text.messages import closest, did_you_mean
+from semantic_db.text.terminal import on_one_line
 from semantic_db.values.kets import (
     EMPTY,
     Value,

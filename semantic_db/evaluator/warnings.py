@@ -25,8 +25,8 @@ from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
-from semantic_db.text.escapes import on_one_line
 from semantic_db.text.messages import closest, did_you_mean
+from semantic_db.text.terminal import on_one_line
 from semantic_db.values.labels import OP_PREFIXES, escape
 
 Result = TypeVar("Result")

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import cycle
 
 from semantic_db.results.pictures import Edge, Graph, Node
-from semantic_db.text.columns import fitting
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import fitting, harmless
 
 FONT = "Helvetica,Arial,sans-serif"
 _ARROWHEADS = {"#=>": "box", "!=>": "tee"}

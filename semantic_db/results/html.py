@@ -6,7 +6,7 @@ from itertools import islice
 
 from semantic_db.results.tables import Table, shown_columns
 from semantic_db.search import Match
-from semantic_db.text.escapes import harmless
+from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import Value, slice_kets
 from semantic_db.values.numbers import fixed_form
 from semantic_db.values.printing import show_coefficient, start_of

@@ -7,7 +7,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.results.dot import FONT, quoted, styled_dot
 from semantic_db.results.pictures import BarChart, Graph
 from semantic_db.results.text import bar_labels
-from semantic_db.text.columns import columns_of
+from semantic_db.text.terminal import columns_of
 
 EXTENSIONS = {Graph: (".svg", ".png", ".dot"), BarChart: (".svg", ".png")}
 PATIENCE_SECONDS = 30

@@ -10,8 +10,7 @@ from semantic_db.results.dot import shortened
 from semantic_db.results.pictures import BarChart, Bars, Graph
 from semantic_db.results.rankings import Comparison, Correlation, Ranking, Rankings, WordPairs
 from semantic_db.results.tables import Grid, Matrices, Matrix, Table, shown_columns
-from semantic_db.text.columns import columns_of
-from semantic_db.text.escapes import harmless, on_one_line, without_breaks
+from semantic_db.text.terminal import columns_of, harmless, on_one_line, without_breaks
 from semantic_db.values.kets import slice_kets
 from semantic_db.values.numbers import fixed_form, short_coefficient, tidy_coefficient
 from semantic_db.values.printing import short_number, show

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from semantic_db.text.escapes import harmless
 from semantic_db.text.messages import counted
+from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import Kets, LazyKets, Value
 from semantic_db.values.labels import escape
 from semantic_db.values.numbers import fixed_form

@@ -10,7 +10,7 @@ from semantic_db.results.pictures import Bars
 from semantic_db.results.rankings import Ranking, WordPair, WordPairs
 from semantic_db.results.tables import Grid, Matrices, Matrix, Table
 from semantic_db.results.text import PIPE, TERMINAL, aligned, text_lines
-from semantic_db.text.escapes import on_one_line
+from semantic_db.text.terminal import on_one_line
 
 AWKWARD = ("tea", "咖啡", "cafe\u0301", "two\nlines", "\x1b[31mred", "tab\there", "")
 

@@ -1,6 +1,6 @@
 from wcwidth import wcswidth
 
-from semantic_db.text.columns import columns_of
+from semantic_db.text.terminal import columns_of
 
 
 def test_columns_are_counted_as_wcwidth_counts_them():
