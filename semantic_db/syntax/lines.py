@@ -83,23 +83,7 @@ def ends_file(text: str) -> bool:
 
 def file_entries(lines: Iterable[Line]) -> Iterator[Entry]:
     """The entries of a file, where a body is indented."""
-    head: Line | None = None
-    body: list[Line] = []
-    for line in lines:
-        if head:
-            if continues_body(line.text):
-                body.append(line)
-                continue
-            yield Entry(head, tuple(body))
-            head, body = None, []
-        if ends_file(line.text):
-            return
-        if opens_body(line.text):
-            head = line
-        elif not does_nothing(line.text):
-            yield Entry(line)
-    if head:
-        yield Entry(head, tuple(body))
+    return _entries(lines, is_file=True)
 
 
 def console_entries(lines: Iterable[Line]) -> Iterator[Entry]:
@@ -107,17 +91,23 @@ def console_entries(lines: Iterable[Line]) -> Iterator[Entry]:
 
     A body whose first line is indented ends as it does in a file, and any other at a blank line.
     """
+    return _entries(lines, is_file=False)
+
+
+def _entries(lines: Iterable[Line], is_file: bool) -> Iterator[Entry]:
     head: Line | None = None
     body: list[Line] = []
     for line in lines:
         if head:
             first = body[0].text if body else line.text
-            is_indented = first.startswith((" ", "\t")) and not is_blank(first)
+            is_indented = is_file or (first.startswith((" ", "\t")) and not is_blank(first))
             if continues_body(line.text) if is_indented else not is_blank(line.text):
                 body.append(line)
                 continue
             yield Entry(head, tuple(body))
             head, body = None, []
+        if is_file and ends_file(line.text):
+            return
         if opens_body(line.text):
             head = line
         elif not does_nothing(line.text):

@@ -65,7 +65,7 @@ def bare_number(term: tree.Term) -> str | None:
 
 
 def bare_numbers(root: tree.Node) -> Iterator[tuple[str, Line, int]]:
-    """Each such error with its place. In a bracketed operator, a number multiplies the input."""
+    """Each such error and where it is. In a bracketed operator, a number multiplies the input."""
     multipliers: set[int] = set()
     for node, line in tree.walk_with_lines(root):
         is_part = id(node) in multipliers

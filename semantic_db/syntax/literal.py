@@ -68,7 +68,7 @@ def literal_rule(line: Line) -> Learn | None:
     start = first_column(text)
     if "--" in text and "\r" not in text:
         text = text[:start] + without_comment(text)
-    # The text around the kets lands at the even places, and their labels at the odd ones.
+    # The text around the kets lands at the even indexes, and their labels at the odd ones.
     pieces = _KET.split(text)
     if len(pieces) < 5 or not is_line_end(pieces[-1]):
         return None

@@ -10,7 +10,7 @@ from semantic_db.values.symbols import HOW_TO_COMMENT
 _TERM = "a ket or an operator"
 _LONG_SYMBOLS = [symbol for symbol in BINARY_SYMBOLS if len(symbol) > 1]
 
-# What stands at the place where parsing stopped, and what that suggests. The first match wins.
+# What stands where parsing stopped, and what that suggests. The first match wins.
 _HINTS = [
     (rf"\|{LABEL}$", "this ket is never closed; add '>'"),
     (rf"\|{LABEL}\|", "this ket is never closed; add '>', or write a '|' in a label as <7C;"),

@@ -137,7 +137,7 @@ def _block(header: Line, lines: Iterator[Line], depth: int) -> tree.Block:
         raise _at(header, f"this block is never closed; add a line {END}")
     if outline(closer.text) == ELSE:
         raise _at(closer, f"this {ELSE} follows no if; only an if has one, and only one")
-    return replace(block, last_line=closer.number)
+    return block
 
 
 def _at(line: Line, message: str) -> ParseError:

@@ -221,7 +221,6 @@ class If(Node):
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
     otherwise: tuple["Statement", ...] | None = None
-    last_line: int = field(default=0, compare=False)
 
 
 @_node
@@ -229,7 +228,6 @@ class While(Node):
     condition: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
-    last_line: int = field(default=0, compare=False)
 
 
 @_node
@@ -244,7 +242,6 @@ class For(Node):
     items: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
-    last_line: int = field(default=0, compare=False)
 
     @property
     def binding(self) -> Binding:
@@ -309,16 +306,6 @@ def rewrite(node: AnyNode, change: Callable[[Node], Node]) -> AnyNode:
     """
     below = [rewrite(child, change) for child in children(node)]
     return cast(AnyNode, change(with_children(node, below)))
-
-
-def line_numbers(statement: "Statement") -> range:
-    """The lines that it covers, down to the end of its body or block."""
-    first = last = statement.line.number
-    if isinstance(statement, Store | Program):
-        last = statement.body.lines[-1].number
-    elif isinstance(statement, Block):
-        last = statement.last_line
-    return range(first, last + 1)
 
 
 def selves_in(node: Node) -> set[str]:

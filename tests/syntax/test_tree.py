@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from semantic_db.syntax import parser, tree
-from semantic_db.syntax.lines import file_entries, numbered
+from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
 from semantic_db.syntax.version4 import translate
 from syntax.trees import parsed, printed, trees
@@ -30,14 +29,6 @@ def test_positions_are_left_out_of_comparisons():
     one, other = parsed("f  (g |a>+|b>)"), parsed("  f (g|a> + |b>)  -- why")
     assert one == other != parsed("f (g |a> + |c>)")
     assert hash(one) == hash(other)
-
-
-def test_a_statement_knows_its_lines():
-    text = "\nf |a> #=>\n  if( |x> ):\n    |y>\n\n  end:\n  -- done\n\ng |a> #=> |b>"
-    rule, short = map(parser.parse, file_entries(numbered("", text)))
-    assert list(tree.line_numbers(rule)) == [2, 3, 4, 5, 6, 7]
-    assert list(tree.line_numbers(rule.body.statements[0])) == [3, 4, 5, 6]
-    assert list(tree.line_numbers(short)) == [9]
 
 
 def test_the_deepest_tree_can_be_compared_printed_and_rewritten():
