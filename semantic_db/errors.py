@@ -23,7 +23,7 @@ class SemanticDBError(Exception):
         self.column = column
 
     def locate(self, line: Line, column: int | None = None) -> None:
-        """Fill in the place, unless something nearer to the fault already has."""
+        """Fill in the location, unless something nearer to the fault already has."""
         if self.line is not None:
             return
         self.line = line
@@ -33,7 +33,7 @@ class SemanticDBError(Exception):
 
     @property
     def headline(self) -> str:
-        """The place and the message, without the line's text."""
+        """The location and the message, without the line's text."""
         if self.line is None:
             return self.message
         return f"{self.line.source}:{self.line.number}:{(self.column or 0) + 1}: {self.message}"

@@ -13,10 +13,10 @@ import numpy as np
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.files.snapshot_container import Array
+from semantic_db.kernels.columns import check_utf8
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.sw_text import check_utf8
 from semantic_db.limits import MAX_GENERATED_KETS
 from semantic_db.search import names
 from semantic_db.search.index import SIMM_INDEX

@@ -74,24 +74,24 @@ class _Lists:
 
     def __init__(self, space: Space) -> None:
         self._measure = space.measure
-        shown = np.ones(len(space.rows), np.bool_) if space.excluded is None else ~space.excluded
-        self._numbers = shown.nonzero()[0]
-        rows = self._rows = space.rows.where(shown)
+        included = np.ones(len(space.rows), np.bool_) if space.excluded is None else ~space.excluded
+        self._numbers = included.nonzero()[0]
+        rows = self._rows = space.rows.where(included)
         # The padding belongs to one more row, whose terms are all 0.
         self._width = len(rows) + 1
         self._lengths = np.append(rows.lengths(), 0)
-        self._singles = np.append(space.singles[shown], 0)
+        self._singles = np.append(space.singles[included], 0)
         self._singles_differ = len(np.unique(self._singles[self._singles > 0])) > 1
 
         counts = np.bincount(rows.ids)
         self._chunk_counts = -(-counts // _CHUNK)
         self._chunk_starts = offsets_of(self._chunk_counts)
         order = stable_sort(rows.ids)[1]
-        places = ranges(self._chunk_starts[:-1] * _CHUNK, counts)
+        positions = ranges(self._chunk_starts[:-1] * _CHUNK, counts)
         self._holders = np.full((self._chunk_starts[-1], _CHUNK), len(rows), np.int32)
-        self._holders.reshape(-1)[places] = rows.row_numbers()[order]
+        self._holders.reshape(-1)[positions] = rows.row_numbers()[order]
         self._values = np.zeros(self._holders.shape)
-        self._values.reshape(-1)[places] = rows.weights()[order]
+        self._values.reshape(-1)[positions] = rows.weights()[order]
         self._queries = queries = self._looked_up(rows)
         self.term_offsets = offsets_of(self._chunk_counts[queries.ids] * _CHUNK)[queries.offsets]
         self._own = threading.local()
@@ -150,8 +150,8 @@ class _TopLists(_Lists):
         ordered = np.sort(keys)
         counts = np.bincount(queries - job.start, minlength=job.stop - job.start)
         kept = np.minimum(counts, self._top)
-        last_places = (offsets_of(counts)[:-1] + kept - 1).repeat(counts)
-        best = (keys <= ordered[last_places]).nonzero()[0]
+        lasts = (offsets_of(counts)[:-1] + kept - 1).repeat(counts)
+        best = (keys <= ordered[lasts]).nonzero()[0]
         best = best[np.lexsort((rows[best], keys[best]))]
         best = best[ranges(keys[best].searchsorted(np.arange(len(kept)) << _SCORE_BITS), kept)]
         matches = Rows(offsets_of(kept), self._numbers[rows[best]], scores[best])

@@ -62,14 +62,14 @@ def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:
     deque(in_parallel(work, items), maxlen=0)
 
 
-def gather(values: NDArray[Scalar], places: Ints) -> NDArray[Scalar]:
-    """`values[places]`, on several threads. Places must be in range, or -1 for the last."""
-    result = np.empty(len(places), values.dtype)
+def gather(values: NDArray[Scalar], indexes: Ints) -> NDArray[Scalar]:
+    """`values[indexes]`, on several threads. Indexes must be in range, or -1 for the last."""
+    result = np.empty(len(indexes), values.dtype)
 
     def gather_block(block: slice) -> None:
-        values.take(places[block], out=result[block], mode="wrap")
+        values.take(indexes[block], out=result[block], mode="wrap")
 
-    for_each(gather_block, blocks(len(places), 4 * BLOCK))
+    for_each(gather_block, blocks(len(indexes), 4 * BLOCK))
     return result
 
 
@@ -131,9 +131,9 @@ def net_sums(groups: Ints, terms: Floats | None, count: int) -> Floats:
     has_negative, has_positive = (
         np.bincount(groups[x], None, count) for x in (terms < 0, terms > 0)
     )
-    is_doubtful = ((has_negative > 0) & (has_positive > 0) & ~is_exact)[groups]
+    may_cancel = ((has_negative > 0) & (has_positive > 0) & ~is_exact)[groups]
     redone: dict[int, float] = {}
-    for group, term in zip(groups[is_doubtful].tolist(), terms[is_doubtful].tolist(), strict=True):
+    for group, term in zip(groups[may_cancel].tolist(), terms[may_cancel].tolist(), strict=True):
         redone[group] = net(redone.get(group, -0.0), term)
     sums[list(redone)] = list(redone.values())
     return sums
@@ -162,8 +162,9 @@ def distinct(numbers: Ints) -> tuple[Ints, Ints]:
 
 def distinct_floats(numbers: Floats) -> tuple[Floats, Ints]:
     """The distinct ones, and which of them each is. The two zeros are told apart."""
-    bits, which = np.unique(numbers.view(np.int64), return_inverse=True)
-    return bits.view(np.float64), which
+    bits = np.sort(numbers.view(np.int64))
+    bits = bits[run_starts(bits)]
+    return bits.view(np.float64), bits.searchsorted(numbers.view(np.int64))
 
 
 def positions_in(ordered: Ints, wanted: Ints) -> Ints:

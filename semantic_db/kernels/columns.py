@@ -55,9 +55,9 @@ def _differ(texts: Spans) -> Bools:
     """Whether each text but the first differs from the one before it."""
     differs: Bools = texts.lengths[1:] != texts.lengths[:-1]
     # In a column read from a dictionary, most equal texts are the very same bytes.
-    doubted = (~differs & (texts.starts[1:] != texts.starts[:-1])).nonzero()[0]
-    if len(doubted) < len(texts) / 4:
-        differs[doubted] = ~texts[doubted].equal(texts[doubted + 1])
+    unsure = (~differs & (texts.starts[1:] != texts.starts[:-1])).nonzero()[0]
+    if len(unsure) < len(texts) / 4:
+        differs[unsure] = ~texts[unsure].equal(texts[unsure + 1])
         return differs
     lengths, order = stable_sort(texts.lengths)
     for start, end in pairwise([*run_starts(lengths).tolist(), len(order)]):
@@ -71,16 +71,22 @@ def _differ(texts: Spans) -> Bools:
     return differs
 
 
-def is_utf8_text(text: Bytes) -> bool:
-    """Only the bytes beyond ASCII are decoded, each run with the byte after it."""
+def check_utf8(text: Bytes) -> None:
+    """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so only the bytes
+    beyond ASCII are decoded, each run with the byte after it.
+    """
 
     def beyond_ascii(block: slice) -> bytes:
         is_high = text[block] > 127
         is_kept = np.append(block.start > 0 and text[block.start - 1] > 127, is_high[:-1])
         return text[block][is_kept | is_high].tobytes()
 
+    b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 22))).decode()
+
+
+def is_utf8_text(text: Bytes) -> bool:
     try:
-        b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 20))).decode()
+        check_utf8(text)
     except UnicodeDecodeError:
         return False
     return True
@@ -120,8 +126,8 @@ def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None
     starts += lines.start
     kind = np.int32 if len(text) < 1 << 30 else np.int64
     return [
-        Spans(text, starts[place::width].astype(kind), lengths[place::width].astype(kind))
-        for place in range(width)
+        Spans(text, starts[column::width].astype(kind), lengths[column::width].astype(kind))
+        for column in range(width)
     ]
 
 
@@ -152,12 +158,12 @@ def _read_short_numbers(texts: Spans) -> Floats:
     digits, divisor = np.zeros(len(texts)), np.ones(len(texts))
     past_point = np.zeros(len(texts), np.bool_)
     is_valid = lengths > 0
-    for place in range(int(lengths.max())):
-        inside = lengths > place
-        byte = texts.buffer.take(starts + place, mode="clip")
+    for index in range(int(lengths.max())):
+        inside = lengths > index
+        byte = texts.buffer.take(starts + index, mode="clip")
         digit = byte - np.uint8(ord("0"))
         is_digit = inside & (digit < 10)
-        is_point = inside & (byte == ord(".")) & ~past_point & (place > 0)
+        is_point = inside & (byte == ord(".")) & ~past_point & (index > 0)
         is_valid &= is_digit | is_point | ~inside
         digits = np.where(is_digit, digits * 10 + digit, digits)
         divisor = np.where(is_digit & past_point, divisor * 10, divisor)

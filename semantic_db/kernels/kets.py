@@ -220,9 +220,9 @@ class Answers:
         ranks[self.rows.filled()] = np.array(rank(self.labels.texts(ids)), np.int32)[which] + 1
         amounts = self._first_amounts()
         if (own := self._own_coefficients()) is not None:
-            doubtful = ((own != 1) & (np.bincount(ranks)[ranks] > 1)).nonzero()[0]
-            if len(doubtful):
-                amounts[doubtful] = ask(self._chosen(doubtful, at_one=True))._first_amounts()
+            tied = ((own != 1) & (np.bincount(ranks)[ranks] > 1)).nonzero()[0]
+            if len(tied):
+                amounts[tied] = ask(self._chosen(tied, at_one=True))._first_amounts()
         return self._chosen(np.lexsort((amounts, ranks)))
 
     def common(self) -> Kets:
@@ -308,7 +308,7 @@ def with_prefixes(kets: ArrayKets, prefixes: list[str]) -> ArrayKets:
     by_length: dict[int, dict[bytes, int]] = {}
     for number, prefix in enumerate(map(str.encode, prefixes)):
         by_length.setdefault(len(prefix), {})[prefix] = number
-    numbers, places = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    numbers, positions = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
     for length, group in by_length.items():
         if len(long_enough := (spans.lengths >= length).nonzero()[0]):
             ordered = sorted(group)
@@ -317,7 +317,7 @@ def with_prefixes(kets: ArrayKets, prefixes: list[str]) -> ArrayKets:
             nearest = wanted[:-1].searchsorted(heads)
             matches = wanted[nearest] == heads
             numbers.append(np.array([group[prefix] for prefix in ordered])[nearest[matches]])
-            places.append(long_enough[matches])
-    _, found = sort_pairs(np.concatenate(numbers), np.concatenate(places))
+            positions.append(long_enough[matches])
+    _, found = sort_pairs(np.concatenate(numbers), np.concatenate(positions))
     distinct = found[first_mentions(found, len(ids))]
     return ArrayKets(labels, ids[distinct], np.bincount(found)[distinct].astype(np.float64))

@@ -71,7 +71,7 @@ class Spans:
         return result
 
     def equal(self, other: "Spans") -> Bools:
-        """Whether each text is the same as the one in the same place of `other`."""
+        """Whether each text is the same as the one at the same index of `other`."""
         same: Bools = self.lengths == other.lengths
         lengths = np.minimum(self.lengths, other.lengths)
         for count, chosen in _groups(lengths >> 3):
@@ -123,7 +123,7 @@ def _multipliers(count: int) -> Words:
 
 
 def _groups(sizes: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each distinct size, with the places that have it."""
+    """Each distinct size, with the indexes that have it."""
     if not len(sizes):
         return
     smallest, largest = int(sizes.min()), int(sizes.max())
@@ -229,8 +229,8 @@ class LabelTable:
         self._append(spans, np.flatnonzero(is_added), keys)
 
         def find_impostors(block: slice) -> Ints:
-            doubted: Ints = (~is_added[block]).nonzero()[0] + block.start
-            return doubted[~spans[doubted].equal(self.spans(ids[doubted]))]
+            repeats: Ints = (~is_added[block]).nonzero()[0] + block.start
+            return repeats[~spans[repeats].equal(self.spans(ids[repeats]))]
 
         impostors = np.concatenate(list(in_parallel(find_impostors, blocks(len(spans)))))
         if len(impostors):
@@ -304,18 +304,18 @@ class LabelTable:
 
 def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
     """An order in which equal hashes are neighbours, where each run starts, and the runs' tags."""
-    place_mask = np.uint64((1 << len(spans).bit_length()) - 1)
+    index_mask = np.uint64((1 << len(spans).bit_length()) - 1)
     keys = np.empty(len(spans), np.uint64)
 
     def make_keys(block: slice) -> None:
-        places = np.arange(block.start, block.stop, dtype=np.uint64)
-        np.bitwise_or(spans[block].hashes() & ~place_mask, places, out=keys[block])
+        indexes = np.arange(block.start, block.stop, dtype=np.uint64)
+        np.bitwise_or(spans[block].hashes() & ~index_mask, indexes, out=keys[block])
 
     for_each(make_keys, blocks(len(spans)))
     keys.sort()
     order = keys.astype(np.int32)
-    order &= np.int32(place_mask)
-    keys &= ~place_mask
+    order &= np.int32(index_mask)
+    keys &= ~index_mask
     is_first = np.ones(len(keys), np.bool_)
     np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
     tags = keys.compress(is_first)

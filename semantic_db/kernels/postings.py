@@ -97,8 +97,8 @@ class Postings:
                 break
             found, sums = self._score_tier(tier, lists, query, len(ids), floor)
             if excluded is not None:
-                visible = ~excluded[self.slot_rows[found]]
-                found, sums = found[visible], sums[visible]
+                included = ~excluded[self.slot_rows[found]]
+                found, sums = found[included], sums[included]
             slots, scores = np.concatenate((slots, found)), np.concatenate((scores, sums))
             if top and len(scores) >= top:
                 # Sorting beats partitioning here, because so many scores are equal.

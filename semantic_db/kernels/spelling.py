@@ -28,9 +28,9 @@ from semantic_db.kernels.arrays import (
     sums_by,
 )
 from semantic_db.kernels.labels import SLACK, LabelTable, Spans, Words, windows
+from semantic_db.kernels.measures import tidied
 from semantic_db.text.spelling import fold_letter, spellings
 from semantic_db.values.labels import SEPARATOR
-from semantic_db.values.similarity import SCORE_GRID
 
 _GRAM_SIZES = (1, 2, 3)
 _CODE_BITS = 21
@@ -116,7 +116,7 @@ class Letters:
             terms = np.minimum(wanted_counts[which] * totals[texts], counts * size)
             shared += sums_by(texts, terms, len(self))
         shared /= size * np.maximum(totals, 1)
-        return np.round(shared * SCORE_GRID) / SCORE_GRID
+        return tidied(shared)
 
     def contain(self, part: str) -> Bools:
         """Whether each text has this part, which is not empty."""

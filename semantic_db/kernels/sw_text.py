@@ -21,11 +21,12 @@ from semantic_db.kernels.arrays import (
     Floats,
     Ints,
     blocks,
+    distinct_floats,
     in_parallel,
     offsets_of,
     run_starts,
 )
-from semantic_db.kernels.columns import read_decimals
+from semantic_db.kernels.columns import check_utf8, read_decimals
 from semantic_db.kernels.labels import SLACK, LabelTable, Spans, windows
 from semantic_db.kernels.rows import Rows
 from semantic_db.syntax import literal
@@ -42,14 +43,14 @@ _SKIPPED_OPERATOR = "supported-ops"
 
 
 class _Role(IntFlag):
-    """The places in a line where a gap may stand."""
+    """The positions in a line where a gap may stand."""
 
     HEAD = 1
     ARROW = 2
     JOINT = 4
     END = 8
     WHOLE_LINE = 16
-    # Not places, but what else a gap can say:
+    # Not positions, but what else a gap can say:
     ADDS = 32
     SKIPS = 64
 
@@ -163,18 +164,8 @@ def _scan_chunk(whole: Bytes, chunk: slice) -> tuple[_Lines, list[str], Spans, F
     return lines, operators, labels, None if coefficients is None else coefficients[kept]
 
 
-def check_utf8(text: Bytes) -> None:
-    """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so skip the ASCII."""
-    places = (text.view(np.int8) < 0).nonzero()[0]
-    # The ASCII byte after each run stays, to keep the runs apart.
-    pairs = np.stack((text.take(places), text.take(places + 1, mode="clip")), axis=1)
-    is_kept = np.ones(pairs.shape, np.bool_)
-    is_kept[:, 1] = pairs[:, 1] < 0x80
-    pairs[is_kept].tobytes().decode()
-
-
 def _find_tokens(text: Bytes) -> tuple[Ints, Ints]:
-    """Where each ket or line end opens and closes. A line end does both in one place."""
+    """Where each ket or line end opens and closes. A line end does both at one position."""
     is_mark = text == _BAR
     is_mark |= text == _CLOSE
     is_mark |= text == _LINE_FEED
@@ -268,7 +259,7 @@ def spellings(labels: LabelTable) -> Spans:
         return np.flatnonzero(is_reserved) + int(block.start)
 
     found = in_parallel(find_reserved, blocks(len(text), 1 << 20))
-    suspects = [labels.offsets.searchsorted(places, "right") - 1 for places in found]
+    suspects = [labels.offsets.searchsorted(positions, "right") - 1 for positions in found]
     suspects.append((labels.buffer.take(spans.starts) == ord("_")).nonzero()[0])
     ids = np.sort(np.concatenate(suspects))
     ids = ids[run_starts(ids)]
@@ -284,7 +275,7 @@ def write_lines(lines: Lines, spelled: Spans) -> Bytes:
     rows = lines.rows
     labels = spelled[rows.ids.astype(np.intp)]
     weighted, numbers = _numbers(rows)
-    filled = (rows.lengths() > 0).nonzero()[0]
+    filled = rows.filled().nonzero()[0]
     firsts, lasts = rows.offsets[filled], rows.offsets[filled + 1] - 1
     subjects = spelled[lines.subjects[filled].astype(np.intp)]
 
@@ -324,9 +315,5 @@ def _numbers(rows: Rows) -> tuple[Ints, Spans]:
     """The kets whose coefficient is written, and its text. Each distinct one is formatted once."""
     coefficients = np.zeros(0) if rows.coefficients is None else rows.coefficients
     weighted = (coefficients != 1).nonzero()[0]
-    # Told apart by their bits, so that 0 and -0 each keep their spelling.
-    bits = coefficients[weighted].view(np.int64)
-    distinct = np.sort(bits)
-    distinct = distinct[run_starts(distinct)]
-    texts = Spans.of(map(saved_coefficient, distinct.view(np.float64).tolist()))
-    return weighted, texts[distinct.searchsorted(bits)]
+    distinct, which = distinct_floats(coefficients[weighted])
+    return weighted, Spans.of(map(saved_coefficient, distinct.tolist()))[which]

@@ -66,15 +66,15 @@ class PairCounter:
         numbers = np.concatenate((self._recent, numbers))
         if len(numbers) == counted:
             return
-        places = np.arange(len(numbers))
-        starts = np.maximum.accumulate(np.where(numbers == END, places + 1, 0))
-        reaches = (places - starts).clip(0, self._window)
+        positions = np.arange(len(numbers))
+        starts = np.maximum.accumulate(np.where(numbers == END, positions + 1, 0))
+        reaches = (positions - starts).clip(0, self._window)
         if reaches.max() >= self._limit:
             raise SentenceTooLong
         reaches[:counted] = 0
         for block in balanced_blocks(offsets_of(reaches), BATCH):
             reach = reaches[block]
-            earlier = numbers[ranges(places[block] - reach, reach)]
+            earlier = numbers[ranges(positions[block] - reach, reach)]
             self._waiting.append(pair_keys(earlier, numbers[block].repeat(reach)))
             self._waiting_count += len(earlier)
             if self._waiting_count >= max(BATCH, len(self._keys) // 4):

@@ -21,7 +21,6 @@ from semantic_db.values.symbols import have_same_kets
 if TYPE_CHECKING:
     from semantic_db.search.index import RuleIndex
 
-Result = TypeVar("Result")
 # A holder, its score, and anything else that is known of the match.
 Scored = TypeVar("Scored", bound=tuple[Any, ...])
 # `simm` itself, its relatives, or `simm` for only the rules that are as long as the query.
@@ -37,8 +36,6 @@ class Recaller(Protocol):
     def answer(self, op: str, label: str, coefficient: float) -> Value: ...
 
     def apply_to(self, op: str, label: str) -> Value: ...
-
-    def guarded(self, work: Callable[[], Result]) -> Result: ...
 
 
 def search(

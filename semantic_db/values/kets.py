@@ -229,7 +229,7 @@ def first_operator(value: Value) -> str | None:
 
 
 def bounds(first: int, last: int, length: int) -> tuple[int, int]:
-    """The slice for places that count from 1, or back from -1 at the end."""
+    """The slice for positions that count from 1, or back from -1 at the end."""
     start = first - 1 if first >= 0 else length + first
     stop = last if last >= 0 else length + last + 1
     return max(start, 0), max(stop, 0)

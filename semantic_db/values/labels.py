@@ -50,7 +50,7 @@ def is_pattern(label: str) -> bool:
 def natural_key(label: str) -> list[str | tuple[int, str]]:
     """A sort key that ignores case and compares runs of digits as whole numbers."""
     pieces = _DIGITS.split(label.lower())
-    return [_by_size(piece) if place % 2 else piece for place, piece in enumerate(pieces)]
+    return [_by_size(piece) if index % 2 else piece for index, piece in enumerate(pieces)]
 
 
 def _by_size(digits: str) -> tuple[int, str]:

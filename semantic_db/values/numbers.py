@@ -72,7 +72,7 @@ def short_form(number: Number, decimals: int = 3) -> str:
 
 
 def tidy_form(number: Number) -> str:
-    return write_number(number) if isinstance(number, int) else short_form(number, TIDY_DECIMALS)
+    return short_form(number, TIDY_DECIMALS)
 
 
 def fixed_form(number: float, decimals: int) -> str:

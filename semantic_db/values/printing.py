@@ -35,8 +35,8 @@ def show(value: Value) -> str:
 
 def show_in_pieces(value: Value) -> Iterator[str]:
     """The text of `show`, with no more kets read than the pieces taken need."""
-    for place, kets in enumerate(value or ({},)):
-        if place:
+    for position, kets in enumerate(value or ({},)):
+        if position:
             yield " . "
         pieces = map(_signed, _batches(kets))
         yield next(pieces, "|>").removeprefix(" + ")
