@@ -1,1 +1,0 @@
-"""Seeded tests that each fast path equals the plain definition."""
