@@ -375,7 +375,7 @@ class SemanticDB:
         """Parse everything. A strict database also refuses a rule that a later one replaces."""
         instructions = list(map(self.parse, entries))
         if self._machine.warnings.is_strict:
-            from semantic_db.evaluator.checks import replaced_rules
+            from semantic_db.evaluator.replaced_rules import replaced_rules
 
             statements = (None if isinstance(each, Invocation) else each for each in instructions)
             if fault := next(replaced_rules(self.registry, statements), None):

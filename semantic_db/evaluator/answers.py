@@ -39,10 +39,7 @@ def answers_by_position(machine: Machine, op: str, kets: Kets) -> Iterator["Answ
 def _one_by_one(machine: Machine, chain: Sequence[str], kets: Kets) -> Iterator[Value]:
     with progress.task(f"applying {' '.join(chain)}", len(kets)) as task:
         for label, coefficient in kets.items():
-            value = ket(label, coefficient)
-            for op in reversed(chain):
-                value = machine.apply(op, value)
-            yield value
+            yield machine.apply_chain(chain, ket(label, coefficient))
             task.advance()
 
 

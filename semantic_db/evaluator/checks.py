@@ -1,10 +1,9 @@
 """Finding the mistakes in statements without running them.
 
-A warning must be true, so whatever only running could tell is given the benefit of the doubt.
+A warning must be true, so whatever only running could tell is assumed to be right.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from semantic_db.evaluator.compiler import empty_subject
 from semantic_db.evaluator.expressions import AS_SUBTRACTION
 from semantic_db.evaluator.operator_names import (
     ANY_OPERATOR,
+    CONTEXT_SWITCH,
     MAX_SUGGESTIONS,
     Use,
     builtin_of,
@@ -21,6 +21,9 @@ from semantic_db.evaluator.operator_names import (
     learned_as,
     learned_by,
     only_a_function,
+    read_compound,
+    rule_learns,
+    scaled_label,
     seeming_operator,
     unknown_among,
     unknown_operator,
@@ -28,32 +31,24 @@ from semantic_db.evaluator.operator_names import (
     uses_of,
 )
 from semantic_db.evaluator.registry import Form, Registry
-from semantic_db.evaluator.runtime import SUPPORTED_OPS
-from semantic_db.evaluator.warnings import rule_learns
+from semantic_db.evaluator.replaced_rules import Replacements
 from semantic_db.recursion import recursive
-from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
+from semantic_db.store.context import CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import FIRST_CONTEXT
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import first_column
 from semantic_db.syntax.lint import bare_numbers, likely_mistakes, order_surprises
-from semantic_db.syntax.printer import unparse
 from semantic_db.text.messages import closest, did_you_mean
-from semantic_db.values.labels import INVERSE_PREFIX, category_patterns
+from semantic_db.values.labels import INVERSE_PREFIX
 from semantic_db.values.symbols import INFIX, coordinates
 
 _Rule = tree.Learn | tree.Store
-# What a statement may recall. For each operator, the labels or numbers of stars of the rules that
-# could answer, among which _EVERY stands for all.
-_Reads = dict[str, set[str | int]]
-_EVERY = 0
 _ANY_CONTEXT = "*"
 
 _WHERE = " in the files checked"
-# They take the machine only to print, warn or draw at random.
-_READ_NO_RULES = {"assert", "print", "shout", "sprint", "shuffle", "sshuffle", "pick-elt", "sleep"}
 
 
-class _Place(NamedTuple):
+class _Location(NamedTuple):
     """Files are numbered in the order they are checked."""
 
     file: int
@@ -63,18 +58,19 @@ class _Place(NamedTuple):
 class _Taught:
     """The operators that a use can count on: those learned above it or in another file.
 
-    A body runs later, so it has no place and can count on all of them.
+    A body runs later, so it has no location and can count on all of them.
     """
 
     def __init__(
         self,
         registry: Registry,
         learned: dict[str, dict[int, int]],
-        place: _Place | None = None,
+        location: _Location | None = None,
         excused: set[str] | None = None,
     ) -> None:
         """`excused` is to receive those that it holds only because any operator may be learned."""
-        self.registry, self._learned, self._place, self._excused = registry, learned, place, excused
+        self.registry, self._learned = registry, learned
+        self._location, self._excused = location, excused
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._learned)
@@ -87,9 +83,9 @@ class _Taught:
         return is_excused
 
     def _has(self, name: str) -> bool:
-        place = self._place
+        location = self._location
         return any(
-            place is None or file != place.file or line <= place.line
+            location is None or file != location.file or line <= location.line
             for file, line in self._learned.get(name, {}).items()
         )
 
@@ -102,6 +98,7 @@ class Checker:
         self._file = 0
         # For each operator and file, the first line that can use it.
         self._learned: dict[str, dict[int, int]] = {}
+        self._taught = _Taught(registry, self._learned)
         self._functions: set[tuple[str, int]] = set()
         # The operators that may have an answer for an empty operand.
         self._procedures: set[str] = set()
@@ -117,14 +114,14 @@ class Checker:
         # Uses that a later file may yet justify.
         self._borrowings: list[tuple[int, tree.Compound, Line]] = []
         self._maybe_functions: list[tuple[int, tree.Name, Line]] = []
-        self._replacements = _Replacements(self._registry)
+        self._replacements = Replacements(self._registry)
         self._found: list[tuple[int, SemanticDBError]] = []
         # These name something that was unknown when they were read.
         self._undecided: list[tuple[int, tree.Node]] = []
 
     def begin_file(self) -> None:
         self._file += 1
-        self._replacements = _Replacements(self._registry)
+        self._replacements = Replacements(self._registry)
 
     def note_learned(self, op: str, from_line: int = 0, is_operator: bool = True) -> None:
         if is_operator:
@@ -181,7 +178,8 @@ class Checker:
                 else:
                     self.note_learned(op, start + (node is root), not _has_many_stars(node, op))
             if isinstance(node, _Rule):
-                if isinstance(node, tree.Learn) and _switches_context(node):
+                head = node.op, tree.written_label(node.subject)
+                if isinstance(node, tree.Learn) and head == CONTEXT_SWITCH:
                     self.note_context_name(tree.written_label(node.expression) or _ANY_CONTEXT)
                 if isinstance(node.subject, tree.Stars):
                     self._functions.add((node.op, node.subject.count))
@@ -194,18 +192,19 @@ class Checker:
         self.note_rules(root)
         if not isinstance(root, tree.Body) and (replaced := self._replacements.after(root)):
             self._found.append((self._file, replaced))
-        for message, line in likely_mistakes(root, "where" in self._learned) + order_surprises(
-            root
-        ):
-            self._found.append((self._file, _at(message, line)))
+        mistakes = likely_mistakes(root, "where" in self._learned) + order_surprises(root)
+        self._found += [(self._file, _at(*each)) for each in mistakes]
         if any(self._unknown_uses(self._file, root)) or any(self._unknown_calls(root)):
             self._undecided.append((self._file, root))
         faults = [_at(*each) for each in bare_numbers(root)]
         for node, line in tree.walk_with_lines(root):
             if isinstance(node, tree.Compound):
-                if fault := _parameter_fault(self._registry, node):
-                    faults.append(_at(fault, line, node.column))
-                elif node.name == "borrow-from-context":
+                try:
+                    read_compound(self._registry, node)
+                except SemanticDBError as fault:
+                    faults.append(_at(fault.message, line, node.column))
+                    continue
+                if node.name == "borrow-from-context":
                     self._borrowings.append((self._file, node, line))
             elif isinstance(node, tree.Chain):
                 faults += [_at(fault, line) for fault in _unusable_labels(node)]
@@ -219,7 +218,8 @@ class Checker:
             found += [(file, each) for each in self._operator_warnings(file, root)]
             for call, line in self._unknown_calls(root):
                 unknown = self._registry.unknown(call.name, Form.CALL, len(call.arguments))
-                found.append((file, _at(_in_files_checked(unknown.message), line, call.column)))
+                cause, mark, advice = unknown.message.partition(";")
+                found.append((file, _at(cause + _WHERE + mark + advice, line, call.column)))
         for file, node, line in self._borrowings:
             found += [(file, _at(x, line, node.column)) for x in self._borrowing_faults(node)]
         arities = dict(sorted(self._functions))
@@ -231,9 +231,8 @@ class Checker:
 
     def note(self) -> str | None:
         """What to say, after the warnings, if some names could not be checked."""
-        taught = _Taught(
-            self._registry, {x: y for x, y in self._learned.items() if x != ANY_OPERATOR}
-        )
+        by_name = {op: lines for op, lines in self._learned.items() if op != ANY_OPERATOR}
+        taught = _Taught(self._registry, by_name)
         names = sorted(
             op for op in self._excused if is_unknown(op, taught) and not self._registry.named(op)
         )
@@ -255,31 +254,30 @@ class Checker:
         if self._contexts.isdisjoint((context, _ANY_CONTEXT)) and ANY_OPERATOR not in self._learned:
             near = closest(context, self._contexts)
             yield f"there is no context {context}{_WHERE}{did_you_mean(near)}"
-        elif is_unknown(op, _Taught(self._registry, self._learned)):
+        elif is_unknown(op, self._taught):
             yield self._cause(op, "")
 
     def _cause(self, op: str, text: str) -> str:
         self._suggestions += 1
-        taught = _Taught(self._registry, self._learned)
-        return unknown_operator(op, taught, text, self._suggestions <= MAX_SUGGESTIONS, _WHERE)
+        return unknown_operator(
+            op, self._taught, text, self._suggestions <= MAX_SUGGESTIONS, _WHERE
+        )
 
     def _unknown_uses(self, file: int, root: tree.Node) -> Iterator[tuple[Use, Line]]:
         for part in (root.subject, root.body) if isinstance(root, tree.Store) else (root,):
-            # A body has no place, and its statements have lines of their own.
+            # A body has no location, and its statements have lines of their own.
             head = (
                 None if isinstance(part, tree.Body | tree.Program) else getattr(root, "line", None)
             )
             taught = _Taught(
-                self._registry, self._learned, head and _Place(file, head.number), self._excused
+                self._registry, self._learned, head and _Location(file, head.number), self._excused
             )
             for node, line in tree.walk_with_lines(part):
-                yield from (
-                    (use, head or line)
-                    for use in unknown_among(uses_of(self._registry, node), taught)
-                )
+                for use in unknown_among(uses_of(self._registry, node), taught):
+                    yield use, head or line
 
     def _unknown_calls(self, root: tree.Node) -> Iterator[tuple[tree.Call, Line]]:
-        taught = _Taught(self._registry, self._learned)
+        taught = self._taught
         for node, line in tree.walk_with_lines(root):
             if isinstance(node, tree.Call) and not builtin_of(self._registry, node):
                 arity = len(node.arguments)
@@ -348,149 +346,12 @@ class Checker:
         return self._emptied_by(term.operand, unknown)
 
 
-def replaced_rules(
-    registry: Registry, statements: Iterable[tree.Statement | None]
-) -> Iterator[SemanticDBError]:
-    """The rules of one file that replace an unused one. None stands for a line that may use any."""
-    replacements = _Replacements(registry)
-    for statement in statements:
-        if statement is None:
-            replacements.use_all()
-        elif fault := replacements.after(statement):
-            yield fault
-
-
-class _Replacements:
-    """Follows the top-level rules of one file, to find those that are replaced unused."""
-
-    def __init__(self, registry: Registry) -> None:
-        self._registry = registry
-        # By operator, and then by label or number of stars.
-        self._unused: dict[str, dict[str | int, _Rule]] = defaultdict(dict)
-        # What recalling each operator of this file may read in turn. None means anything.
-        self._reads: dict[str, _Reads | None] = {}
-
-    def use_all(self) -> None:
-        self._unused.clear()
-
-    def after(self, statement: tree.Statement) -> SemanticDBError | None:
-        """Follow one more statement. Gives a warning if it replaces a rule that nothing used."""
-        if not isinstance(statement, _Rule):
-            self._use(_reads_of(self._registry, statement))
-            return None
-        op, subject = statement.op, statement.subject
-        is_stored = isinstance(statement, tree.Store)
-        self._use(_reads_of(self._registry, subject if is_stored else statement))
-        own = self._reads.setdefault(op, {})
-        if isinstance(statement, tree.Store) and own is not None:
-            more = _reads_of(self._registry, statement.body)
-            if more is None:
-                self._reads[op] = None
-            for name, keys in (more or {}).items():
-                own.setdefault(name, set()).update(keys)
-        key = subject.count if isinstance(subject, tree.Stars) else tree.written_label(subject)
-        if key is None or op == SUPPORTED_OPS:
-            return None
-        if (op, key) == ("", CONTEXT_LABEL):
-            self.use_all()
-            return None
-        return self._learn(statement, key)
-
-    def _learn(self, rule: _Rule, key: str | int) -> SemanticDBError | None:
-        unused = self._unused[rule.op]
-        if rule.arrow in ("+=>", ".=>", ":.=>"):
-            if self._is_worth_keeping(rule):
-                unused.setdefault(key, rule)
-            return None
-        old = unused.pop(key, None)
-        if isinstance(rule, tree.Learn):
-            is_sure = _is_written_out(rule.expression) or rule.arrow in ("=>", ":=>")
-            # To forget a rule is plain enough, and needs no warning.
-            if rule.arrow == "-=>" or rule.expression == tree.Literal(()) or not is_sure:
-                return None
-        if self._is_worth_keeping(rule):
-            unused[key] = rule
-        if old is None or old == rule:
-            return None
-        head = f"{rule.op} {unparse(rule.subject)}".lstrip()
-        message = f"this replaces {head} from line {old.line.number}, which nothing has used"
-        is_plain = isinstance(old, tree.Learn) and isinstance(rule, tree.Learn)
-        return _at(message + "; to keep both values, write +=>" * is_plain, rule.line)
-
-    def _is_worth_keeping(self, rule: _Rule) -> bool:
-        """A computed value with no name is often there only for what computing it does."""
-        if isinstance(rule, tree.Store):
-            return True
-        value = rule.expression
-        return bool(value.value) if isinstance(value, tree.Literal) else bool(rule.op)
-
-    def _use(self, reads: _Reads | None) -> None:
-        if reads is None:
-            self.use_all()
-        pending, seen = list((reads or {}).items()), set()
-        while pending:
-            op, keys = pending.pop()
-            unused = self._unused[op]
-            if _EVERY in keys:
-                unused.clear()
-            # This goes through the smaller of the two.
-            for key in unused.keys() & keys:
-                del unused[key]
-            # An operator from another file may read anything.
-            further = self._reads.get(op, {} if self._registry.named(op) or not op else None)
-            if further is None:
-                self.use_all()
-                return
-            if op not in seen:
-                seen.add(op)
-                pending += further.items()
-
-
-def _reads_of(registry: Registry, root: tree.Node) -> _Reads | None:
-    """What running this may recall, or None for anything."""
-    reads: _Reads = defaultdict(set)
-    labels: dict[int, str] = {}
-    for node in tree.walk(root):
-        match node:
-            case tree.Term(_, (*_, tree.Name() as innermost), tree.Ket(label)):
-                labels[id(innermost)] = label
-            case tree.Name() | tree.Compound() | tree.Call():
-                builtin = builtin_of(registry, node)
-                if builtin and not (builtin.is_pure or builtin.names[0] in _READ_NO_RULES):
-                    return None
-                if (asked := labels.get(id(node))) is None:
-                    reads[node.name].add(_EVERY)
-                else:
-                    # A function of one argument answers for every label.
-                    reads[node.name].update((asked, *category_patterns(asked), "*", 1))
-            case tree.Learn(op, subject) if node is not root:
-                if (op, tree.written_label(subject)) in (("", CONTEXT_LABEL), ("", None)):
-                    return None
-                # It may add to a rule, or leave it as it is.
-                reads[op].add(_EVERY)
-    return reads
-
-
-def _is_written_out(value: tree.Expression) -> bool:
-    """Whether it is a literal, or a sum or sequence of kets that are not empty."""
-    return isinstance(value, tree.Literal) or (
-        isinstance(value, tree.Chain)
-        and all(x.symbol in ("+", "-", ".") and _plain_label(x) for x in value.terms)
-    )
-
-
-def _plain_label(term: tree.Term) -> str:
-    """The label of a term that is one ket with at most a coefficient, or else nothing."""
-    is_scaled = all(isinstance(each, tree.Scalar) for each in term.operators)
-    return term.operand.label if is_scaled and isinstance(term.operand, tree.Ket) else ""
-
-
 def _unusable_labels(chain: tree.Chain) -> Iterator[str]:
     """The errors of infix symbols that stand between written kets, one of them with no number."""
     for left, right in pairwise(chain.terms):
-        a, b = _plain_label(left), _plain_label(right)
-        is_seam = a and b and right.symbol in INFIX and left.symbol in ("+", ".")
-        if is_seam and not (coordinates(a)[1] and coordinates(b)[1]):
+        a, b = scaled_label(left), scaled_label(right)
+        is_seam = right.symbol in INFIX and left.symbol in ("+", ".")
+        if is_seam and a and b and not (coordinates(a)[1] and coordinates(b)[1]):
             try:
                 INFIX[right.symbol](a, b)
             except SemanticDBError as fault:
@@ -504,28 +365,8 @@ def _has_many_stars(node: tree.Node, op: str) -> bool:
     return isinstance(node.subject, tree.Stars) and node.subject.count > 1
 
 
-def _switches_context(rule: tree.Learn) -> bool:
-    return (rule.op, tree.written_label(rule.subject)) == ("", CONTEXT_LABEL)
-
-
-def _in_files_checked(message: str) -> str:
-    cause, mark, advice = message.partition(";")
-    return cause + _WHERE + mark + advice
-
-
 def position(fault: SemanticDBError) -> tuple[int, int]:
     return fault.line.number if fault.line else 0, fault.column or 0
-
-
-def _parameter_fault(registry: Registry, node: tree.Compound) -> str | None:
-    builtin = builtin_of(registry, node)
-    if builtin is None:
-        return registry.unknown(node.name, Form.PARAMETERS, len(node.parameters)).message
-    try:
-        builtin.read(node.name, node.parameters)
-    except SemanticDBError as fault:
-        return fault.message
-    return None
 
 
 def _at(message: str, line: Line, column: int | None = None) -> SemanticDBError:

@@ -6,7 +6,14 @@ from functools import cached_property
 
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.evaluator.expressions import ExpressionCompiler, Nesting
-from semantic_db.evaluator.operator_names import Use, builtin_of, unknown_among, uses_in
+from semantic_db.evaluator.operator_names import (
+    CONTEXT_SWITCH,
+    Use,
+    builtin_of,
+    learned_in,
+    unknown_among,
+    uses_in,
+)
 from semantic_db.evaluator.runtime import SUPPORTED_OPS, Code, Frame, Runtime
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.store.rules import StoredRule
@@ -35,19 +42,13 @@ StatementCode = Callable[[Frame], Value | None]
 # Labels with their coefficients.
 _Subjects = list[tuple[str, float]]
 
-_CONTEXT_SWITCH = ("", "context")
-
 
 def run_top_level(machine: Runtime, statement: tree.Statement) -> Value | None:
     """Run a statement that is typed or stands in a file."""
     written = statement
     if isinstance(statement, tree.Learn):
-        op, subject, arrow, value = (
-            statement.op,
-            statement.subject,
-            statement.arrow,
-            statement.expression,
-        )
+        op, arrow = statement.op, statement.arrow
+        subject, value = statement.subject, statement.expression
         # Outside a body, an empty value forgets.
         if arrow == "=>" and not (isinstance(value, tree.Literal) and value.value):
             statement = replace(statement, arrow=(arrow := ":=>"))
@@ -57,9 +58,10 @@ def run_top_level(machine: Runtime, statement: tree.Statement) -> Value | None:
             machine.learn(op, label, value.value, arrow)
             if not value.value:
                 machine.warnings.note_attempts([op])
-            return None if op == SUPPORTED_OPS or (op, label) == _CONTEXT_SWITCH else value.value
+            return None if op == SUPPORTED_OPS or (op, label) == CONTEXT_SWITCH else value.value
     elif isinstance(statement, tree.Program):
-        machine.warnings.begin_program(statement)
+        # While it runs, a program counts as a stored rule.
+        machine.warnings.running.program_learns = learned_in(statement.body)
     warnings = machine.warnings
     mistakes = likely_mistakes(written, machine.context.uses_name("where"))
     for message, line in mistakes + order_surprises(written) if warnings.is_strict else mistakes:
@@ -128,11 +130,8 @@ class _Guard:
         rule = self._rule
         if not (isinstance(rule, tree.Learn) and rule.op and rule.arrow == "=>"):
             return []
-        return list(
-            unknown_among(
-                uses_in(self._machine.registry, rule.expression), self._machine.warnings.taught
-            )
-        )
+        uses = uses_in(self._machine.registry, rule.expression)
+        return list(unknown_among(uses, self._machine.warnings.taught))
 
 
 def empty_subject(rule: tree.Learn | tree.Store) -> str:
@@ -155,7 +154,7 @@ def compile_body(machine: Runtime, body: tree.Body, stars: int) -> tuple[Code, i
     }
     compiler = ExpressionCompiler(machine, body.statements[0].line, selves, Nesting(machine))
     code = _lines(compiler, body.statements)
-    # Each number divides the larger ones, so no mix of rules can slip past a look.
+    # Each number divides the larger ones, so no mix of rules can escape a look.
     if not any(_may_call_rule(machine, node) for node in tree.walk(body)):
         return code, MAX_RULE_DEPTH
     return code, 2 if compiler.nesting.deepest > 4 else 8
@@ -286,12 +285,12 @@ def _learn(
             if guard:
                 guard.check_value(label, value)
             machine.learn(op, label, value, arrow)
-            result = None if (op, label) == _CONTEXT_SWITCH else value
+            result = None if (op, label) == CONTEXT_SWITCH else value
         return result
 
     if (written := tree.written_label(rule.subject)) is None:
         return guard.all_or_nothing(learn) if guard else learn
-    if guard or uses_subject or (op, written) == _CONTEXT_SWITCH:
+    if guard or uses_subject or (op, written) == CONTEXT_SWITCH:
         return learn
 
     def assign(frame: Frame) -> Value:

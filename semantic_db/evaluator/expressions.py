@@ -1,13 +1,22 @@
 """Compiles expressions to closures."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 from types import MethodType
 from typing import Any, TypeVar, cast
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
-from semantic_db.evaluator.operator_names import is_built_in, learned_by, uses_in, uses_of
+from semantic_db.evaluator.operator_names import (
+    Use,
+    builtin_of,
+    is_built_in,
+    learned_by,
+    read_compound,
+    uses_in,
+    uses_of,
+)
 from semantic_db.evaluator.registry import Builtin, Form, Lazy, Step, as_value
 from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
 from semantic_db.recursion import LEVELS_PER_LOOK, with_room
@@ -137,8 +146,7 @@ class ExpressionCompiler:
 
     def _subtracted(self, term: tree.Term, code: Callable[..., Value]) -> Callable[..., Value]:
         """After `--`, words that are no operators were most likely meant as a comment."""
-        uses = uses_in(self._registry, term) if term.symbol == "--" else []
-        if not (uses := [use for use in uses if not is_built_in(self._registry, use.name)]):
+        if term.symbol != "--" or not (uses := self._learned_among(uses_in(self._registry, term))):
             return code
         knowledge, warnings, line = self.machine.knowledge, self.machine.warnings, self.line
         names = {use.name for use in uses}
@@ -151,6 +159,9 @@ class ExpressionCompiler:
             return code(*given)
 
         return unless_unknown
+
+    def _learned_among(self, uses: list[Use]) -> list[Use]:
+        return [use for use in uses if not is_built_in(self._registry, use.name)]
 
     def _term(self, term: tree.Term) -> Code:
         if fault := bare_number(term):
@@ -201,13 +212,9 @@ class ExpressionCompiler:
             case tree.Scalar(factor):
                 return lambda value, frame: scale(value, factor)
             case tree.Name():
-                code = self._name(node)
-                return self._asked_bare(code, node.name, Form.PLAIN, 0) if is_bare else code
-            case tree.Compound(name, given):
-                code = self._compound(node, top)
-                return (
-                    self._asked_bare(code, name, Form.PARAMETERS, len(given)) if is_bare else code
-                )
+                return self._asked_bare(node, self._name(node), is_bare)
+            case tree.Compound():
+                return self._asked_bare(node, self._compound(node, top), is_bare)
             case tree.Call():
                 return self._call(node)
             case tree.Bracket(expression):
@@ -246,11 +253,8 @@ class ExpressionCompiler:
 
     def _compound(self, node: tree.Compound, top: int | None) -> OperatorCode:
         def bound() -> Step:
-            arity = len(node.parameters)
-            builtin = self._registry.find(node.name, Form.PARAMETERS, arity)
-            if builtin is None:
-                raise self._registry.unknown(node.name, Form.PARAMETERS, arity)
-            return builtin.bind(self.machine, builtin.read(node.name, node.parameters), top)
+            builtin, parameters = read_compound(self._registry, node)
+            return builtin.bind(self.machine, parameters, top)
 
         try:
             step = bound()
@@ -258,12 +262,7 @@ class ExpressionCompiler:
             # A faulty operator is an error only if the evaluation reaches it.
             return self._located(lambda value: bound()(value), node.column)
         self.nesting.learned += learned_by(node)
-        uses = [
-            use
-            for use in uses_of(self._registry, node)
-            if not is_built_in(self._registry, use.name)
-        ]
-        if not uses:
+        if not (uses := self._learned_among(uses_of(self._registry, node))):
             return self._located(step, node.column)
         note_use, line = self.machine.warnings.note_use, self.line
 
@@ -392,20 +391,19 @@ class ExpressionCompiler:
 
         return repeat
 
-    def _asked_bare(self, code: OperatorCode, name: str, form: Form, arity: int) -> OperatorCode:
-        builtin = self._registry.find(name, form, arity)
+    def _asked_bare(
+        self, node: tree.Name | tree.Compound, code: OperatorCode, is_bare: bool
+    ) -> OperatorCode:
+        builtin = is_bare and builtin_of(self._registry, node)
         return (lambda value, frame: code(_BARE, frame)) if builtin and builtin.asks_bare else code
 
     def _leading_kets_needed(self, node: tree.Operator) -> int | None:
-        if not isinstance(node, tree.Compound):
-            return None
-        builtin = self._registry.find(node.name, Form.PARAMETERS, len(node.parameters))
-        if builtin is None or builtin.needs_first is None:
-            return None
-        try:
-            return builtin.needs_first(*builtin.read(node.name, node.parameters))
-        except SemanticDBError:
-            return None
+        if isinstance(node, tree.Compound):
+            builtin = builtin_of(self._registry, node)
+            if builtin and builtin.needs_first:
+                with suppress(SemanticDBError):
+                    return builtin.needs_first(*builtin.read(node.name, node.parameters))
+        return None
 
     def _located(self, step: Step, column: int) -> OperatorCode:
         return self._located_code(lambda value, frame: step(value), column)

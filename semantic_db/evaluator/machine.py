@@ -59,7 +59,7 @@ class Machine(Runtime):
         return table if len(value) == 1 and len(value[0]) == 1 and label in value[0] else None
 
     def guarded(self, work: Callable[[], Result], line: Line | None = None) -> Result:
-        """Do some work, with every way it can fail turned into an error that has a place.
+        """Do some work, with every way it can fail turned into an error that has a location.
 
         Warnings count the work as one statement.
         """

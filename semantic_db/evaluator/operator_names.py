@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Protocol
 
 from semantic_db.evaluator.parameters import STAR
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry
-from semantic_db.store.context import CONTEXT_LABEL
+from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import outline
 from semantic_db.syntax.literal import read_head
@@ -18,6 +19,8 @@ from semantic_db.syntax.tokens import NAME
 from semantic_db.text.messages import closest, did_you_mean, misspelt
 from semantic_db.values.labels import INVERSE_PREFIX, OP_PREFIXES
 
+# The operator and label of the rule that switches to another context.
+CONTEXT_SWITCH = ("", CONTEXT_LABEL)
 # Where a bound function finds its input.
 BOUND_INPUT = ("input", "seq")
 # Among learned names, it stands for those that only running can tell.
@@ -34,6 +37,8 @@ _DIRECTIONS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 
 # Given a built-in's operator parameters, or a function's arguments.
 _Choice = Callable[..., Sequence[Any]]
+# For each operator, the stored rules that learn it, by their own name and label or stars.
+_Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
 
 
 def _columns(*ops: str) -> list[str]:
@@ -102,6 +107,72 @@ class Vocabulary(Protocol):
     def __contains__(self, op: str) -> bool: ...
 
     def __iter__(self) -> Iterator[str]: ...
+
+
+class _KnownLearners:
+    def __init__(self) -> None:
+        self.learners: _Learners = {}
+        self.version = -1
+
+
+class Taught:
+    """The vocabulary of a context, with the operators that were `attempted` there."""
+
+    def __init__(
+        self, registry: Registry, context: Context, also_learned: Iterable[str] = ()
+    ) -> None:
+        self.registry = registry
+        self._context = context
+        self._also_learned = set(also_learned)
+
+    def __contains__(self, op: str) -> bool:
+        return self._context.has_had_rules(op) or any(map(self._is_learned, learned_as(op)))
+
+    def as_only_a_function(self, op: str) -> int | None:
+        """How many arguments it takes, if it cannot be used as an operator."""
+        context = self._context
+        arities = [stars for name, stars in context.functions if name == op]
+        if not arities or 1 in arities or op in context.former_operators():
+            return None
+        return None if self._is_learned(op) or is_built_in(self.registry, op) else arities[0]
+
+    def __iter__(self) -> Iterator[str]:
+        context = self._context
+        yield from context.operators()
+        yield from (name for name, _ in context.functions)
+        yield from filter(self._is_learned, [*self._learners(), *sorted(self._also_learned)])
+
+    def _is_learned(self, name: str) -> bool:
+        context = self._context
+        return (
+            name in self._also_learned
+            or name in attempted(context)
+            or any(
+                rule
+                is (context.get(op, key) if isinstance(key, str) else context.function(op, key))
+                for (op, key), rule in self._learners().get(name, {}).items()
+            )
+        )
+
+    def _learners(self) -> _Learners:
+        """Some may have been replaced or forgotten since."""
+        context = self._context
+        known = context.cached("learners", None, _KnownLearners)
+        for op, subject, rule in context.stored_rules(since=known.version):
+            for name in sorted(rule_learns(rule)):
+                known.learners.setdefault(name, {})[op, subject] = rule
+        known.version = context.version
+        return known.learners
+
+
+def attempted(context: Context) -> set[str]:
+    """The operators that a statement set out to learn, though it found nothing to learn."""
+    return context.cached("attempted", None, set)
+
+
+def rule_learns(rule: StoredRule) -> set[str]:
+    bound = [BOUND_INPUT, *rule.bindings] if rule.bindings else []
+    return learned_in(rule.body) | {op for op, _ in bound}
 
 
 def is_built_in(registry: Registry, op: str) -> bool:
@@ -246,6 +317,13 @@ def builtin_of(registry: Registry, node: tree.Name | tree.Compound | tree.Call) 
     return called or (registry.find(node.name, Form.PLAIN) if arity == 1 else None)
 
 
+def read_compound(registry: Registry, node: tree.Compound) -> tuple[Builtin, list[Any]]:
+    """The built-in of `name[parameters]` and the parameters as it takes them, or an error."""
+    if (builtin := builtin_of(registry, node)) is None:
+        raise registry.unknown(node.name, Form.PARAMETERS, len(node.parameters))
+    return builtin, builtin.read(node.name, node.parameters)
+
+
 def _given(builtin: Builtin, node: tree.Name | tree.Compound | tree.Call) -> Sequence[Any]:
     if isinstance(node, tree.Compound):
         return builtin.operators_among(node.parameters)
@@ -256,10 +334,13 @@ def _named_by(argument: tree.Expression) -> list[str]:
     """The operators that an argument's kets name, or any if it is computed."""
     if not isinstance(argument, tree.Chain):
         return [ANY_OPERATOR]
-    labels = []
-    for term in argument.terms:
-        is_scaled = all(isinstance(each, tree.Scalar) for each in term.operators)
-        if term.symbol not in "+-." or not is_scaled or not isinstance(term.operand, tree.Ket):
-            return [ANY_OPERATOR]
-        labels.append(term.operand.label)
-    return [label.partition(" ")[2] for label in labels if label.startswith(OP_PREFIXES)]
+    labels = [scaled_label(term) if term.symbol in "+-." else None for term in argument.terms]
+    if None in labels:
+        return [ANY_OPERATOR]
+    return [x.partition(" ")[2] for x in labels if x and x.startswith(OP_PREFIXES)]
+
+
+def scaled_label(term: tree.Term) -> str | None:
+    """The label of a term that is one ket with at most a coefficient."""
+    is_scaled = all(isinstance(each, tree.Scalar) for each in term.operators)
+    return term.operand.label if is_scaled and isinstance(term.operand, tree.Ket) else None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from semantic_db.errors import SemanticDBError
-from semantic_db.evaluator.operator_names import is_unknown
+from semantic_db.evaluator.operator_names import is_unknown, read_compound
 from semantic_db.evaluator.registry import Builtin, Form
 from semantic_db.evaluator.runtime import Runtime
 from semantic_db.kernels.arrays import (
@@ -109,7 +109,7 @@ class _Planner:
         is_reserved = written_out and name in builtin.reserved_names
         if self.machine.context.uses_name(name) and not is_reserved:
             raise NoPlan
-        return self._builtin(builtin, name, ())
+        return self._builtin(builtin)
 
     @recursive
     def _expression(self, node: tree.Expression, in_bracket: bool = False) -> Plan:
@@ -136,21 +136,19 @@ class _Planner:
             case tree.Scalar(factor):
                 return (Scale(factor),)
             case tree.Name(name):
-                # The evaluator gives the warning, with its place.
+                # The evaluator gives the warning, with its location.
                 if is_unknown(name, self.machine.warnings.taught):
                     raise NoPlan
                 return self.name(name, written_out=True)
-            case tree.Compound(name, parameters):
-                builtin = self.machine.registry.find(name, Form.PARAMETERS, len(parameters))
-                return self._builtin(builtin, name, parameters)
+            case tree.Compound():
+                return self._builtin(*read_compound(self.machine.registry, node))
             case tree.Bracket(expression):
                 return self._expression(expression, in_bracket=True)
         raise NoPlan
 
-    def _builtin(self, builtin: Builtin | None, name: str, given: Sequence[tree.Parameter]) -> Plan:
-        if builtin is None or not builtin.is_pure:
+    def _builtin(self, builtin: Builtin, parameters: Sequence[object] = ()) -> Plan:
+        if not builtin.is_pure:
             raise NoPlan
-        parameters = builtin.read(name, given)
         if builtin.by_size:
             return (BySize(builtin.bind(self.machine, parameters)),)
         match builtin.scope:
@@ -245,7 +243,7 @@ class _Runner:
             try:
                 rows = self._step(step, rows, depth)
             except (SemanticDBError, ArithmeticError):
-                # The evaluator will meet it again, and knows its place.
+                # The evaluator will meet it again, and knows its location.
                 raise NoPlan from None
             if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
                 raise NoPlan

@@ -6,13 +6,15 @@ Defaults and `*rest` give it several arities, and an operator that can do withou
 also a plain one.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from inspect import Parameter as _Slot
+from inspect import signature
 from math import isfinite
 from types import MethodType
-from typing import Any, Literal, TypeVar, get_args, get_type_hints
+from typing import Any, Literal, TypeVar, get_args
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
@@ -29,7 +31,6 @@ Work = TypeVar("Work", bound=Callable[..., Any])
 # An argument that is evaluated when it is called.
 Lazy = Callable[..., Value]
 
-_HAS_REST = 0x04
 _INPUTS = {"ket": 2, "none": 0}
 
 
@@ -62,30 +63,28 @@ class Builtin:
 
     @cached_property
     def takes_machine(self) -> bool:
-        return self.work.__code__.co_varnames[: self.work.__code__.co_argcount][:1] == ("machine",)
+        return self._arguments(_Slot.POSITIONAL_OR_KEYWORD)[:1] == ("machine",)
 
     @cached_property
     def keywords(self) -> tuple[str, ...]:
         """`given` receives a function's input, and `top` how much of a ranking will be used."""
-        code = self.work.__code__
-        return code.co_varnames[code.co_argcount :][: code.co_kwonlyargcount]
+        return self._arguments(_Slot.KEYWORD_ONLY)
 
     @cached_property
     def slots(self) -> tuple[str, ...]:
         """The names of its parameters or arguments, without `rest`."""
-        code = self.work.__code__
         inputs = 0 if self.scope is None else _INPUTS.get(self.scope, 1)
-        return code.co_varnames[self.takes_machine + inputs : code.co_argcount]
+        positional = self._arguments(_Slot.POSITIONAL_ONLY, _Slot.POSITIONAL_OR_KEYWORD)
+        return positional[self.takes_machine + inputs :]
 
     @cached_property
     def rest(self) -> str | None:
-        code = self.work.__code__
-        has_rest = code.co_flags & _HAS_REST
-        return code.co_varnames[code.co_argcount + code.co_kwonlyargcount] if has_rest else None
+        return next(iter(self._arguments(_Slot.VAR_POSITIONAL)), None)
 
     @cached_property
     def arities(self) -> range:
-        return range(len(self.slots) - len(self.work.__defaults__ or ()), len(self.slots) + 1)
+        needed = sum(self._declared[slot].default is _Slot.empty for slot in self.slots)
+        return range(needed, len(self.slots) + 1)
 
     @property
     def topic(self) -> str:
@@ -107,11 +106,11 @@ class Builtin:
     def read(self, name: str, parameters: Sequence[Parameter]) -> list[Any]:
         """The parameters as the built-in takes them."""
         values = []
-        for place, parameter in enumerate(parameters):
-            kind = self._kind_at(place)
+        for index, parameter in enumerate(parameters):
+            kind = self._kind_at(index)
             if (value := kind.read(parameter)) is None:
                 raise EvaluationError(
-                    f"parameter {place + 1} of {name}[...] must be {kind.description}, "
+                    f"parameter {index + 1} of {name}[...] must be {kind.description}, "
                     f"not '{parameter.text}'"
                 )
             values.append(value)
@@ -137,7 +136,7 @@ class Builtin:
         self, machine: object, parameters: Sequence[Any], top: int | None = None
     ) -> Callable[..., Any]:
         """The work as a function of its input alone."""
-        work = self.with_machine(machine)
+        work = self.as_declared(machine)
         keywords = {"top": top} if "top" in self.keywords else {}
         if not parameters and not keywords:
             return work
@@ -152,13 +151,20 @@ class Builtin:
         work = self.with_parameters(machine, parameters, top)
         return lift(work, self.scope or "seq", self.asks_empty)
 
-    def _kind_at(self, place: int) -> Kind:
-        return self._kinds[self.slots[place] if place < len(self.slots) else str(self.rest)]
+    @cached_property
+    def _declared(self) -> Mapping[str, _Slot]:
+        return signature(self.work).parameters
+
+    def _arguments(self, *kinds: object) -> tuple[str, ...]:
+        return tuple(name for name, slot in self._declared.items() if slot.kind in kinds)
+
+    def _kind_at(self, index: int) -> Kind:
+        return self._kinds[self.slots[index] if index < len(self.slots) else str(self.rest)]
 
     @cached_property
     def _kinds(self) -> dict[str, Kind]:
-        hints = get_type_hints(self.work, include_extras=True)
-        return {slot: _kind_of(hints.get(slot, str)) for slot in (*self.slots, str(self.rest))}
+        slots = filter(None, (*self.slots, self.rest))
+        return {slot: _kind_of(self._declared[slot].annotation) for slot in slots}
 
 
 def _kind_of(hint: Any) -> Kind:
@@ -188,7 +194,7 @@ def _checked(kets: Kets) -> Kets:
     return kets if isinstance(kets, LazyKets) else add_up(kets.items())
 
 
-def lift(work: Callable[..., Any], scope: Scope, asks_empty: bool) -> Step:
+def lift(work: Callable[..., Any], scope: Scope, asks_empty: bool = False) -> Step:
     """Work on one scope, such as a label, as work on a whole value.
 
     With `asks_empty`, a ket operator gets an empty position as the empty label.

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.operator_names import BOUND_INPUT
+from semantic_db.evaluator.operator_names import BOUND_INPUT, CONTEXT_SWITCH
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry, Step, as_value
 from semantic_db.evaluator.warnings import Warnings
 from semantic_db.output import Output
 from semantic_db.recursion import SpareStacks, is_stack_deep
-from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
+from semantic_db.store.context import CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.parser import is_operator_name
@@ -96,6 +96,12 @@ class Runtime(ABC):
 
     def apply_to(self, op: str, label: str, coefficient: float = 1.0) -> Value:
         return self.apply(op, ket(label, coefficient))
+
+    def apply_chain(self, ops: Sequence[str], value: Value) -> Value:
+        """Operators passed by name, as they would be written: the last acts first."""
+        for op in reversed(ops):
+            value = self.apply(op, value)
+        return value
 
     def call(self, name: str, arguments: Sequence[Value], given: Value = EMPTY) -> Value:
         """`name(arguments) given`"""
@@ -218,7 +224,7 @@ class Runtime(ABC):
             rule = ({},)
         if not rule or op == SUPPORTED_OPS:
             return
-        if not op and label == CONTEXT_LABEL:
+        if (op, label) == CONTEXT_SWITCH:
             if isinstance(rule, StoredRule) or arrow not in _REPLACING_ARROWS:
                 raise EvaluationError(_ONLY_SWITCHES)
             if name := first_label(rule):
@@ -239,7 +245,7 @@ class Runtime(ABC):
 
     def take_out(self, op: str, label: str, value: Value) -> bool:
         """Do what `op |label> -=> value` does, and say if that changed anything."""
-        if (op, label) == ("", CONTEXT_LABEL):
+        if (op, label) == CONTEXT_SWITCH:
             raise EvaluationError(_ONLY_SWITCHES)
         rule, labels = self.context.get(op, label) or EMPTY, flatten(value)
         if isinstance(rule, StoredRule):

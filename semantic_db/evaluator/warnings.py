@@ -7,13 +7,11 @@ from typing import TypeVar
 from semantic_db.errors import EvaluationError, Line
 from semantic_db.evaluator.operator_names import (
     ANY_OPERATOR,
-    BOUND_INPUT,
     MAX_SUGGESTIONS,
+    Taught,
     Use,
-    is_built_in,
+    attempted,
     is_unknown,
-    learned_as,
-    learned_in,
     only_a_function,
     unknown_among,
     unknown_operator,
@@ -25,7 +23,7 @@ from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
-from semantic_db.text.messages import closest, did_you_mean
+from semantic_db.text.messages import did_you_mean
 from semantic_db.text.terminal import on_one_line
 from semantic_db.values.labels import OP_PREFIXES, escape
 
@@ -34,78 +32,6 @@ Result = TypeVar("Result")
 # A program that pipes in thousands of unknown names must not wait for a search after each.
 _MOST_SEARCHES = {"operator": MAX_SUGGESTIONS, "label": 20}
 _LABELS_IN_A_QUERY = 3
-
-# For each operator, the stored rules that learn it, by their own name and label or stars.
-_Learners = dict[str, dict[tuple[str, str | int], StoredRule]]
-
-
-class _KnownLearners:
-    def __init__(self) -> None:
-        self.learners: _Learners = {}
-        self.version = -1
-
-
-class Taught:
-    """The operators that have had a rule in a context, and those that its stored rules learn.
-
-    It also holds those that a statement set out to learn, though it found nothing to learn.
-    """
-
-    def __init__(
-        self, registry: Registry, context: Context, also_learned: Iterable[str] = ()
-    ) -> None:
-        self.registry = registry
-        self._context = context
-        self._also_learned = set(also_learned)
-
-    def __contains__(self, op: str) -> bool:
-        return self._context.has_had_rules(op) or any(map(self._is_learned, learned_as(op)))
-
-    def as_only_a_function(self, op: str) -> int | None:
-        """How many arguments it takes, if it cannot be used as an operator."""
-        context = self._context
-        arities = [stars for name, stars in context.functions if name == op]
-        if not arities or 1 in arities or op in context.former_operators():
-            return None
-        return None if self._is_learned(op) or is_built_in(self.registry, op) else arities[0]
-
-    def __iter__(self) -> Iterator[str]:
-        context = self._context
-        yield from context.operators()
-        yield from (name for name, _ in context.functions)
-        yield from filter(self._is_learned, [*self._learners(), *sorted(self._also_learned)])
-
-    def _is_learned(self, name: str) -> bool:
-        context = self._context
-        return (
-            name in self._also_learned
-            or name in _attempted(context)
-            or any(
-                rule
-                is (context.get(op, key) if isinstance(key, str) else context.function(op, key))
-                for (op, key), rule in self._learners().get(name, {}).items()
-            )
-        )
-
-    def _learners(self) -> _Learners:
-        """Some may have been replaced or forgotten since."""
-        context = self._context
-
-        known = context.cached("learners", None, _KnownLearners)
-        for op, subject, rule in context.stored_rules(since=known.version):
-            for name in sorted(rule_learns(rule)):
-                known.learners.setdefault(name, {})[op, subject] = rule
-        known.version = context.version
-        return known.learners
-
-
-def _attempted(context: Context) -> set[str]:
-    return context.cached("attempted", None, set)
-
-
-def rule_learns(rule: StoredRule) -> set[str]:
-    bound = [BOUND_INPUT, *rule.bindings] if rule.bindings else []
-    return learned_in(rule.body) | {op for op, _ in bound}
 
 
 class Running:
@@ -144,14 +70,10 @@ class Warnings:
     def taught(self) -> Taught:
         return Taught(self._registry, self._knowledge.current, self.running.program_learns or ())
 
-    def begin_program(self, program: tree.Program) -> None:
-        """While it runs, a program counts as a stored rule."""
-        self.running.program_learns = learned_in(program.body)
-
     def note_attempts(self, ops: Iterable[str]) -> None:
         """A statement set out to learn these operators, so they are not misspelt."""
         context = self._knowledge.current
-        _attempted(context).update(
+        attempted(context).update(
             x for x in ops if x != ANY_OPERATOR and not context.has_had_rules(x)
         )
 
@@ -207,10 +129,6 @@ class Warnings:
             held, running.held = running.held, None
             for text in held:
                 self._output.warning(text)
-
-    def warn_of_missing_context(self, name: str) -> None:
-        near = closest(name, self._knowledge.contexts)
-        self.warn(f"there is no context {name}{did_you_mean(near)}")
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""

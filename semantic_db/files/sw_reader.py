@@ -67,7 +67,7 @@ class StatementRunner:
 
     def record_replacements(self, entries: Iterable[Entry]) -> None:
         """Take as faults the rules that replace one that nothing has used."""
-        from semantic_db.evaluator.checks import replaced_rules
+        from semantic_db.evaluator.replaced_rules import replaced_rules
 
         def statement_of(entry: Entry) -> Statement | None:
             with suppress(SemanticDBError):

@@ -124,11 +124,11 @@ def _median(counted: Counted) -> Exact:
     numbers, weights = zip(*sorted(counted), strict=True)
     reached = list(accumulate(map(decimals.as_exact, weights), decimals.exact_add))
     shares = (float(decimals.divide(weight, reached[-1])) for weight in reached)
-    place, share = next(each for each in enumerate(shares) if each[1] >= just_below(0.5))
+    index, share = next(each for each in enumerate(shares) if each[1] >= just_below(0.5))
     if share > just_above(0.5):
-        middle: Exact = numbers[place]
+        middle: Exact = numbers[index]
         return middle
-    return decimals.divide(decimals.exact_add(numbers[place], numbers[place + 1]), 2)
+    return decimals.divide(decimals.exact_add(numbers[index], numbers[index + 1]), 2)
 
 
 @operator("total", on="seq")

@@ -72,7 +72,7 @@ def softmax(kets: Kets) -> Kets:
     """
     # Shifting changes no ratio, and keeps exp from overflowing.
     shift = _largest(kets)
-    return normalize({label: math.exp(c - shift) for label, c in kets.items()})
+    return normalize({label: exp(c - shift) for label, c in kets.items()})
 
 
 def _in_base(natural_log: float, base: float | None) -> float:
@@ -112,7 +112,7 @@ def rank(kets: Kets) -> Kets:
     sa: rank (5|gold> + 9|silver> + |bronze>)
     |gold> + 2|silver> + 3|bronze>
     """
-    return {label: float(place) for place, label in enumerate(kets, 1)}
+    return {label: float(index) for index, label in enumerate(kets, 1)}
 
 
 @operator("srank", on="seq", reserved=True)
@@ -122,7 +122,7 @@ def srank(value: Value) -> list[Kets]:
     sa: srank (|do> . |> . 2|mi>)
     |do> . |> . 6|mi>
     """
-    return [scale_kets(kets, place) for place, kets in enumerate(value, 1)]
+    return [scale_kets(kets, index) for index, kets in enumerate(value, 1)]
 
 
 @operator("to-coeff", on="label", reserved=True)

@@ -1,8 +1,9 @@
 """Conditions, assertions and loops, and calling the operators that kets name, as `|op: age>`."""
 
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import product
 from math import prod
+from typing import TypeVar
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
@@ -32,6 +33,8 @@ from semantic_db.values.kets import (
 )
 from semantic_db.values.printing import saved_coefficient, start_of
 from semantic_db.values.symbols import add_at_seam, are_equal
+
+Item = TypeVar("Item")
 
 
 @function("if", reserved=True, lazy=True)
@@ -123,7 +126,7 @@ def xor(a: Value, b: Value) -> Kets:
 
 def _answer_each(value: Value, test: Callable[[bool], bool]) -> Value:
     """For each ket, the result of a test of whether it is a yes."""
-    return lift(lambda *term: yes_or_no(test(is_yes(*term))), "ket", asks_empty=False)(value)
+    return lift(lambda *term: yes_or_no(test(is_yes(*term))), "ket")(value)
 
 
 @function("and")
@@ -227,9 +230,7 @@ def call_on(machine: Machine, chain: str, values: Sequence[Value]) -> Value:
     """The same for any number of values. Several are the arguments of the chain's last name."""
     *outer, last = names_in_chain(machine, chain, is_called=len(values) != 1)
     value = machine.apply(last, values[0]) if len(values) == 1 else machine.call(last, values)
-    for name in reversed(outer):
-        value = machine.apply(name, value)
-    return value
+    return machine.apply_chain(outer, value)
 
 
 def names_in_chain(machine: Machine, chain: str, is_called: bool = False) -> list[str]:
@@ -292,7 +293,7 @@ def op_zip(machine: Machine, ops: Value, value: Value) -> list[Kets]:
 
 @function("op-zip")
 def op_zip_input(machine: Machine, ops: Value, *, given: Value) -> Value:
-    """Call each operator on the matching position of the input. An empty answer keeps its place.
+    """Call each operator on the matching position of the input. An empty answer keeps its position.
 
     sa: op-zip(|op: age> . |op: to-upper>) (|tea> . |jam>)
     |> . |JAM>
@@ -315,7 +316,7 @@ def compile_(machine: Machine, value: Value) -> Value:
     if not _is_callable(machine, name, len(value) - 2):
         machine.warnings.note_use(name)
         return EMPTY
-    given, *arguments = (sequence([kets]) for kets in value[1:])
+    given, *arguments = separate_positions(value[1:])
     return machine.call(name, arguments, given)
 
 
@@ -326,9 +327,9 @@ def _is_callable(machine: Machine, name: str, arity: int) -> bool:
     return arity == 1 and (context.count(name) > 0 or machine.builtin_step(name) is not None)
 
 
-def combinations(lists: Sequence[Sequence[Value]]) -> Iterator[tuple[Value, ...]]:
+def combinations(lists: Sequence[Collection[Item]]) -> Iterator[tuple[Item, ...]]:
     """Every choice of one value from each list, the first list outermost."""
-    _check_product(lists)
+    check_size(prod(map(len, lists)), "all these combinations")
     return product(*lists)
 
 
@@ -340,10 +341,6 @@ def separate_positions(value: Value) -> list[Value]:
     return [sequence([kets]) for kets in value]
 
 
-def _check_product(lists: Sequence[Sized]) -> None:
-    check_size(prod(map(len, lists)), "all these combinations")
-
-
 def _answers(machine: Machine, ops: Value, calls: Iterator[Sequence[Value]]) -> Iterator[Kets]:
     """For each list of arguments, the sum of what the operators give."""
     names = [name for name, _ in named_operators(flatten(ops))]
@@ -351,9 +348,8 @@ def _answers(machine: Machine, ops: Value, calls: Iterator[Sequence[Value]]) -> 
         yield add_up(term for name in names for term in each_ket(call_on(machine, name, arguments)))
 
 
-def _lists_and_ops(*arguments: Value | None) -> tuple[list[Value], Value]:
-    *lists, ops = [argument for argument in arguments if argument is not None]
-    return lists, ops
+def _written(*arguments: Value | None) -> list[Value]:
+    return [argument for argument in arguments if argument is not None]
 
 
 @function("for", reserved=True)
@@ -368,7 +364,7 @@ def for_(
     sa: for(|red> + |tan>, |hat> + |cap>, |op: pair>)
     |red hat> + |red cap> + |tan hat> + |tan cap>
     """
-    lists, ops = _lists_and_ops(a, b, c, d)
+    *lists, ops = _written(a, b, c, d)
     calls = combinations([separate_kets(flatten(each)) for each in lists])
     return add_up(each_ket(_answers(machine, ops, calls)))
 
@@ -384,7 +380,7 @@ def sfor(
     sa: sfor(|tea> + |jam> . |bun>, |op: how-many>)
     |number: 2> . |number: 1>
     """
-    lists, ops = _lists_and_ops(a, b, c, d)
+    *lists, ops = _written(a, b, c, d)
     return list(_answers(machine, ops, combinations([separate_positions(each) for each in lists])))
 
 
@@ -404,7 +400,7 @@ def op_for(
     sa: op-for(|op: pair>, |red> + |tan>, |hat> + |cap>)
     |red hat> + |red cap> + |tan hat> + |tan cap>
     """
-    lists = [separate_kets(flatten(each)) for each in (a, b, c) if each is not None]
+    lists = [separate_kets(flatten(each)) for each in _written(a, b, c)]
     return add_at_seam(_calls(machine, op, lists))
 
 
@@ -417,7 +413,7 @@ def op_sfor(
     sa: op-sfor(|op: srange>, |1> . |2>, |3>)
     |1> . |2> . |3> . |2> . |3>
     """
-    lists = [separate_positions(each) for each in (a, b, c) if each is not None]
+    lists = [separate_positions(each) for each in _written(a, b, c)]
     return splice(_calls(machine, op, lists))
 
 
@@ -443,7 +439,6 @@ def flatten_seq(value: Value, glue: Text) -> Kets:
     |red hat> + |red cap> + 2|tan hat> + 2|tan cap>
     """
     positions = [kets for kets in value if kets]
-    _check_product(positions)
-    labels = map(glue.join, product(*positions))
+    labels = map(glue.join, combinations(positions))
     coefficients = map(prod, product(*(kets.values() for kets in positions)))
     return add_up(zip(labels, coefficients, strict=True))

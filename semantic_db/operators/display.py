@@ -85,7 +85,7 @@ def long_display(machine: Machine, value: Value) -> Value:
     |tea> + 2|jam> . |rice>
     """
     machine.output.print_lines(
-        f"seq |{place}> => {show((kets,))}" for place, kets in enumerate(value or ({},))
+        f"seq |{index}> => {show((kets,))}" for index, kets in enumerate(value or ({},))
     )
     return value
 

@@ -139,10 +139,6 @@ def _spread(targets: Callable[[str], Kets], kets: Kets, order: list[str]) -> Ket
     return total
 
 
-def _sum(steps: Iterable[Kets]) -> Kets:
-    return add_up(each_ket(steps))
-
-
 @operator("exp", on="ket")
 def exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) -> Kets:
     """Add up a ket and everything that `op` reaches from it in up to so many steps.
@@ -152,7 +148,7 @@ def exp(machine: Machine, label: str, coefficient: float, op: Op, steps: Steps) 
     sa: exp[child, 2] |Ada>
     |Ada> + |Bo> + |Cy>
     """
-    return _sum(islice(powers(machine, op, {label: coefficient}), steps + 1))
+    return add_up(each_ket(islice(powers(machine, op, {label: coefficient}), steps + 1)))
 
 
 @operator("full-exp", on="ket")
@@ -195,7 +191,8 @@ def exp_max(machine: Machine, label: str, coefficient: float, op: Op, few: Natur
             if step and new <= few:
                 break
 
-    return _sum(while_many_are_new() if few else _every_path(machine, op, start, keep_repeat=True))
+    steps = while_many_are_new() if few else _every_path(machine, op, start, keep_repeat=True)
+    return add_up(each_ket(steps))
 
 
 @operator("transitive", on="seq")
@@ -212,7 +209,7 @@ def transitive(machine: Machine, value: Value, op: Op, steps: Steps | None = Non
     if steps == 0:
         return {}
     first = flatten(machine.apply(op, value))
-    return _sum(_every_path(machine, op, first, keep_repeat=False, most=steps))
+    return add_up(each_ket(_every_path(machine, op, first, keep_repeat=False, most=steps)))
 
 
 @operator("stransitive", on="seq")
@@ -315,7 +312,7 @@ def _line(machine: Machine, parent: str, start: str) -> Iterator[str]:
 class _Detail(IntEnum):
     """What must be new about a value for the search to go on from it. Less is quicker."""
 
-    # With one goal and only own rules, a ket leads to the same places whatever stands beside it.
+    # With one goal and only own rules, a ket leads to the same kets whatever stands beside it.
     A_LABEL = 0
     ITS_LABELS = 1
     # Coefficients can cancel, and a stored rule can read them.

@@ -1,7 +1,7 @@
 """Grids of cells, frames of points, patches of pictures, and shapes."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import product, starmap
+from itertools import product
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
@@ -37,7 +37,6 @@ _DIRECTIONS = {
 }
 # A number of rows and a number of columns, or a row and a column.
 Pair = tuple[int, int]
-Point = tuple[int, int]
 
 
 @operator("learn-map", on="none")
@@ -72,8 +71,7 @@ def learn_grid(machine: Machine, width: Count, height: Count, op: Op = "value") 
 def learn_cells(machine: Machine, height: int, width: int, op: str, first: int) -> None:
     """Rows and columns are counted from `first`."""
     check_size(height * width * (1 + len(_DIRECTIONS)), "this grid")
-    places = product(range(first, first + height), range(first, first + width))
-    cells = {place: ket(_cell(*place)) for place in places}
+    cells = {at: ket(_cell(at, _PREFIX)) for at in _coordinates((height, width), (first, first))}
     zero = ket("0")
     for (row, column), cell in cells.items():
         label = first_label(cell)
@@ -83,8 +81,8 @@ def learn_cells(machine: Machine, height: int, width: int, op: str, first: int) 
                 machine.learn(direction, label, neighbour)
 
 
-def _cell(row: int, column: int, prefix: str = _PREFIX) -> str:
-    return f"{prefix}{row}: {column}"
+def _cell(at: Pair, prefix: str = "") -> str:
+    return f"{prefix}{at[0]}: {at[1]}"
 
 
 def _content(machine: Machine, op: str, cell: str) -> str | float:
@@ -113,10 +111,8 @@ def display_map(
     """
     check_size(height * width, "this grid")
     current = first_label(machine.apply_to("current", "cell"))
-    cells = [
-        "###" if cell == current else _content(machine, op, cell)
-        for cell in starmap(_cell, _places((height, width), (1, 1)))
-    ]
+    labels = (_cell(at, _PREFIX) for at in _coordinates((height, width), (1, 1)))
+    cells = ["###" if cell == current else _content(machine, op, cell) for cell in labels]
     machine.output.show(Grid(_rows(cells, width), "map", zero))
     return {"display-map": 1.0}
 
@@ -153,7 +149,7 @@ def display_grid(
             return first_label(machine.apply_to("the", "ant"))
         return _content(machine, op, cell)
 
-    cells = [content(_cell(row, column, prefix)) for row, column in _places((height, width))]
+    cells = [content(_cell(at, prefix)) for at in _coordinates((height, width))]
     machine.output.show(Grid(_rows(cells, width), "grid", zero))
     return {"display-grid": 1.0}
 
@@ -169,7 +165,7 @@ def random_frame(machine: Machine, width: Count, height: Count, points: Natural)
     if points > width * height:
         raise EvaluationError(f"a frame of {width} by {height} cannot hold {points} points")
     picked = machine.random.sample(range(width * height), points)
-    return {f"{place % width}: {place // width}": 1.0 for place in picked}
+    return {f"{index % width}: {index // width}": 1.0 for index in picked}
 
 
 @operator("display-frame", on="sp")
@@ -188,7 +184,7 @@ def display_frame(machine: Machine, kets: Kets, width: Count, height: Count) -> 
     return {"display-frame": 1.0}
 
 
-def read_point(label: str) -> tuple[int, int]:
+def read_point(label: str) -> Pair:
     first, _, second = label.partition(SEPARATOR)
     x, y = read_number(first), read_number(second)
     if not isinstance(x, int) or not isinstance(y, int):
@@ -220,7 +216,7 @@ def display_patch(machine: Machine, value: Value, width: Count, height: Count) -
     if not (kets := flatten(value)):
         return {}
     check_size(width * height, "this patch")
-    numbers = [kets.get(_label(place), 0.0) for place in _places((height, width))]
+    numbers = [kets.get(_cell(at), 0.0) for at in _coordinates((height, width))]
     return _print_cells(machine.output, numbers, width)
 
 
@@ -250,7 +246,7 @@ def spatch_map_by(
     height: Count,
     op: Op,
 ) -> Kets:
-    """Do the same, moving the window `stride` places at a time.
+    """Do the same, moving the window `stride` cells at a time.
 
     sa: spatch-map[4,2,2,1,sprint] (|a> . |b> . |c> . |d>)
     |a> . |b>
@@ -259,8 +255,10 @@ def spatch_map_by(
     """
 
     def window(corner: Pair) -> Value:
-        places = (row * row_length + column for row, column in _places((height, width), corner))
-        return sequence(value[place] if place < len(value) else {} for place in places)
+        indices = (
+            row * row_length + column for row, column in _coordinates((height, width), corner)
+        )
+        return sequence(value[index] if index < len(value) else {} for index in indices)
 
     rows = -(-len(value) // row_length)
     return _visit(machine, op, (rows, row_length), (height, width), stride, window)
@@ -293,7 +291,7 @@ def patch_map_by(
     height: Count,
     op: Op,
 ) -> Kets:
-    """Do the same, moving the window `stride` places at a time.
+    """Do the same, moving the window `stride` cells at a time.
 
     sa: patch-map[4,1,2,2,1,sprint] 5|0: 1>
     0|0: 0> + 5|0: 1>
@@ -303,8 +301,8 @@ def patch_map_by(
     image, size = flatten(value), (height, width)
 
     def window(corner: Pair) -> Value:
-        cells = zip(_places(size), _places(size, corner), strict=True)
-        return ({_label(inside): image.get(_label(place), 0.0) for inside, place in cells},)
+        cells = zip(_coordinates(size), _coordinates(size, corner), strict=True)
+        return ({_cell(inside): image.get(_cell(at), 0.0) for inside, at in cells},)
 
     return _visit(machine, op, (rows, columns), size, stride, window)
 
@@ -317,18 +315,14 @@ def _visit(
         return {}
     check_size(size[0] * size[1], "this window")
     check_size(down * across, "this list of windows")
-    for row, column in _places((down, across)):
+    for row, column in _coordinates((down, across)):
         machine.apply(op, window((row * stride, column * stride)))
     return {"patches": float(down * across)}
 
 
-def _places(size: Pair, corner: Pair = (0, 0)) -> Iterable[Pair]:
+def _coordinates(size: Pair, corner: Pair = (0, 0)) -> Iterable[Pair]:
     (height, width), (top, left) = size, corner
     return product(range(top, top + height), range(left, left + width))
-
-
-def _label(place: Pair) -> str:
-    return f"{place[0]}: {place[1]}"
 
 
 def _rows(cells: Sequence[str | float], width: int) -> tuple[tuple[str | float, ...], ...]:
@@ -368,7 +362,7 @@ def digit2sp(value: Value, least: Natural) -> Kets | Value:
     return add_up(detours())
 
 
-def _moves_from(start: Point, figure: Collection[Point]) -> dict[Point, int]:
+def _moves_from(start: Pair, figure: Collection[Pair]) -> dict[Pair, int]:
     moves, reached = {start: 0}, [start]
     for x, y in reached:
         for point in product((x - 1, x, x + 1), (y - 1, y, y + 1)):

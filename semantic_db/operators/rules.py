@@ -9,6 +9,7 @@ from semantic_db.evaluator.registry import function, operator
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.parser import is_operator_name
+from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
@@ -90,7 +91,8 @@ def borrow_from_context(machine: Machine, value: Value, name: Text, op: Op) -> V
     """
     knowledge = machine.knowledge
     if name not in knowledge.contexts:
-        machine.warnings.warn_of_missing_context(name)
+        near = closest(name, knowledge.contexts)
+        machine.warnings.warn(f"there is no context {name}{did_you_mean(near)}")
         return EMPTY
     with knowledge.visiting(name):
         machine.warnings.note_use(op)

@@ -134,8 +134,8 @@ def pick_elt(machine: Machine, kets: Kets) -> Kets:
     """
     if not kets:
         return kets
-    place = machine.random.randrange(len(kets))
-    return slice_kets(kets, place, place + 1)
+    index = machine.random.randrange(len(kets))
+    return slice_kets(kets, index, index + 1)
 
 
 @operator("weighted-pick-elt", on="sp", reserved=True)

@@ -21,7 +21,6 @@ from semantic_db.syntax.parser import parse_body
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
-    Term,
     Value,
     add_up,
     bounds,
@@ -90,7 +89,7 @@ def _index(label: str) -> int | None:
 
 
 def _named_indices(indices: Kets, length: int) -> Iterator[int]:
-    """The place, from 0, that each label names. Labels that name none are passed over."""
+    """The index, from 0, that each label names. Labels that name none are passed over."""
     for index in map(_index, indices):
         if index is not None and abs(index) <= length:
             yield index - 1 if index > 0 else length + index
@@ -104,8 +103,8 @@ def _indices_between(first: Value, last: Value, length: int) -> range | None:
     return range(length)[slice(*bounds(start, stop, length))]
 
 
-def _replaced(value: Value, places: Container[int], new: Value) -> Value:
-    pieces = [new if place in places else (kets,) for place, kets in enumerate(value)]
+def _replaced(value: Value, chosen: Container[int], new: Value) -> Value:
+    pieces = [new if index in chosen else (kets,) for index, kets in enumerate(value)]
     check_size(sum(map(len, pieces)), "the new sequence")
     return splice(pieces)
 
@@ -120,7 +119,7 @@ def sread(indices: Value, *, given: Value) -> list[Kets]:
     |mi> . |do> + |re>
     """
     return [
-        flatten(tuple(given[place] for place in _named_indices(kets, len(given))))
+        flatten(tuple(given[index] for index in _named_indices(kets, len(given))))
         for kets in indices
     ]
 
@@ -132,8 +131,8 @@ def not_sread(indices: Value, *, given: Value) -> list[Kets]:
     sa: not-sread(|1> + |-1>) (|do> . |re> . |mi>)
     |re>
     """
-    places = set(_named_indices(flatten(indices), len(given)))
-    return [kets for place, kets in enumerate(given) if place not in places]
+    chosen = set(_named_indices(flatten(indices), len(given)))
+    return [kets for index, kets in enumerate(given) if index not in chosen]
 
 
 @function("sread-range", reserved=True)
@@ -143,7 +142,7 @@ def sread_range(first: Value, last: Value, *, given: Value) -> list[Kets]:
     sa: sread-range(|2>, |-1>) (|do> . |re> . |mi>)
     |re> . |mi>
     """
-    return [given[place] for place in _indices_between(first, last, len(given)) or ()]
+    return [given[index] for index in _indices_between(first, last, len(given)) or ()]
 
 
 @function("swrite", reserved=True)
@@ -153,8 +152,8 @@ def swrite(indices: Value, new: Value, *, given: Value) -> Value:
     sa: swrite(|1> + |-1>, |la> . |ti>) (|do> . |re> . |mi>)
     |la> . |ti> . |re> . |la> . |ti>
     """
-    places = {place for kets in indices for place in _named_indices(kets, len(given))}
-    return _replaced(given, places, new)
+    chosen = {index for kets in indices for index in _named_indices(kets, len(given))}
+    return _replaced(given, chosen, new)
 
 
 @function("swrite-range", reserved=True)
@@ -164,18 +163,8 @@ def swrite_range(first: Value, last: Value, new: Value, *, given: Value) -> Valu
     sa: swrite-range(|2>, |3>, |la>) (|do> . |re> . |mi>)
     |do> . |la> . |la>
     """
-    places = _indices_between(first, last, len(given))
-    return EMPTY if places is None else _replaced(given, places, new)
-
-
-def _terms_at(kets: Kets, indices: Kets) -> Iterable[Term]:
-    terms = list(kets.items())
-    return (terms[place] for place in _named_indices(indices, len(terms)))
-
-
-def _with_terms_replaced(kets: Kets, indices: Kets, new: Term) -> Kets:
-    places = set(_named_indices(indices, len(kets)))
-    return add_up(new if place in places else term for place, term in enumerate(kets.items()))
+    chosen = _indices_between(first, last, len(given))
+    return EMPTY if chosen is None else _replaced(given, chosen, new)
 
 
 @function("read")
@@ -186,7 +175,8 @@ def read_kets(indices: Value, *, given: Value) -> list[Kets]:
     3|bronze> + |gold>
     """
     wanted = flatten(indices)
-    return [add_up(_terms_at(kets, wanted)) for kets in given]
+    listed = (list(kets.items()) for kets in given)
+    return [add_up(terms[at] for at in _named_indices(wanted, len(terms))) for terms in listed]
 
 
 @function("not-read")
@@ -207,7 +197,12 @@ def write(indices: Value, new: Value, *, given: Value) -> list[Kets]:
     |gold> + 5|tin> + |bronze>
     """
     wanted, term = flatten(indices), first_ket(new[:1])
-    return [_with_terms_replaced(kets, wanted, term) for kets in given]
+
+    def written(kets: Kets) -> Kets:
+        chosen = set(_named_indices(wanted, len(kets)))
+        return add_up(term if at in chosen else old for at, old in enumerate(kets.items()))
+
+    return list(map(written, given))
 
 
 def _map_windows(
@@ -414,8 +409,8 @@ class _Sequences:
                 consider([run])
                 continue
             yield (name := next(names))
-            places = self._starts(self._replace(run, {name: 1.0}))
-            around = {start for at in places for start in range(max(at - length + 1, 0), at + 1)}
+            named = self._starts(self._replace(run, {name: 1.0}))
+            around = {start for at in named for start in range(max(at - length + 1, 0), at + 1)}
             consider(self._likely_repeats(around, length))
 
     def _rank(self, run: str) -> tuple[int, int] | None:

@@ -144,7 +144,7 @@ def subseqn_extract(template: Value, value: Value) -> Value:
     |right> . |back>
     """
     match = template_match(template, value, either_side=False)
-    if stars := [place for place, kets in enumerate(template) if is_star(kets)]:
+    if stars := [index for index, kets in enumerate(template) if is_star(kets)]:
         trailing = len(template) - 1 - stars[-1]
         value = value[stars[0] : max(len(value) - trailing, 0)]
     return scale(value, match) if match else ()

@@ -149,8 +149,8 @@ def _ranks(labels: list[str]) -> list[int]:
     key_at = _keys(labels).__getitem__
     ranks = [0] * len(labels)
     for rank, (_, tied) in enumerate(groupby(sorted(range(len(labels)), key=key_at), key_at)):
-        for place in tied:
-            ranks[place] = rank
+        for index in tied:
+            ranks[index] = rank
     return ranks
 
 

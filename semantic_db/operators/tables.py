@@ -1,7 +1,6 @@
 """Tables and matrices: working out their cells."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 from itertools import filterfalse
 
 from semantic_db.evaluator.machine import Machine
@@ -91,9 +90,14 @@ def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
     is_ranked = heading == _RANK and bool(ops)
     if is_ranked:
         heading, ops = ops[0], ops[1:]
-    columns = _columns(machine, kets, ops)
-    headings = heading, *(name for name, _ in columns)
-    rows = ((label, *[cell(label, c) for _, cell in columns]) for label, c in kets.items())
+    is_star = ops[:1] == (STAR,)
+    names = operators_of_any(machine, kets) if is_star else ops
+
+    def cell(op: str, label: str, coefficient: float) -> Cell:
+        return float(coefficient) if op == "coeff" and not is_star else machine.apply_to(op, label)
+
+    headings = heading, *names
+    rows = ((label, *[cell(op, label, c) for op in names]) for label, c in kets.items())
     if is_ranked:
         return Table((_RANK, *headings), tuple((rank, *row) for rank, row in enumerate(rows, 1)))
     return Table(headings, tuple(rows))
@@ -102,20 +106,6 @@ def build_table(machine: Machine, kets: Kets, heading: str, *ops: str) -> Table:
 def operators_of_any(machine: Machine, kets: Kets) -> list[str]:
     """What `*` stands for: the operators of the kets' own rules, in order of first appearance."""
     return list(dict.fromkeys(op for label in kets for op in machine.context.operators_of(label)))
-
-
-def _columns(
-    machine: Machine, kets: Kets, ops: Sequence[str]
-) -> list[tuple[str, Callable[[str, float], Cell]]]:
-    def answer(op: str, label: str, coefficient: float) -> Value:
-        return machine.apply_to(op, label)
-
-    def coeff(label: str, coefficient: float) -> float:
-        return float(coefficient)
-
-    if ops and ops[0] == STAR:
-        return [(op, partial(answer, op)) for op in operators_of_any(machine, kets)]
-    return [(op, coeff if op == "coeff" else partial(answer, op)) for op in ops]
 
 
 def print_table(machine: Machine, cells: Table, name: str = "table") -> Kets:
@@ -244,13 +234,7 @@ def _first_columns(machine: Machine, kets: Kets, op: str) -> tuple[str, ...]:
 
 
 def _matrix_of(machine: Machine, ops: Sequence[str], labels: Sequence[str]) -> Matrix:
-    def column(label: str) -> Kets:
-        value = ket(label)
-        for op in reversed(ops):
-            value = machine.apply(op, value)
-        return flatten(value)
-
-    return _gather(map(column, labels), len(labels))
+    return _gather((flatten(machine.apply_chain(ops, ket(x))) for x in labels), len(labels))
 
 
 def _gather(columns: Iterable[Kets], count: int) -> Matrix:

@@ -122,16 +122,16 @@ def words_of(value: Value) -> list[str]:
     return [next(iter(kets), "") for kets in value]
 
 
-def places_in(numbers: Value, length: int) -> list[int]:
-    """The places, from 0 and in order, that these numbers from 1 name among so many words."""
+def indices_in(numbers: Value, length: int) -> list[int]:
+    """The indices, from 0 and in order, that these numbers from 1 name among so many words."""
     read = set(map(read_number, flatten(numbers)))
-    return [place for place in range(length) if place + 1 in read]
+    return [index for index in range(length) if index + 1 in read]
 
 
-def text_at(words: Sequence[str], places: Iterable[int]) -> str:
+def text_at(words: Sequence[str], indices: Iterable[int]) -> str:
     """Neighbours are joined by a space, and a gap is marked."""
-    runs = groupby(enumerate(places), lambda pair: pair[1] - pair[0])
-    return " _ ".join(" ".join(words[place] for _, place in run) for _, run in runs)
+    runs = groupby(enumerate(indices), lambda pair: pair[1] - pair[0])
+    return " _ ".join(" ".join(words[index] for _, index in run) for _, run in runs)
 
 
 @operator("TM-ket-hash", on="label")
@@ -142,8 +142,8 @@ def ap_hash(label: str) -> str:
     |3937053343>
     """
     h = 0xAAAAAAAA
-    for place, byte in enumerate(memoryview(label.encode(errors="surrogatepass")).cast("b")):
-        h ^= ~((h << 11) + (byte ^ (h >> 5))) if place % 2 else (h << 7) ^ (byte * (h >> 3))
+    for index, byte in enumerate(memoryview(label.encode(errors="surrogatepass")).cast("b")):
+        h ^= ~((h << 11) + (byte ^ (h >> 5))) if index % 2 else (h << 7) ^ (byte * (h >> 3))
         h &= 0xFFFFFFFF
     return str(h)
 
@@ -177,7 +177,7 @@ def extract_text(numbers: Value, *, given: Value) -> Kets:
     sa: TM-extract-text(|1> + |3> + |4>) (|the> . |old> . |dog> . |slept>)
     |the _ dog slept>
     """
-    return {text_at(words_of(given), places_in(numbers, len(given))): 1.0}
+    return {text_at(words_of(given), indices_in(numbers, len(given))): 1.0}
 
 
 @operator("TM-ngram-partition", on="seq")
@@ -230,9 +230,9 @@ class _Template(NamedTuple):
     values: Value
     stars: frozenset[int] = frozenset()
 
-    def starred(self, place: int) -> "_Template":
-        types, values = ((*each[:place], {STAR: 1.0}, *each[place + 1 :]) for each in self[:2])
-        return _Template(types, values, self.stars | {place})
+    def starred(self, index: int) -> "_Template":
+        types, values = ((*each[:index], {STAR: 1.0}, *each[index + 1 :]) for each in self[:2])
+        return _Template(types, values, self.stars | {index})
 
 
 @operator("TM-learn-sentences", on="seq")
@@ -293,11 +293,11 @@ def generate(machine: Machine, value: Value) -> Kets:
     while waiting:
         parent = waiting.popleft()
         words = words_of(parent.values)
-        unstarred = [place for place in range(len(words)) if place not in parent.stars]
-        for place in unstarred if len(unstarred) > 1 else ():
-            key = " ".join([*words[:place], STAR, *words[place + 1 :]])
+        unstarred = [index for index in range(len(words)) if index not in parent.stars]
+        for index in unstarred if len(unstarred) > 1 else ():
+            key = " ".join([*words[:index], STAR, *words[index + 1 :]])
             if machine.context.get("template-node", key) is None:
-                waiting.append(parent.starred(place))
+                waiting.append(parent.starred(index))
                 _learn_node(machine, next(names), key, waiting[-1])
                 made += 1
     return {str(made): 1.0}
@@ -312,8 +312,8 @@ def _learn_node(machine: Machine, node: str, key: str, template: _Template) -> N
     machine.learn("template-value", node, template.values)
     machine.learn("length", node, _number(length))
     for op, is_star in (("range-star", True), ("range-non-star", False)):
-        places = {str(at + 1): 1.0 for at in range(length) if (at in template.stars) == is_star}
-        machine.learn(op, node, sequence([places]))
+        indices = {str(at + 1): 1.0 for at in range(length) if (at in template.stars) == is_star}
+        machine.learn(op, node, sequence([indices]))
     machine.learn("activation-count", node, _number(0))
     machine.learn("structure-word-count", text, _number(int(word_count)))
     machine.learn("list-of-size-?-nodes", str(length), ket(node), "+=>")
@@ -350,7 +350,7 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
     matched = 0
     for node in machine.context.holders("template-type"):
         types = words_of(_own(machine, "template-type", node))
-        stars = tuple(places_in(_own(machine, "range-star", node), len(types)))
+        stars = tuple(indices_in(_own(machine, "range-star", node), len(types)))
         if texts := patches(len(types), stars).get(_without(types, stars)):
             patch = sequence([tally(texts)])
             machine.learn("patch", node, patch, "+=>")
@@ -362,8 +362,8 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
     return {str(matched): 1.0}
 
 
-def _without(words: list[str], places: tuple[int, ...]) -> tuple[str, ...]:
-    return tuple(word for place, word in enumerate(words) if place not in places)
+def _without(words: list[str], indices: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(word for index, word in enumerate(words) if index not in indices)
 
 
 def _sentences(machine: Machine, value: Value) -> Iterator[_Template]:

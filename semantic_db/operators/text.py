@@ -223,7 +223,7 @@ def substring_position(wanted: Value, *, given: Value) -> Value:
             found[str(place)] = 1.0
         return found
 
-    return lift(places, "ket", asks_empty=False)(given)
+    return lift(places, "ket")(given)
 
 
 @operator("select-chars", on="ket")

@@ -8,9 +8,9 @@ from processes import outcome, sdb
 from semantic_db import EvaluationError, SemanticDB, SemanticDBWarning
 from semantic_db.console.completion import is_in_body
 from semantic_db.evaluator import operator_names
+from semantic_db.evaluator.operator_names import Taught
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
-from semantic_db.evaluator.warnings import Taught
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import console_entries, numbered
