@@ -1,4 +1,4 @@
-"""Slips that would give a plausible wrong answer: what a run says of them, and `sdb check`."""
+"""Mistakes that give a plausible wrong answer: what a run says of them, and `sdb check`."""
 
 import re
 
