@@ -19,9 +19,8 @@ from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, FaultyFileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
-from semantic_db.extending import declare_function, declare_operator
+from semantic_db.extending import declare_operator, declarer
 from semantic_db.files.formats import Format, ReadOptions
-from semantic_db.files.workspace import Workspace
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -56,6 +55,7 @@ class SemanticDB:
         self, *, seed: int | None = None, strict: bool = False, output: Output | None = None
     ) -> None:
         self._session = Session(output or LibraryOutput(), seed, strict)
+        self._files = self._session.files
         self._lock = RLock()
 
     def __repr__(self) -> str:
@@ -142,7 +142,7 @@ class SemanticDB:
 
     def function(self, *names: str) -> Callable[[Work], Work]:
         """As `semantic_db.function`, for this database alone."""
-        return declare_function(self.registry, names)
+        return declarer(self.registry, names, None)
 
     def run(self, text: str) -> Superposition | KetSequence:
         """Run statements and commands as a script, and give the last value.
@@ -253,7 +253,7 @@ class SemanticDB:
         from semantic_db.results.subgraph import graph_of
 
         def work() -> Drawing:
-            graph = graph_of(self._machine.context, _operator_list(ops), around, depth, limit)
+            graph = graph_of([self._machine.context], _operator_list(ops), around, depth, limit)
             if file is not None:
                 save_picture(self._files, os.fspath(file), graph)
             return Drawing(*graph)
@@ -419,10 +419,6 @@ class SemanticDB:
     @property
     def _machine(self) -> Machine:
         return self._session.machine
-
-    @property
-    def _files(self) -> Workspace:
-        return self._session.files
 
     def _transact(
         self, description: str, work: Callable[[], Result], *commit_on: type[Exception]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from semantic_db import progress
 from semantic_db.results.rankings import (
@@ -17,21 +17,13 @@ from semantic_db.search import Finder, WordFinder
 from semantic_db.values.similarity import distance
 
 Result = TypeVar("Result")
-# Does some work in its database's turn and a transaction, since a stored rule may learn.
-Transact = Callable[[str, Callable[[], Any]], Any]
-
-
-class ScoredPairs(NamedTuple):
-    """The pairs of known words, and how the scores of those with ratings follow the ratings."""
-
-    scores: WordPairs
-    correlation: Correlation
 
 
 class Search:
     """Compares the names of one database, with fixed settings and the rules as they stand."""
 
-    def __init__(self, finder: Finder, transact: Transact) -> None:
+    def __init__(self, finder: Finder, transact: Callable[[str, Callable[[], Any]], Any]) -> None:
+        """`transact` works in the database's turn and a transaction, as a stored rule may learn."""
         self.method = finder.method
         self._finder = finder
         self._transact = transact
@@ -105,13 +97,15 @@ class WordSearch(Search):
 
         return self._ask(work)
 
-    def score_pairs(self, pairs: Iterable[tuple[str, str, float | None]], why: bool) -> ScoredPairs:
-        """Each pair is two words and perhaps a rating. One with an unknown word is skipped."""
+    def score_pairs(
+        self, pairs: Iterable[tuple[str, str, float | None]], why: bool
+    ) -> tuple[WordPairs, Correlation]:
+        """Score the pairs of known words, and say how the scores follow any ratings."""
         from semantic_db.kernels.measures import spearman
 
         finder = self._finder
 
-        def work() -> ScoredPairs:
+        def work() -> tuple[WordPairs, Correlation]:
             scored, scores, ratings = [], [], []
             for word, other, rating in pairs:
                 if (a := finder.known(word)) and (b := finder.known(other)):
@@ -120,7 +114,6 @@ class WordSearch(Search):
                     if rating is not None:
                         scores.append(score)
                         ratings.append(rating)
-            correlation = Correlation(spearman(scores, ratings), len(ratings))
-            return ScoredPairs(WordPairs(tuple(scored)), correlation)
+            return WordPairs(tuple(scored)), Correlation(spearman(scores, ratings), len(ratings))
 
         return self._ask(work)

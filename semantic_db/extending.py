@@ -46,17 +46,13 @@ def operator(*names: str, on: Scope) -> Callable[[Work], Work]:
 
 def function(*names: str) -> Callable[[Work], Work]:
     """Make a Python function callable as `name(A, ...)`. A keyword-only `given` gets its input."""
-    return declare_function(REGISTRY, names)
+    return declarer(REGISTRY, names, None)
 
 
 def declare_operator(registry: Registry, names: Sequence[str], on: Scope) -> Callable[[Work], Work]:
     if on not in get_args(Scope):
         raise EvaluationError(f"on must be one of {', '.join(map(repr, _INPUTS))}, not {on!r}")
-    return _declarer(registry, names, on)
-
-
-def declare_function(registry: Registry, names: Sequence[str]) -> Callable[[Work], Work]:
-    return _declarer(registry, names, None)
+    return declarer(registry, names, on)
 
 
 class _Added(Builtin):
@@ -118,8 +114,8 @@ class _Signature:
         parameters = [*self.slots, *self.rest] if scope else []
         self.kinds = {slot.name: _kind(name, slot) for slot in parameters}
 
-    def slot(self, place: int) -> Slot:
-        return self.slots[place] if place < len(self.slots) else self.rest[0]
+    def slot(self, index: int) -> Slot:
+        return self.slots[index] if index < len(self.slots) else self.rest[0]
 
 
 def _types(slot: Slot) -> set[object]:
@@ -134,9 +130,10 @@ def _kind(name: str, slot: Slot) -> Kind:
     raise EvaluationError(f"the parameter {slot.name} of {name} must be a str, int or float")
 
 
-def _declarer(
+def declarer(
     registry: Registry, names: Sequence[str], scope: Scope | None
 ) -> Callable[[Work], Work]:
+    """The decorator for an operator of this scope, or with none for a function."""
     if not names or not all(isinstance(name, str) for name in names):
         raise EvaluationError('give the name as text, as in @function("my-name")')
     for name in names:

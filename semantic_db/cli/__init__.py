@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import TextIO
 
 from semantic_db import progress
 from semantic_db.cli.arguments import SUBCOMMANDS
@@ -26,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # reuse. Otherwise each temporary array is fresh memory, and page faults take a third of a load.
     bytes(30 << 20)
     # A stream that was closed before we started is None.
-    sys.stdout, sys.stderr = sys.stdout or _nowhere(), sys.stderr or _nowhere()
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -46,10 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Spares the exit a last collection.
     gc.freeze()
     return status
-
-
-def _nowhere() -> TextIO:
-    return open(os.devnull, "w")
 
 
 def _run(words: list[str]) -> int:

@@ -2,7 +2,7 @@
 
 import argparse
 from inspect import cleandoc
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from semantic_db.output import Output
 
@@ -26,23 +26,24 @@ class Parser(argparse.ArgumentParser):
             prog, description=cleandoc(description or ""), epilog=epilog, formatter_class=formatter
         )
 
+    def add_strict_option(self) -> None:
+        text = "make likely mistakes, such as an unknown operator, errors and not warnings"
+        self.add_argument("--strict", action="store_true", help=text)
+
+    def parse(self, arguments: list[str]) -> argparse.Namespace:
+        """Every subcommand reads files. `reading` has those options, as keywords of `db.load`."""
+        add = self.add_argument
+        text = "the input's encoding (default: UTF-8)"
+        add("--encoding", default="utf-8", metavar="E", help=text)
+        text = "read a table with no header as source, target and weight"
+        add("--edges", metavar="OP", help=text)
+        add("--unquote", action="store_true", help="decode a table's percent-encoded names")
+        options = self.parse_intermixed_args(arguments)
+        options.reading = {
+            name: getattr(options, name) for name in ("encoding", "edges", "unquote")
+        }
+        return options
+
     def error(self, message: str) -> NoReturn:
         Output().error(f"{message}; see {self.prog} --help")
         raise SystemExit(_WRONG_ARGUMENTS)
-
-
-def add_strict_option(parser: Parser) -> None:
-    text = "make likely mistakes, such as an unknown operator, errors and not warnings"
-    parser.add_argument("--strict", action="store_true", help=text)
-
-
-def add_reading_options(parser: Parser) -> None:
-    add = parser.add_argument
-    add("--encoding", default="utf-8", metavar="E", help="the input's encoding (default: UTF-8)")
-    add("--edges", metavar="OP", help="read a table with no header as source, target and weight")
-    add("--unquote", action="store_true", help="decode a table's percent-encoded names")
-
-
-def reading_options(options: argparse.Namespace) -> dict[str, Any]:
-    """The keywords of `SemanticDB.load`."""
-    return {"encoding": options.encoding, "edges": options.edges, "unquote": options.unquote}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from semantic_db.cli.arguments import Parser, add_reading_options, reading_options
+from semantic_db.cli.arguments import Parser
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, FileError, SemanticDBError
@@ -44,8 +44,7 @@ def similar(arguments: list[str]) -> int:
     add("--all", action="store_true", help="answer for every name")
     add("-o", "--output", metavar="OUT", help="write the rows to .csv, .tsv, .jsonl or .parquet")
     _add_options(parser)
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse(arguments)
     if options.all and options.name is not None:
         parser.error("give a NAME or --all, not both")
     is_written = options.output is not None
@@ -57,16 +56,13 @@ def similar(arguments: list[str]) -> int:
     if is_written:
         check_result_name(options.output)
     db = SemanticDB(output=Output())
-    db.load(options.file, **reading_options(options))
+    db.load(options.file, **options.reading)
     with _naming(options.file):
         search = db.search(
             options.op, measure=options.measure, weight=options.weight, direction=options.direction
         )
-    top, why, method = (
-        options.top,
-        options.why,
-        f"{search.method.source}, by {search.method.scoring}",
-    )
+    top, why = options.top, options.why
+    method = f"{search.method.source}, by {search.method.scoring}"
     if is_written:
         write, subject = partial(db.export, file=options.output), "every name"
         if name is None:
@@ -101,8 +97,7 @@ def words(arguments: list[str]) -> int:
     add("--pairs", metavar="FILE", help="score rows of two words, against any ratings after them")
     _add_options(parser)
     add("-o", "--output", metavar="OUT", help=f"save the counts as {', '.join(SAVED_KNOWLEDGE)}")
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse(arguments)
     if options.word is not None and options.pairs is not None:
         parser.error("give a WORD or --pairs, not both")
     if {options.word, options.pairs, options.output} == {None} and not _is_interactive(options):
@@ -121,7 +116,7 @@ def words(arguments: list[str]) -> int:
     if is_counted:
         if window:
             db.output.warning(f"--window has no effect: {options.text} is counted already")
-        db.load(options.text, **reading_options(options))
+        db.load(options.text, **options.reading)
     else:
         db.load_text(options.text, window=window or WINDOW, encoding=options.encoding)
     with _naming(options.text):

@@ -1,11 +1,6 @@
 """`sdb convert`, `sdb draw` and `sdb check`."""
 
-from semantic_db.cli.arguments import (
-    Parser,
-    add_reading_options,
-    add_strict_option,
-    reading_options,
-)
+from semantic_db.cli.arguments import Parser
 from semantic_db.database import SemanticDB
 from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.files.exports import check_picture_name
@@ -19,11 +14,10 @@ def convert(arguments: list[str]) -> int:
     parser = Parser("sdb convert", convert.__doc__)
     parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse(arguments)
     db = SemanticDB(output=Output())
     try:
-        db.convert(options.source, options.target, **reading_options(options))
+        db.convert(options.source, options.target, **options.reading)
     except FaultyFileError as faults:
         db.output.error(faults)
         raise FileError(f"{options.target} was not written; mend {options.source}") from None
@@ -44,15 +38,14 @@ def draw(arguments: list[str]) -> int:
     add("--around", metavar="NAME", help="a label, or something near one, to put at the centre")
     add("--depth", type=int, metavar="N", help="steps from NAME, in either direction (default: 1)")
     add("--limit", type=int, metavar="N", help="the most kets to draw (default: what can be read)")
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.parse(arguments)
     if options.depth is not None and options.around is None:
         parser.error("--depth needs --around NAME")
     check_picture_name(options.output, Graph)
     around = None if options.around is None else checked_label(options.around)
     depth = 1 if options.depth is None else options.depth
     db = SemanticDB(output=Output())
-    db.load(options.file, **reading_options(options))
+    db.load(options.file, **options.reading)
     db.draw(options.output, ops=options.op, around=around, depth=depth, limit=options.limit)
     return 0
 
@@ -63,8 +56,7 @@ def check(arguments: list[str]) -> int:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a knowledge file or script")
     add("--script", action="store_true", help="allow commands, as sdb run does")
-    add_strict_option(parser)
-    add_reading_options(parser)
-    options = parser.parse_intermixed_args(arguments)
+    parser.add_strict_option()
+    options = parser.parse(arguments)
     db = SemanticDB(output=Output(), strict=options.strict)
-    return int(not db.check(*options.files, script=options.script, **reading_options(options)))
+    return int(not db.check(*options.files, script=options.script, **options.reading))

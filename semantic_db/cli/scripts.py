@@ -5,13 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
 
-from semantic_db.cli.arguments import (
-    SUBCOMMANDS,
-    Parser,
-    add_reading_options,
-    add_strict_option,
-    reading_options,
-)
+from semantic_db.cli.arguments import SUBCOMMANDS, Parser
 from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
@@ -83,8 +77,7 @@ def _parse(parser: Parser, arguments: list[str]) -> Namespace:
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
-    add_strict_option(parser)
-    add_reading_options(parser)
+    parser.add_strict_option()
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")
     # A statement may start with a minus sign, which argparse would take for an option.
@@ -93,13 +86,13 @@ def _parse(parser: Parser, arguments: list[str]) -> Namespace:
         f"-e={text}" if word == "-e" and (text := next(words, None)) is not None else word
         for word in words
     ]
-    return parser.parse_intermixed_args(joined)
+    return parser.parse(joined)
 
 
 def _load_files(console: Console, options: Namespace) -> None:
     for name in options.files:
         with console.reporting_errors():
-            console.db.load(name, echo=True, **reading_options(options))
+            console.db.load(name, echo=True, **options.reading)
 
 
 def _run_scripts(console: Console, options: Namespace) -> None:

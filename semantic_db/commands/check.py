@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from semantic_db import progress
-from semantic_db.commands.registry import Invocation, is_refused_in_files, recognise
+from semantic_db.commands.registry import Invocation, first_word, is_refused_in_files, recognise
 from semantic_db.commands.session import Session, nearly_a_command
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
@@ -97,7 +97,7 @@ class FileChecker:
                 return file_entries(numbered(name, decode(name, file.read(), encoding)))
             from semantic_db.files.sw_bulk import ScannedFile
 
-            return ScannedFile(name, file, size).doubtful_entries()
+            return ScannedFile(name, file, size).entries_to_check()
 
     def _entry_faults(self, entry: Entry) -> Iterator[SemanticDBError]:
         may_be_command = self._allows_commands or is_refused_in_files(entry.line.text)
@@ -133,7 +133,7 @@ class FileChecker:
     def _note_command(self, invocation: Invocation) -> None:
         checker, line = self._checker, invocation.line
         checker.note_command()
-        word = line.text.split()[0].partition("[")[0]
+        word = first_word(line.text)
         if word == "context" and invocation.arguments:
             checker.note_context_name(invocation.arguments[0].text)
         elif word == "create":

@@ -7,12 +7,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from semantic_db.commands.help_topics import COMMAND_GROUPS, OVERVIEW, TOPICS
-from semantic_db.commands.registry import ALWAYS, COMMANDS, Argument, Command, command, recognise
+from semantic_db.commands.registry import (
+    ALWAYS,
+    COMMANDS,
+    Argument,
+    Command,
+    command,
+    first_word,
+    recognise,
+)
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator import reference
 from semantic_db.evaluator.registry import Registry
-from semantic_db.files.streams import explained
+from semantic_db.files.streams import read_text
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX
 from semantic_db.syntax import tree
@@ -73,11 +81,10 @@ def usage(session: Session, names: Argument | None = None) -> None:
 
 def _overview() -> str:
     groups = {heading: words.split() for heading, words in COMMAND_GROUPS.items()}
-    placed = {word for words in groups.values() for word in words}
-    commands = [[_word(form) for form in each.forms] for each in COMMANDS if each.summary]
-    groups["Console"] += dict.fromkeys(words[0] for words in commands if placed.isdisjoint(words))
-    existing = {word for words in commands for word in words}
-    rows = [(heading, "  ".join(filter(existing.__contains__, w))) for heading, w in groups.items()]
+    grouped = {word for words in groups.values() for word in words}
+    commands = [list(map(first_word, each.forms)) for each in COMMANDS]
+    groups["Console"] += dict.fromkeys(words[0] for words in commands if grouped.isdisjoint(words))
+    rows = [(heading, "  ".join(words)) for heading, words in groups.items()]
     rows.append(("Topics", "  ".join(names[0] for names in TOPICS)))
     more = [
         ("help NAME", "a command, built-in, arrow or topic, with an example"),
@@ -128,7 +135,7 @@ def _search(asked: str, pages: list[Page]) -> list[Page]:
 
 def _pages(registry: Registry) -> list[Page]:
     """Everything that has help. A built-in's text is left empty: it depends on the name asked."""
-    commands = [_command_page(each) for each in COMMANDS if each.summary]
+    commands = [_command_page(each) for each in COMMANDS]
     commands.sort(key=lambda page: page.names[0])
     builtins = [
         Page(each.names, each.spellings(each.names[0])[0], reference.documentation(each)[0], "")
@@ -153,7 +160,7 @@ def _command_page(each: Command) -> Page:
     description, example = reference.split_docstring(each.work.__doc__)
     plain = [re.sub(r"\[.*\]| =| [A-Z]+", "", form) for form in each.forms]
     text = reference.entry(each.forms, [description, example])
-    return Page((*plain, *map(_word, each.forms)), ", ".join(each.forms), description, text)
+    return Page((*plain, *map(first_word, each.forms)), ", ".join(each.forms), description, text)
 
 
 def _family_pages(registry: Registry) -> Iterator[Page]:
@@ -162,10 +169,6 @@ def _family_pages(registry: Registry) -> Iterator[Page]:
         name = topic.replace("_", "-")
         rows = _columns((each.names[0], reference.summary(each)) for each in builtins)
         yield Page((name, topic), name, "A family of built-ins.", f"Built-ins: {name}\n{rows}")
-
-
-def _word(form: str) -> str:
-    return re.split(r"[ \[]", form)[0]
 
 
 def _columns(rows: Iterable[tuple[str, str]], indent: str = "  ", width: int = 0) -> str:
@@ -195,13 +198,7 @@ def list_examples(session: Session) -> None:
 
     sa: examples
     """
-    paths = _examples()
-    width = max(map(len, paths), default=0) + 4
-    for name, path in paths.items():
-        start = f"  {name}".ljust(width)
-        session.output.print(
-            textwrap.fill(_title(path), 80, initial_indent=start, subsequent_indent=" " * width)
-        )
+    session.output.print(_columns((name, _title(path)) for name, path in examples().items()))
     session.output.print("\nLoad one by its name, as in: example family")
 
 
@@ -213,7 +210,7 @@ def load_example(session: Session, name: Argument) -> None:
     sa: plural |goose>
     |geese>
     """
-    paths, knowledge = _examples(), session.machine.knowledge
+    paths, knowledge = examples(), session.machine.knowledge
     path = paths.get(name.text.lower().removesuffix(".sw"))
     if path is None:
         advice = did_you_mean(closest(name.text, paths)) or "; examples lists them"
@@ -240,22 +237,17 @@ def load_example(session: Session, name: Argument) -> None:
     session.output.print(f"\nThe file, with comments, is {path}")
 
 
-def _examples() -> dict[str, Path]:
+def examples() -> dict[str, Path]:
     return {path.stem: path for path in sorted(shipped_folder("sw-examples").glob("*.sw"))}
 
 
-def _text(path: Path) -> str:
-    with explained(f"cannot read {path}"):
-        return path.read_text(encoding="utf-8")
-
-
 def _title(path: Path) -> str:
-    return _text(path).partition("\n")[0].removeprefix("-- ")
+    return read_text(str(path)).partition("\n")[0].removeprefix("-- ")
 
 
 def _statements(path: Path) -> Iterator[tree.Statement]:
     """In a script, `load` names another example. Its other commands, such as `save`, are left."""
-    for entry in file_entries(numbered(path.name, _text(path))):
+    for entry in file_entries(numbered(path.name, read_text(str(path)))):
         if (invocation := recognise(entry.line)) is None:
             yield parse(entry)
         elif "load FILE" in invocation.command.forms:

@@ -66,7 +66,7 @@ class Invocation(NamedTuple):
     @property
     def rival_operator(self) -> str | None:
         """The operator that this line means instead, in a file or once that has rules."""
-        word, pattern = _first_word(self.line.text), self.command.gives_way
+        word, pattern = first_word(self.line.text), self.command.gives_way
         rest = self.line.text.partition(word)[2]
         return word if pattern is not None and re.match(pattern, rest) else None
 
@@ -93,6 +93,7 @@ class _Form:
         return text if is_cut_short and self.pattern.fullmatch(bare) else bare
 
 
+# Those that have help, which the forms that lack their argument do not.
 COMMANDS: list[Command] = []
 _FORMS: dict[str, list[_Form]] = {}
 
@@ -106,10 +107,12 @@ def command(
     """
 
     def declare(work: Work) -> Work:
-        COMMANDS.append(Command(forms, work, is_recorded, gives_way))
+        declared = Command(forms, work, is_recorded, gives_way)
+        if declared.summary:
+            COMMANDS.append(declared)
         for form in forms:
-            siblings = _FORMS.setdefault(_first_word(form), [])
-            siblings.append(_Form(form, COMMANDS[-1]))
+            siblings = _FORMS.setdefault(first_word(form), [])
+            siblings.append(_Form(form, declared))
             # More fixed words go first: `save multi FILE` is tried before `save FILE`.
             siblings.sort(key=lambda each: -sum(map(str.islower, each.text)))
         return work
@@ -133,7 +136,7 @@ def unless_naming(*extensions: str) -> str:
 
 def recognise(line: Line) -> Invocation | None:
     """The command on this line, or None if the line is a rule or a query."""
-    forms = _FORMS.get(_first_word(line.text))
+    forms = _FORMS.get(first_word(line.text))
     if not forms or "=>" in outline(line.text):
         return None
     text = line.text.strip(BLANKS)
@@ -149,14 +152,14 @@ def recognise(line: Line) -> Invocation | None:
 
 
 def is_command(text: str) -> bool:
-    return _first_word(text) in _FORMS and recognise(Line("", 0, text)) is not None
+    return first_word(text) in _FORMS and recognise(Line("", 0, text)) is not None
 
 
 def is_refused_in_files(text: str) -> bool:
-    invocation = recognise(Line("", 0, text)) if _first_word(text) in _FORMS else None
+    invocation = recognise(Line("", 0, text)) if first_word(text) in _FORMS else None
     return invocation is not None and invocation.rival_operator is None
 
 
-def _first_word(text: str) -> str:
+def first_word(text: str) -> str:
     match = _FIRST_WORD.match(text)
     return match[1] if match else ""

@@ -51,7 +51,7 @@ def draw(session: Session, argument: Argument | None = None) -> None:
     if len(depths) > (kets is not None):
         raise EvaluationError("a depth is one number, and needs kets: draw[2] |Nell> to nell.svg")
     around = None if kets is None else list(kets)
-    graph = graph_of(session.machine.context, ops or None, around, *depths)
+    graph = graph_of([session.machine.context], ops or None, around, *depths)
     if name is None:
         session.output.show(graph)
         for note in graph.notes:

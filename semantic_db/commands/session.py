@@ -13,6 +13,7 @@ from semantic_db.commands.registry import (
     Argument,
     Instruction,
     Invocation,
+    first_word,
     is_command,
     is_refused_in_files,
     recognise,
@@ -233,8 +234,8 @@ def _mistyped_command(machine: Machine, text: str) -> str | None:
     if not is_unknown(word, taught) or misspelt(word, taught):
         return None
     rest = text[len(word) :]
-    forms = [form for each in COMMANDS if each.summary for form in each.forms]
-    words = {re.split(r"[ \[]", form)[0] for form in forms}
+    forms = [form for each in COMMANDS for form in each.forms]
+    words = set(map(first_word, forms))
     fitting = [] if word in words else sorted(each for each in words if is_command(each + rest))
     if near := misspelt(word, fitting):
         return f"there is no command {word}{did_you_mean(near + rest)}"

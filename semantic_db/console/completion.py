@@ -9,13 +9,13 @@ from typing import NamedTuple
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
+from semantic_db.commands.help import examples
 from semantic_db.commands.help_topics import TOPICS
 from semantic_db.commands.registry import COMMANDS
 from semantic_db.database import SemanticDB
 from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.reference import summary
 from semantic_db.evaluator.registry import Registry
-from semantic_db.shipped import shipped_folder
 from semantic_db.syntax.lines import BLANKS, QUOTED, console_entries, is_blank, numbered, outline
 from semantic_db.syntax.tokens import ELSE, END, LABEL, NAME, TEXT
 from semantic_db.text.messages import counted
@@ -130,8 +130,7 @@ class ConsoleCompleter(Completer):
             contexts = self._db.contexts()
             return _matching(typed, (_Offer(name, name, "context") for name in contexts))
         if words == "example":
-            paths = sorted(shipped_folder("sw-examples").glob("*.sw"))
-            return _matching(typed, (_Offer(path.stem, path.stem) for path in paths))
+            return _matching(typed, (_Offer(name, name) for name in examples()))
         if words in ("help", "h", "usage"):
             topics = self._builtins()
             if words != "usage":
@@ -182,7 +181,6 @@ def _commands() -> list[_Offer]:
         _Offer(_PLACEHOLDER.split(form)[0], form, command.summary)
         for command in COMMANDS
         for form in command.forms
-        if command.summary
     ]
 
 

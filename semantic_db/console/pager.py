@@ -8,7 +8,7 @@ import select
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain
 from typing import Literal
@@ -100,14 +100,23 @@ class TerminalOutput(Output):
         super().print(text)
 
     def _page(self, pieces: Iterable[str], total: str) -> None:
-        if not _write_pages(pieces, self._choose) and total:
-            self.note(f"cut short: {total} in all")
-
-    def _choose(self) -> Choice:
-        if self._is_dumb:
-            return "all"
-        with self._waiting():
-            return _read_choice()
+        """Write the pieces end to end, until the reader stops."""
+        size = shutil.get_terminal_size()
+        # One row is for the invitation, and one keeps the line above in sight.
+        room = height = max(size.lines - 2, 1)
+        is_paging, last = True, "\n"
+        for row in _rows(pieces, size.columns):
+            if is_paging and not room:
+                _write("" if last.endswith("\n") else "\n")
+                with self._waiting():
+                    choice = "all" if self._is_dumb else _read_choice()
+                if choice == "stop":
+                    if total:
+                        self.note(f"cut short: {total} in all")
+                    return
+                is_paging, room = choice != "all", 1 if choice == "line" else height
+            _write(last := row)
+            room -= 1
 
     @contextmanager
     def _waiting(self) -> Iterator[None]:
@@ -117,23 +126,6 @@ class TerminalOutput(Output):
                 yield
         finally:
             self.seconds_waited += time.perf_counter() - started
-
-
-def _write_pages(pieces: Iterable[str], choose: Callable[[], Choice]) -> bool:
-    """Write the pieces end to end. Gives False if the reader stopped before the last."""
-    size = shutil.get_terminal_size()
-    # One row is for the invitation, and one keeps the line above in sight.
-    room = height = max(size.lines - 2, 1)
-    is_paging, last = True, "\n"
-    for row in _rows(pieces, size.columns):
-        if is_paging and not room:
-            _write("" if last.endswith("\n") else "\n")
-            if (choice := choose()) == "stop":
-                return False
-            is_paging, room = choice != "all", 1 if choice == "line" else height
-        _write(last := row)
-        room -= 1
-    return True
 
 
 def _read_choice() -> Choice:

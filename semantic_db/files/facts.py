@@ -212,7 +212,7 @@ class FactArrays(NamedTuple):
         return Coded(self.labels.texts(distinct), codes[ids])
 
     def coded_together(self) -> tuple[list[str], Ints, Ints]:
-        """The labels, subjects first, and the place of each subject and each object among them."""
+        """The labels, subjects first, and the index of each subject and each object among them."""
         texts, codes = self.coded(np.concatenate((self.subjects, self.objects)))
         return texts, codes[: len(self.objects)], codes[len(self.objects) :]
 
@@ -266,9 +266,8 @@ def _facts_in(context: Context, ops: list[str]) -> tuple[FactArrays, list[str]]:
     omissions = [counted(count, kind) for kind, count in left_out.items() if count]
     if not tables:
         none = np.zeros(0, np.int32)
-        return FactArrays(
-            context.labels, none, Coded([], none), Rows(offsets_of(none), none)
-        ), omissions
+        empty = FactArrays(context.labels, none, Coded([], none), Rows(offsets_of(none), none))
+        return empty, omissions
     ordinals = np.concatenate([table.ordinals for table in tables.values()])
     order = np.lexsort((np.concatenate([table.times for table in tables.values()]), ordinals))
     rows = Rows.concatenate([table.rows for table in tables.values()]).take(order)

@@ -88,8 +88,8 @@ def learn_matrix(
     cells = cells.tocoo()
     if not (is_finite := np.isfinite(cells.data)).all():
         at = is_finite.argmin()
-        place = f"row {subjects[cells.row[at]]!r}, column {objects[cells.col[at]]!r}"
-        raise EvaluationError(f"{place}: {cells.data[at]} is not a finite number")
+        cell = f"row {subjects[cells.row[at]]!r}, column {objects[cells.col[at]]!r}"
+        raise EvaluationError(f"{cell}: {cells.data[at]} is not a finite number")
     facts = Facts()
     facts.add_columns(Spans.of(subjects)[cells.row], op, Spans.of(objects)[cells.col], cells.data)
     facts.learn(machine)

@@ -7,7 +7,7 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.snapshot_container import opened, write_container
-from semantic_db.files.snapshot_manifest import Image, describe, images_in
+from semantic_db.files.snapshot_manifest import Image, ManifestReader, describe
 from semantic_db.kernels.arrays import Ints, gather, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -21,7 +21,7 @@ from semantic_db.store.table import Table
 def read(reading: Reading) -> None:
     # Whatever can fail comes before the first rule is learned.
     with opened(reading.name, reading.file) as (contexts, arrays):
-        images = images_in(reading.name, contexts, arrays)
+        images = list(map(ManifestReader(reading.name, arrays).context, contexts))
     machine = reading.machine
     for image in images:
         if image.name is not None:

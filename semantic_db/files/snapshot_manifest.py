@@ -74,10 +74,6 @@ def describe(images: list[Image]) -> tuple[list[Json], list[Array]]:
     return [describer.context(image) for image in images], describer.arrays
 
 
-def images_in(name: str, contexts: list[Json], arrays: list[Array]) -> list[Image]:
-    return list(map(_Interpreter(name, arrays).context, contexts))
-
-
 class _Describer:
     def __init__(self) -> None:
         self.arrays: list[Array] = []
@@ -137,7 +133,7 @@ def _described_value(value: Value) -> list[list[tuple[str, float]]]:
     return [list(kets.items()) for kets in value]
 
 
-class _Interpreter:
+class ManifestReader:
     """Parts that do not fit together raise a built-in exception, which `opened` explains."""
 
     def __init__(self, name: str, arrays: list[Array]) -> None:
@@ -281,9 +277,8 @@ def _check_index(index: Postings, rows: Rows) -> None:
 
 def _check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
     from semantic_db.kernels.spelling import Signatures
-    from semantic_db.search.names import FORMS
 
-    for form in FORMS:
+    for form in names.FORMS:
         own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))
         _require([array.dtype for array in own] == [np.uint64, np.uint8, np.uint16])
         _require(own.planes.shape[1] == own.size == len(own.totals) == labels, own.totals.all())

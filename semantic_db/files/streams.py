@@ -90,7 +90,7 @@ def size_of(file: BinaryIO) -> int:
     return os.fstat(file.fileno()).st_size
 
 
-def read_text(name: str, encoding: str) -> str:
+def read_text(name: str, encoding: str = "utf-8") -> str:
     with opened(name) as file:
         return decode(name, file.read(), encoding)
 

@@ -13,12 +13,7 @@ from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.facts import positions_by_name
 from semantic_db.files.streams import decode, read_padded
-from semantic_db.kernels.arrays import (
-    Bools,
-    Ints,
-    offsets_of,
-    ranges,
-)
+from semantic_db.kernels.arrays import Bools, Ints, offsets_of, ranges
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.sw_text import scan
@@ -87,7 +82,7 @@ class ScannedFile:
                 if not does_nothing(entry.line.text):
                     yield entry
 
-    def doubtful_entries(self) -> Iterator[Entry]:
+    def entries_to_check(self) -> Iterator[Entry]:
         """Those that may hold a mistake, in order: all but most of the literal rules.
 
         Of those it gives each operator's first, and any that may replace a rule or be replaced.

@@ -30,7 +30,7 @@ def read(reading: Reading) -> None:
 
         scanned = ScannedFile(reading.name, reading.file, size)
         if reading.machine.warnings.is_strict:
-            runner.record_replacements(scanned.doubtful_entries())
+            runner.record_replacements(scanned.entries_to_check())
         BulkLoad(scanned, runner).run()
     else:
         text = decode(reading.name, reading.file.read(), reading.options.encoding)

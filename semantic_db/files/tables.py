@@ -41,7 +41,7 @@ class Source(NamedTuple):
     machine: Machine
     name: str
     options: ReadOptions
-    # Whether a fault is placed by its line, and not by its row.
+    # Whether a fault is located by its line, and not by its row.
     has_lines: bool
     # How this user asks for an edge list.
     edges_option: str = EDGES_OPTION
@@ -150,11 +150,11 @@ class TableImport:
     def _weights(self, cells: Spans, lines: Ints) -> Floats:
         weights = read_decimals(cells)
         weights[cells.lengths == 0] = 1
-        is_doubtful = ~np.isfinite(weights)
+        needs_parsing = ~np.isfinite(weights)
         if self._decimal_commas:
-            is_doubtful |= cells.buffer.take(cells.starts + cells.lengths - 4) == ord(".")
-        weights[is_doubtful] = list(
-            map(self._weight, cells[is_doubtful].texts(), lines[is_doubtful].tolist())
+            needs_parsing |= cells.buffer.take(cells.starts + cells.lengths - 4) == ord(".")
+        weights[needs_parsing] = list(
+            map(self._weight, cells[needs_parsing].texts(), lines[needs_parsing].tolist())
         )
         return weights
 

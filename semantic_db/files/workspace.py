@@ -107,9 +107,8 @@ class Workspace:
         objection = (
             record.objection(contexts, ops) if is_whole else record.objection_to_other_data()
         )
-        if not self._replace(
-            name, kind, write_rules, objection, contexts if is_whole and ops is None else []
-        ):
+        whole = contexts if is_whole and ops is None else []
+        if not self._replace(name, kind, write_rules, objection, whole):
             return
         if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
             self.machine.output.note(

@@ -5,7 +5,7 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from semantic_db.errors import EvaluationError
-from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
+from semantic_db.store.context import Context, is_bookkeeping
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.text.messages import counted
 from semantic_db.values.kets import Kets
@@ -109,7 +109,7 @@ def losses(contexts: Sequence[Context], ops: Collection[str] | None) -> list[str
     notes = []
     if functions := sum(ops is None or name in ops for name in names):
         notes.append(f"the graph leaves out {counted(functions, 'function rule')}")
-    filled = sum(each.rule_count() > bool(each.get("previous", CONTEXT_LABEL)) for each in contexts)
+    filled = sum(bool(each.changed_since(0)) for each in contexts)
     if filled > 1:
         notes.append(f"the graph merges {filled} contexts")
     return notes

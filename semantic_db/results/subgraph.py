@@ -115,7 +115,7 @@ class Network:
 
 
 def graph_of(
-    contexts: Context | Sequence[Context],
+    contexts: Sequence[Context],
     ops: Collection[str] | None = None,
     around: str | Sequence[str] | None = None,
     depth: int = 1,
@@ -126,7 +126,6 @@ def graph_of(
     `around` keeps what is within `depth` steps, either way, of some labels. A single one may be
     a name as somebody typed it.
     """
-    contexts = [contexts] if isinstance(contexts, Context) else contexts
     around = [around] if isinstance(around, str) else around
     _check(contexts, ops, depth, limit)
     network = Network(contexts, ops)

@@ -92,7 +92,7 @@ def _chart_svg(chart: BarChart) -> str:
 
 
 def _chart_png(chart: BarChart) -> bytes:
-    # Graphviz only paints: every box has its place already.
+    # Graphviz only paints: every box has its position already.
     lines = [
         "graph chart { graph [pad=0.15]",
         f'node [shape=box, fixedsize=true, margin=0, penwidth=0, fontname="{FONT}"]',
@@ -127,16 +127,16 @@ def _boxes(chart: BarChart) -> list[_Box]:
 def _as_svg(box: _Box) -> str:
     x, y, width, height, colour, text, ends_right = box
     if text is None:
-        place = f'x="{x:.1f}" y="{y - height / 2}" width="{width:.1f}" height="{height}"'
-        return f'<rect {place} fill="{colour}"/>'
-    place = f'x="{x + width}" text-anchor="end"' if ends_right else f'x="{x}"'
-    return f'<text {place} y="{y + _FONT_SIZE / 3}" fill="{colour}">{escape(text)}</text>'
+        position = f'x="{x:.1f}" y="{y - height / 2}" width="{width:.1f}" height="{height}"'
+        return f'<rect {position} fill="{colour}"/>'
+    position = f'x="{x + width}" text-anchor="end"' if ends_right else f'x="{x}"'
+    return f'<text {position} y="{y + _FONT_SIZE / 3}" fill="{colour}">{escape(text)}</text>'
 
 
 def _as_dot(box: _Box) -> str:
     x, y, width, height, colour, text, ends_right = box
-    place = f'pos="{x + width / 2:.2f},{-y}", width={width / 72:.4f}, height={height / 72:.4f}'
+    position = f'pos="{x + width / 2:.2f},{-y}", width={width / 72:.4f}, height={height / 72:.4f}'
     if text is None:
-        return f'{place}, label="", style=filled, fillcolor="{colour}"'
+        return f'{position}, label="", style=filled, fillcolor="{colour}"'
     side = r'"\r"' if ends_right else r'"\l"'
-    return f'{place}, shape=plaintext, fontcolor="{colour}", label={quoted(text)} + {side}'
+    return f'{position}, shape=plaintext, fontcolor="{colour}", label={quoted(text)} + {side}'

@@ -10,7 +10,6 @@ from semantic_db.shipped import shipped_folder
 from test_examples import ANSWERS
 from transcript import Transcript, parse_steps
 
-DOCUMENTED = [each for each in COMMANDS if each.summary]
 # These need a terminal or a server, or end the run.
 NOT_RUN = {"q", "i", "icontext", "show", "web-load", "web-files"}
 # After `help`, these are read as a comment or as the arrow of a rule.
@@ -33,7 +32,7 @@ def test_the_overview_fits_a_screen_and_its_statements_run():
     assert answer("\n".join(statements)) == "|number: 3>"
 
 
-@pytest.mark.parametrize("command", DOCUMENTED, ids=lambda each: each.forms[0])
+@pytest.mark.parametrize("command", COMMANDS, ids=lambda each: each.forms[0])
 def test_a_command_has_help_with_an_example_that_runs(command, folder):
     (folder / "story.txt").write_text("The cat sat. The dog sat.")
     word = command.forms[0].split()[0]

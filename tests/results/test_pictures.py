@@ -142,13 +142,13 @@ def test_a_neighbourhood_is_that_of_a_plain_search(seed):
         for e in context.entries({"a", "b"})
         for target, weight in e.rule[0].items()
     }
-    assert triples(graph_of(context)) == facts
+    assert triples(graph_of([context])) == facts
     near = {label}
     for depth in (1, 2, 3):
         near |= {end for a, _, b, _ in facts if near & {a, b} for end in (a, b)}
         expected = {fact for fact in facts if {fact[0], fact[2]} <= near}
-        assert triples(graph_of(context, around=label, depth=depth)) == expected
-        cut = triples(graph_of(context, around=label, depth=depth, limit=4))
+        assert triples(graph_of([context], around=label, depth=depth)) == expected
+        cut = triples(graph_of([context], around=label, depth=depth, limit=4))
         kept = {end for a, _, b, _ in cut for end in (a, b)}
         assert cut <= expected and label in kept and len(kept) == min(4, len(near))
 
