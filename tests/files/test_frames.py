@@ -1,3 +1,5 @@
+"""Frames, and what they have in common with graphs and matrices."""
+
 import datetime
 import random
 import sys
@@ -9,22 +11,11 @@ import polars as pl
 import pytest
 from scipy import sparse
 
+from imported import facts, learned
 from semantic_db import SemanticDB, SemanticDBError
 
 LABELS = ["a", "nan", "NA", "007", "3.0", " b ", "a|b>", "two\nlines", "=1", "猫", "x: y", "None"]
 frames = pytest.mark.parametrize("library", [pd, pl])
-
-
-def facts(db):
-    """The plain definition: every ket of every rule, in `dump` order."""
-    entries = db._machine.context.entries()
-    return [(e.label, e.op, *ket) for e in entries if e.op for ket in e.rule[0].items()]
-
-
-def learned(method, *arguments, **options):
-    db = SemanticDB()
-    getattr(db, method)(*arguments, **options)
-    return db
 
 
 def random_db(seed):
@@ -116,25 +107,6 @@ def test_lists_edges_and_an_empty_frame(library):
 def test_a_frame_of_edges_is_told_the_python_option(library, capsys):
     learned("learn_frame", library.DataFrame({"source": ["a"], "target": ["b"], "weight": [2]}))
     assert capsys.readouterr().err.endswith("for weighted edges, use edges=\n")
-
-
-def test_an_undirected_graph_goes_both_ways(capsys):
-    graph = nx.Graph([(1, 2, {"weight": 3}), (2, 2)])
-    graph.add_node("alone")
-    db = learned("learn_graph", graph, "near")
-    assert facts(db) == [("1", "near", "2", 3), ("2", "near", "1", 3), ("2", "near", "2", 1)]
-    assert "left out 1 node with no edges" in capsys.readouterr().err
-    back = db.to_networkx(directed=False)
-    assert list(back.edges(data="weight")) == [("1", "2", 3), ("2", "2", 1)]
-    assert learned("learn_graph", graph, "near", weight=None).recall("near", "1") == {"2": 1}
-    db.learn("near", "1", "2")
-    with pytest.raises(SemanticDBError, match="must be directed"):
-        db.to_networkx(directed=False)
-
-
-def test_operators_come_from_keys_or_attributes():
-    graph = nx.MultiDiGraph([("a", "b", "likes", {}), ("a", "b", 0, {"operator": "owes"})])
-    assert facts(learned("learn_graph", graph)) == [("a", "likes", "b", 1), ("a", "owes", "b", 1)]
 
 
 def test_an_export_says_what_it_left_out(capsys):
