@@ -75,19 +75,6 @@ class _Added(Builtin):
         return ("given",) if self._signature.given else ()
 
     @cached_property
-    def slots(self) -> tuple[str, ...]:
-        return tuple(slot.name for slot in self._signature.slots)
-
-    @cached_property
-    def rest(self) -> str | None:
-        return self._signature.rest[0].name if self._signature.rest else None
-
-    @cached_property
-    def arities(self) -> range:
-        slots = self._signature.slots
-        return range(sum(slot.default is Slot.empty for slot in slots), len(slots) + 1)
-
-    @cached_property
     def _kinds(self) -> dict[str, Kind]:
         return self._signature.kinds
 
