@@ -3,6 +3,7 @@
 import ast
 import re
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -32,8 +33,12 @@ def layer_of(path):
     return path.relative_to(PACKAGE).with_suffix("").parts[0]
 
 
-def layers_imported(source, package):
-    """The line and layer of every import from this project, wherever in the source it stands."""
+def module_of(path):
+    return ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+def imports(source, package):
+    """The line and file of every import from this project, wherever in the source it stands."""
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             names = [each.name for each in node.names]
@@ -42,9 +47,16 @@ def layers_imported(source, package):
             names = [f"{module}.{each.name}" for each in node.names]
         else:
             continue
-        for project, layer, *_ in (f"{name}.".split(".") for name in names):
-            if project == PACKAGE.name:
-                yield node.lineno, layer if layer in LAYERS else "__init__"
+        for name in names:
+            if path := FILES.get(name) or FILES.get(name.rpartition(".")[0]):
+                yield node.lineno, path
+
+
+def imports_of(path):
+    return imports(path.read_text(encoding="utf-8"), module_of(path.with_name("__init__.py")))
+
+
+FILES = {module_of(path): path for path in PACKAGE.rglob("*.py")}
 
 
 def test_every_package_and_module_has_a_layer():
@@ -53,14 +65,19 @@ def test_every_package_and_module_has_a_layer():
 
 def test_imports_point_down():
     upward = [
-        f"{path.relative_to(ROOT)}:{line} imports {layer}"
-        for path in PACKAGE.rglob("*.py")
-        for line, layer in layers_imported(
-            path.read_text(encoding="utf-8"), ".".join(path.relative_to(ROOT).parent.parts)
-        )
-        if LAYERS.index(layer) > LAYERS.index(layer_of(path))
+        f"{path.relative_to(ROOT)}:{line} imports {module_of(imported)}"
+        for path in FILES.values()
+        for line, imported in imports_of(path)
+        if LAYERS.index(layer_of(imported)) > LAYERS.index(layer_of(path))
     ]
     assert upward == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {
+        name: {module_of(each) for _, each in imports_of(path)} for name, path in FILES.items()
+    }
+    assert len(list(TopologicalSorter(graph).static_order())) == len(FILES)  # or CycleError
 
 
 @pytest.mark.parametrize(
@@ -75,7 +92,7 @@ def test_imports_point_down():
     ],
 )
 def test_every_way_to_import_is_seen(source, layer):
-    assert [found for _, found in layers_imported(source, "semantic_db.store")] == [layer]
+    assert [layer_of(found) for _, found in imports(source, "semantic_db.store")] == [layer]
 
 
 def reaches_inside(source):
