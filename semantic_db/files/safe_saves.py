@@ -15,6 +15,8 @@ from semantic_db.errors import FaultyFileError
 from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 
+_TAKEN_BACK = "loading it was taken back, so its rules would be lost"
+
 
 @dataclass
 class FileRecord:
@@ -40,7 +42,10 @@ class FileRecord:
     def objection(self, contexts: list[Context], ops: Collection[str] | None) -> str | None:
         """Why these rules must not replace the file."""
         if self.shortfall:
-            return f"{self.shortfall}; mend it and load it again, or save under another name"
+            remedy = (
+                "load it again" if self.shortfall == _TAKEN_BACK else "mend it and load it again"
+            )
+            return f"{self.shortfall}; {remedy}, or save under another name"
         if self.is_prose:
             return "it is a text whose words this run counted; save under another name"
         if missing := sorted(self.contents.keys() - {context.name for context in contexts}):
@@ -69,6 +74,14 @@ class FileRecord:
             context: (context.version, not context.unsaved_changes)
             for context in knowledge.contexts.values()
         }
+        was_in_memory = self.was_loaded or self.was_saved
+        earlier = self.shortfall if was_in_memory else None
+
+        def take_back() -> None:
+            is_lost = self.contents and not was_in_memory
+            self.shortfall = self.shortfall or earlier or (_TAKEN_BACK if is_lost else None)
+
+        knowledge.on_undo(id(self), take_back)
         self.was_loaded = True
         self.shortfall = "this run failed to read it"
         try:

@@ -44,8 +44,10 @@ class Workspace:
             with explained(f"cannot read {name}"):
                 # A file that is not there has nothing to protect from a later save.
                 path.stat()
+                knowledge = self.machine.knowledge
                 with (
-                    self._records[identity].loading(self.machine.knowledge),
+                    knowledge.transaction(f"load {name}", FaultyFileError),
+                    self._records[identity].loading(knowledge),
                     path.open("rb") as file,
                 ):
                     self.read(name, path, file, Format.of(path, options), options, print_queries)

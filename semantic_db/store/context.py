@@ -27,8 +27,8 @@ CONTEXT_LABEL = "context"
 CONTEXT_PREFIX = "context: "
 PREVIOUS = "previous"
 
-# New rows join the dict of edits while they are fewer kets than this, or than this share of the
-# table that they would have to be merged with. Only speed and memory depend on it.
+# New rows join the dict of edits until those are this many kets, and this share of the rules that
+# a new table would have to copy. Only speed and memory depend on it.
 FEWEST_TABLE_KETS = 2_000
 _MERGED_SHARE = 1 / 32
 
@@ -47,6 +47,13 @@ class Shadowed(NamedTuple):
     edit: Edit | None
     rule: Rule | None
     time: int | None
+
+
+class _Indexed(NamedTuple):
+    index: Any
+    rules: OperatorRules
+    # The length of the known order when it was built. Its rows have ordinals below this.
+    known: int
 
 
 class Context:
@@ -71,6 +78,7 @@ class Context:
         self._stored_at: dict[tuple[str, str | int], int] = {}
         self._backdated_to: int | None = None
         self._cache: dict[Hashable, tuple[Hashable, Any]] = {}
+        self._indexes: dict[str, _Indexed] = {}
         self._unsaved_steps = self._saves = 0
         # Whether the open transaction has done anything that counts as work.
         self._is_dirty = False
@@ -257,17 +265,16 @@ class Context:
 
         It is built from the rows of some earlier time, and told of each label written since.
         """
-        rules, key = self._rules(op), ("index", op)
-        if rules.written is None or not self._is_cached(key, (self._order, rules)):
-            self._cache.pop(key, None)
-            index = build(rules.table or self.rows(op))
-            irregular = (entry.label for entry in self.irregular(op))
-            written = set(rules.edited_labels() if rules.table else irregular)
+        rules, kept = self._rules(op), self._indexes.pop(op, None)
+        if kept and kept.rules is rules and rules.written is not None:
+            index, written = kept.index, rules.written
         else:
-            index, written = self._cache.pop(key)[1], rules.written
+            index, irregular = build(rules.table or self.rows(op)), self.irregular(op)
+            written = set(rules.edited_labels() if rules.table else (x.label for x in irregular))
         rules.written = set()
         index = update(index, written) if written else index
-        self._cache[key] = (self._order, rules), index
+        known = kept.known if kept and index is kept.index else len(self._order)
+        self._indexes[op] = _Indexed(index, rules, known)
         return index
 
     # Writing single rules.
@@ -358,8 +365,9 @@ class Context:
             ordinals = self.known_order().ordinals_of(subjects)
         new = Table(self.labels, subjects, ordinals, times, rows)
         rules = self._rules(op)
-        packed = len(rules.table.rows.ids) if rules.table else 0
-        if rules.kets - packed + len(rows.ids) >= max(FEWEST_TABLE_KETS, packed * _MERGED_SHARE):
+        if rules.kets - rules.rebuilt_kets + len(rows.ids) >= max(
+            FEWEST_TABLE_KETS, rules.rebuilt_kets * _MERGED_SHARE
+        ):
             old = self.rows(op) if rules else None
             self._replace(op, *overriding(merged(old, new, adds), self.irregular(op)))
             return
@@ -504,11 +512,12 @@ class Context:
             new.restore(entry.label, Edit(entry.rule, entry.time))
             if isinstance(entry.rule, StoredRule):
                 self._note_stored(op, entry.label)
+        new.rebuilt_kets = new.kets
         if new and not old:
             self._mark_first_rule(op)
         self._journal.current.set_item(self._operators, op, new, old.kets)
-        for key in ("rows", "index"):
-            self._cache.pop((key, op), None)
+        self._cache.pop(("rows", op), None)
+        self._indexes.pop(op, None)
 
     def _note_stored(self, op: str, subject: str | int) -> None:
         self._stored_at.pop((op, subject), None)
@@ -534,6 +543,8 @@ class Context:
 
         def restore() -> None:
             order.cut_back(known)
+            # The ordinals that were cut off will be given out anew.
+            self._indexes = {op: x for op, x in self._indexes.items() if x.known <= known}
             self._version = self._restored_at = journal.tick()
             # A file written since then differs from the rules of that time.
             self._unsaved_steps = steps if saves == journal.saves else max(steps, 1)

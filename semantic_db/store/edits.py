@@ -34,6 +34,7 @@ class OperatorRules:
         "_patterns",
         "_replaced_rows",
         "_times",
+        "rebuilt_kets",
         "table",
         "version",
         "written",
@@ -42,6 +43,8 @@ class OperatorRules:
     def __init__(self, order: KnownOrder, table: "Table | None" = None, version: int = 0) -> None:
         self.table = table or None
         self.version = version
+        # How much it held when it was built from earlier rules.
+        self.rebuilt_kets = 0
         # The labels written since an incremental index last looked, if there is one.
         self.written: set[str] | None = None
         self._order = order

@@ -1,12 +1,12 @@
 """Everything one database knows: its contexts, which is current, and their transactions."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import MappingProxyType
 from typing import TypeVar
 
 from semantic_db.store.context import Context
-from semantic_db.store.transactions import Journal, Transaction
+from semantic_db.store.transactions import Journal, Transaction, Undo
 
 Result = TypeVar("Result")
 
@@ -51,6 +51,10 @@ class Knowledge:
     def undo(self) -> str | None:
         """Take back the last transaction that changed anything, and say what it was, if any."""
         return self._journal.undo()
+
+    def on_undo(self, key: Hashable, react: Callable[[], None]) -> None:
+        """Have a function called if the open transaction is rolled back, or later undone."""
+        self._journal.current.log(key, lambda: Undo(react))
 
     def switch(self, name: str) -> None:
         """Make a context current, creating it if need be, and note in it where we came from."""

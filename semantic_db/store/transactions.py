@@ -33,7 +33,16 @@ class Transaction:
     Inside another it is a savepoint. An exception of a kind in `commit_on` ends it as a success.
     """
 
-    __slots__ = ("_commit_on", "_journal", "_log", "_outer", "description", "edits", "kets_kept")
+    __slots__ = (
+        "_commit_on",
+        "_journal",
+        "_log",
+        "_outer",
+        "_was_cut_short",
+        "description",
+        "edits",
+        "kets_kept",
+    )
 
     def __init__(
         self, journal: "Journal", description: str, commit_on: tuple[type[Exception], ...] = ()
@@ -44,6 +53,7 @@ class Transaction:
         self._log: dict[Hashable, Undo] = {}
         self._journal = journal
         self._commit_on = commit_on
+        self._was_cut_short = False
 
     def __enter__(self) -> Self:
         self._outer = self._journal.current
@@ -51,6 +61,13 @@ class Transaction:
         return self
 
     def __exit__(self, kind: object, failure: BaseException | None, traceback: object) -> None:
+        if self._was_cut_short:
+            if failure is None:
+                raise EvaluationError(
+                    "this transaction was ended by one that began before it; "
+                    "do not await or yield inside a transaction"
+                )
+            return
         is_kept = failure is None or isinstance(failure, self._commit_on)
         _to_the_end(self._commit if is_kept else self._roll_back)
 
@@ -84,8 +101,7 @@ class Transaction:
 
     def revert(self) -> None:
         for rules, edits in self.edits.items():
-            # Ordinals may be given out anew, so an incremental index has to start again.
-            rules.version, rules.written = self._journal.tick(), None
+            rules.version = self._journal.tick()
             for label, edit in edits.items():
                 rules.restore(label, edit)
         for undo in self._log.values():
@@ -112,8 +128,9 @@ class Transaction:
         """Ctrl-C can strike an inner transaction just before its own end."""
         journal = self._journal
         while journal.current is not self and journal.current is not self._outer:
-            journal.current._outer._absorb(journal.current)
-            journal.current = journal.current._outer
+            inner = journal.current
+            inner._outer._absorb(inner)
+            inner._was_cut_short, journal.current = True, inner._outer
 
     def _has_changes(self) -> bool:
         """Learning a rule again counts, whether a dict or a table held the old one."""

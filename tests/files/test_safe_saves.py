@@ -2,11 +2,13 @@ import os
 import stat
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from processes import PATIENCE, SDB, outcome, sdb
+from semantic_db import FileError, SemanticDB
 from transcript import Transcript
 
 pytestmark = [
@@ -135,3 +137,48 @@ def test_dot_keeps_labels_as_text():
     assert text.startswith("digraph") and 'n0 -> n1 [label="is"]' in text
     assert 'n0 [label="tea: green"]' in text and r'n1 [label="say \"hi\""]' in text
     assert '"f", arrowhead=box' in text and '"g", arrowhead=tee' in text
+
+
+def _undone(db):
+    db.load("a.sw")
+    db.run("undo")
+
+
+def _rolled_back(db):
+    with suppress(KeyError), db.transaction():
+        db.load("a.sw")
+        raise KeyError
+
+
+def _interrupted(db):
+    @db.operator("stop", on="none")
+    def stop():
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        db.run("stop load-file |a.sw>")
+
+
+@pytest.mark.parametrize("take_back", [_undone, _rolled_back, _interrupted])
+def test_a_file_whose_load_was_taken_back_is_not_replaced(folder, take_back):
+    path, db = folder / "a.sw", SemanticDB()
+    path.write_text("age |Ann> => |3>\n")
+    take_back(db)
+    with pytest.raises(FileError, match="loading it was taken back"):
+        db.save("a.sw")
+    db.load("a.sw")
+    # The first load is still in memory when a second is taken back.
+    take_back(db)
+    db.save("a.sw")
+    assert "age |Ann> => |3>" in path.read_text()
+
+
+def test_taking_back_a_mended_load_brings_back_the_guard_on_faults(folder):
+    path, db = folder / "a.sw", SemanticDB()
+    path.write_text("age |Ann> => |3>\nage |Bo> => |4\n")
+    with pytest.raises(FileError):
+        db.load("a.sw")
+    path.write_text("age |Ann> => |3>\nage |Bo> => |4>\n")
+    _rolled_back(db)
+    with pytest.raises(FileError, match="will not replace"):
+        db.save("a.sw")

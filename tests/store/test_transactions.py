@@ -13,6 +13,7 @@ import pytest
 import samples
 import semantic_db
 from processes import sdb
+from semantic_db import SemanticDB, SemanticDBError
 from semantic_db.kernels.kets import rows_of
 from semantic_db.values.kets import ket
 from twins import ARRAYS, DICTS, MIXED, Twin, under
@@ -218,3 +219,48 @@ def test_nothing_outside_the_store_reaches_into_it():
             if (is_store and is_hidden) or node.attr in private - own:
                 faults.append(f"{path.name}:{node.lineno}: {ast.unparse(node)}")
     assert not faults
+
+
+def test_transactions_that_overlap_are_an_error_and_leave_none_open():
+    db = SemanticDB()
+    first, second = db.transaction(), db.transaction()
+    first.__enter__()
+    second.__enter__()
+    db.learn("age", "Ann", "3")
+    first.__exit__(None, None, None)
+    with pytest.raises(SemanticDBError, match="do not await or yield"):
+        second.__exit__(None, None, None)
+    db.run("undo")
+    assert db.operators() == []
+
+
+def test_undoing_an_edit_keeps_an_index_unless_it_holds_what_is_undone():
+    db, built = SemanticDB(), []
+    context = db._machine.context
+
+    def look(op):
+        context.indexed(op, lambda table: built.append(op) or object(), lambda index, _: index)
+
+    db.run("likes |Ann> => |tea>")
+    look("likes")
+    db.run("likes |Bo> => |jam>")
+    look("likes")
+    db.run("undo")
+    look("likes")
+    assert built == ["likes"]
+    db.run("owns |Ann> => |cat>\nowns |Cy> => |hen>")
+    look("owns")
+    db.run("undo")
+    look("owns")
+    assert built == ["likes", "owns", "owns"]
+
+
+def test_a_few_rows_do_not_rebuild_an_operator_of_many_sequences_each_time():
+    db = SemanticDB()
+    db.run("age |*> => |3>\nsteps range(|1>, |2500>) => |a> . |b>")
+    rebuilt = set()
+    for number in range(5):
+        db.run(f"map[age, steps] (|j{number}> + |k{number}>)")
+        rebuilt.add(db._machine.context._operators["steps"])
+    assert len(rebuilt) == 1
+    assert db.recall("steps", "k4") == {"3": 1}
