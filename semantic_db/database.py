@@ -4,6 +4,7 @@ Whatever may change knowledge passes through `_transact`.
 """
 
 import os
+import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -73,7 +74,8 @@ class SemanticDB:
 
     @context.setter
     def context(self, name: str) -> None:
-        self._change(f"context {name}", lambda: self._machine.knowledge.switch(checked_label(name)))
+        name = checked_label(name, "a context's name")
+        self._change(f"context {name}", lambda: self._machine.knowledge.switch(name))
 
     def contexts(self) -> list[str]:
         """The names of the contexts, oldest first."""
@@ -97,7 +99,7 @@ class SemanticDB:
         """The labels that have a rule of their own for `op`, or for any operator."""
         with self._lock:
             context = self._machine.context
-            ops = [] if op is None else [checked_label(op)]
+            ops = [] if op is None else [_checked_op(op)]
             labels = list(context.holders(*ops))
             if CONTEXT_LABEL in labels and all(
                 is_bookkeeping(each, CONTEXT_LABEL)
@@ -109,21 +111,22 @@ class SemanticDB:
     def rule_count(self, op: str | None = None) -> int:
         """How many rules this context has for an operator or function, or in all."""
         with self._lock:
-            return rules_in([self._machine.context], None if op is None else [checked_label(op)])
+            return rules_in([self._machine.context], None if op is None else [_checked_op(op)])
 
     def unsaved(self) -> dict[str, int]:
         """The contexts that have changed since they were saved, each with its number of changes."""
         with self._lock:
             return {each.name: each.unsaved_changes for each in self._machine.knowledge.unsaved()}
 
-    def complete(self, prefix: str, op: str | None = None, limit: int = 50) -> list[str]:
+    def complete(self, prefix: str, op: str | None = None, limit: int | None = 50) -> list[str]:
         """The labels that Tab offers for `prefix`. Those with a rule for `op` come first."""
         from semantic_db.search.names import Names
 
         _check_count("limit", limit)
         with self._lock:
             names = Names.mentioned(self._machine.context)
-            return names.completions(checked_label(prefix), limit, op)
+            preferred = None if op is None else _checked_op(op)
+            return names.completions(checked_label(prefix), limit or sys.maxsize, preferred)
 
     # Learning and asking.
 
@@ -150,7 +153,7 @@ class SemanticDB:
         The text is parsed whole before any of it runs, and stops at its first error. The value
         prints as it does at the console.
         """
-        if "\n" in checked_label(text):
+        if "\n" in checked_label(text, "a script"):
             text = textwrap.dedent(text)
         last = Outcome(EMPTY)
         with self._lock, suppress(Quit):
@@ -160,12 +163,12 @@ class SemanticDB:
 
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
         """Do `op |label> => value`, so an empty value forgets. The label is taken as it is."""
-        rule = checked_label(op), checked_label(label), to_value(value), ":=>"
+        rule = _checked_op(op), checked_label(label), to_value(value), ":=>"
         self._change(f"{op} |{label}> => ...", lambda: self._machine.learn(*rule))
 
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
-        name, value = checked_label(op), to_value(kets)
+        name, value = _checked_op(op), to_value(kets)
 
         def apply() -> Outcome:
             machine = self._machine
@@ -174,7 +177,8 @@ class SemanticDB:
             answer = machine.apply(name, value)
             return Outcome(answer, machine.table_behind(answer))
 
-        return from_value(*self._change(f"{op} ...", apply))
+        # As with a statement, what its bodies had learned before an error stays.
+        return from_value(*self._change(f"{op} ...", apply, SemanticDBError))
 
     def similar(
         self,
@@ -191,8 +195,7 @@ class SemanticDB:
 
         A name that is not a label stands for the nearest one. The first match is the name taken.
         """
-        if top is not None:
-            _check_count("top", top)
+        _check_count("top", top)
         with self._lock:
             search = self.search(op, measure=measure, weight=weight, direction=direction)
             return Matches(search.rank(checked_label(name), top, why, brief=True).matches)
@@ -401,7 +404,7 @@ class SemanticDB:
 
     def search(self, op: str | None = None, **settings: str | None) -> Search:
         """A search to put many questions to. The settings are those of `similar`."""
-        ops = None if op is None else (checked_label(op),)
+        ops = None if op is None else (_checked_op(op),)
         return Search(self._guarded(lambda: Finder(self._machine, ops, **settings)), self._change)
 
     def word_search(self) -> WordSearch:
@@ -438,8 +441,13 @@ class SemanticDB:
             return self._machine.guarded(work)
 
 
+def _checked_op(op: object) -> str:
+    return checked_label(op, "an operator's name")
+
+
 def _check_count(name: str, count: object) -> None:
-    if not isinstance(count, Integral) or int(count) < 1:
+    """None stands for all."""
+    if count is not None and (not isinstance(count, Integral) or int(count) < 1):
         raise EvaluationError(f"{name} must be a whole number, 1 or more, not {count!r}")
 
 

@@ -19,20 +19,23 @@ Given = ParamSpec("Given")
 # Well under the default limit of 1,000, which must also cover the host's own frames, those added
 # between two looks at the stack, and whatever a built-in calls or imports.
 _FRAMES_PER_STACK = 150
+# Each new stack starts as deep as the host was. A host with less room than this gets short stacks.
+_AMPLE_ROOM, _FRAMES_PER_SHORT_STACK = 400, 10
 # A look at the stack takes about a microsecond, and a step onto a new one far longer.
 LEVELS_PER_LOOK = 8
 
 
 class _Recursion(local):
     level = 0
+    frames_per_stack = _FRAMES_PER_STACK
 
 
 _recursion = _Recursion()
 
 
-def is_stack_deep() -> bool:
+def is_stack_deep(frames: int = 0) -> bool:
     try:
-        sys._getframe(_FRAMES_PER_STACK)
+        sys._getframe(frames or _recursion.frames_per_stack)
     except ValueError:
         return False
     return True
@@ -47,6 +50,17 @@ def with_room(work: Callable[[], Result]) -> Result:
         return stacks.run(work)
     finally:
         stacks.release()
+
+
+def from_host(work: Callable[[], Result]) -> Result:
+    """Do the work that the host asks for: on its own stack, unless that is nearly full."""
+    if not is_stack_deep(sys.getrecursionlimit() - _AMPLE_ROOM):
+        return work()
+    usual, _recursion.frames_per_stack = _recursion.frames_per_stack, _FRAMES_PER_SHORT_STACK
+    try:
+        return with_room(work)
+    finally:
+        _recursion.frames_per_stack = usual
 
 
 def recursive(function: Callable[Given, Result]) -> Callable[Given, Result]:

@@ -99,6 +99,41 @@ def test_an_error_can_cross_between_processes(folder):
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
 
 
+def test_a_pickled_answer_holds_its_own_labels_only():
+    db = SemanticDB()
+    db.run("n |*> #=> |_self>\nmap[n, m] (|1> .. |5000>)\nt |x> => |y>")
+    pickled = pickle.dumps(db.run("rel-kets[t]"))
+    assert (pickle.loads(pickled), len(pickled) < 200) == ({"x": 1}, True)
+
+
+@pytest.mark.parametrize("ask", [lambda db: db.run("f |x>"), lambda db: db.recall("f", "x")])
+def test_what_a_body_learned_before_an_error_stays(ask):
+    db = SemanticDB()
+    db.run("f |*> #=>\n  a |b> => |c>\n  nosuch(|a>, |b>)")
+    with pytest.raises(SemanticDBError, match="nosuch"):
+        ask(db)
+    assert db.recall("a", "b") == {"c": 1}
+
+
+@pytest.mark.parametrize("method", ["kets", "rule_count"])
+def test_an_operator_that_is_not_text_is_called_an_operator(method):
+    with pytest.raises(SemanticDBError, match="an operator's name must be text, not 3"):
+        getattr(SemanticDB(), method)(3)
+
+
+def test_tables_are_compared_and_displayed_by_their_rows():
+    from IPython.lib.pretty import pretty
+
+    db = SemanticDB()
+    db.run("age |Ada> => |36>\nage |Bo> => |7>")
+    ada, again, bo = (db.run(f"table[who, age] |{x}>") for x in ("Ada", "Ada", "Bo"))
+    assert ada == again == {"table": 1}
+    assert ada != bo
+    assert ">36</td>" in ada._repr_html_()
+    assert "| Ada | 36  |" in pretty(ada)
+    assert pretty(db.run("table[n] (|1> .. |60>)")).endswith("the first 50 of 60 rows")
+
+
 def test_listings():
     db = SemanticDB()
     assert (db.contexts(), db.operators(), db.kets()) == (["sw console"], [], [])
@@ -283,6 +318,9 @@ def test_counts_completions_and_unsaved_work(folder):
     assert db.unsaved() == {"sw console": 4}
     db.save("a.sw")
     assert db.unsaved() == {}
+    assert db.complete("a", "age", limit=None) == ["Ada", "Abe"]
+    db.context = "new"
+    assert (db.rule_count(), db.rule_count("previous"), db.rule_count("")) == (0, 0, 0)
 
 
 def test_convert_learns_nothing(folder):
@@ -300,3 +338,9 @@ def test_console_commands_run_without_a_console(capsys):
     script = "quiet on\nhistory\ncups |Ada> +=> |tea>\n.\n.\nundo\nx = Ada\ncups"
     assert db.run(script) == {"tea": 2}
     assert capsys.readouterr().out == ""
+
+
+def test_a_map_of_one_ket_makes_no_plan(monkeypatch):
+    monkeypatch.delattr("semantic_db.evaluator.plans.map_by_plan")
+    db = SemanticDB()
+    assert db.run("age |*> => |1>\nmap[age, years] 2|Ada>\nyears |Ada>") == {"1": 2}

@@ -81,6 +81,42 @@ def test_calls_nest_as_far_as_the_limit():
     assert refusal.startswith("the rule down is nested 12,000 calls deep")
 
 
+@pytest.mark.parametrize("depth", [550, 700, 850])
+def test_calls_nest_deep_from_a_deep_host(depth):
+    script = f"""
+        print(from_depth({depth - HOST_DEPTH}, lambda: db.run("down |10000>")))
+    """
+    assert printed(script) == ["|bottom>"]
+
+
+def test_a_built_in_may_recurse_through_its_database():
+    script = """
+        @db.operator("dive", on="ket")
+        def dive(label, coefficient):
+            return "done" if label == "0" else db.recall("dive", str(int(label) - 1))
+
+        print(db.recall("dive", "10000"), from_depth(400, lambda: db.recall("dive", "1000")))
+        try:
+            db.recall("dive", "-1")
+        except SemanticDBError as error:
+            print(error.message)
+    """
+    answers, refusal = printed(script)
+    assert answers == "|done> |done>"
+    assert "12,000 calls deep" in refusal
+
+
+def test_a_host_that_leaves_no_room_is_told_of_the_recursion_limit():
+    script = """
+        db.run("down |100>")
+        try:
+            from_depth(570, lambda: db.recall("down", "100"))
+        except SemanticDBError as error:
+            print(error.message)
+    """
+    assert "Python's recursion limit of 1,000" in printed(script)[0]
+
+
 NESTED = {
     "brackets": "(" * 249 + "|a>" + ")" * 249,
     "operands": "reverse (" * 249 + "|_self>" + ")" * 249,

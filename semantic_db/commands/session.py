@@ -25,7 +25,7 @@ from semantic_db.files.workspace import Workspace
 from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
 from semantic_db.results.tables import Table
-from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry, without_comment
 from semantic_db.syntax.lint import order_surprises
@@ -196,11 +196,13 @@ class Session:
 
 
 def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) -> int:
-    """The rules of these operators, or all but those that entering a context makes."""
+    """The rules of these operators, or of all, without those that entering a context makes."""
     if ops is None:
         return sum(c.rule_count() - bool(c.get("previous", CONTEXT_LABEL)) for c in contexts)
     return sum(
-        context.count(op) + sum(name == op for name, _ in context.functions)
+        context.count(op)
+        + sum(name == op for name, _ in context.functions)
+        - (is_bookkeeping(op, CONTEXT_LABEL) and bool(context.get(op, CONTEXT_LABEL)))
         for context in contexts
         for op in set(ops)
     )

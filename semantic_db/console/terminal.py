@@ -79,7 +79,7 @@ class TerminalConsole(Console):
         except KeyboardInterrupt:
             # The terminal has echoed ^C on this line.
             self.output.message("")
-            self.output.note("stopped; what was known is kept")
+            self.output.note("stopped; an unfinished statement is taken back, with all it learned")
             raise
 
     def _interrupt(self, number: int, frame: object) -> None:

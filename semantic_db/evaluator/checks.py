@@ -109,6 +109,7 @@ class Checker:
         self._learns_any: Line | None = None
         self._excused: set[str] = set()
         self._suggestions = 0
+        self._may_have_default_ket = False
         # What to say of a line instead, if its first word is an unknown operator.
         self._misreadings: dict[Line, str] = {}
         # Uses that a later file may yet justify.
@@ -145,7 +146,8 @@ class Checker:
             self.note_learned(INVERSE_PREFIX + op, from_line)
 
     def note_command(self) -> None:
-        """A command may use any rule."""
+        """A command may use any rule, or set the default ket."""
+        self._may_have_default_ket = True
         self._replacements.use_all()
 
     def note_faulty(self, line: Line) -> None:
@@ -196,7 +198,7 @@ class Checker:
         self._found += [(self._file, _at(*each)) for each in mistakes]
         if any(self._unknown_uses(self._file, root)) or any(self._unknown_calls(root)):
             self._undecided.append((self._file, root))
-        faults = [_at(*each) for each in bare_numbers(root)]
+        faults = [_at(*each) for each in bare_numbers(root, self._may_have_default_ket)]
         for node, line in tree.walk_with_lines(root):
             if isinstance(node, tree.Compound):
                 try:
@@ -214,15 +216,18 @@ class Checker:
 
     def warnings(self) -> list[SemanticDBError]:
         found = list(self._found)
+        arities = dict(sorted(self._functions))
         for file, root in self._undecided:
             found += [(file, each) for each in self._operator_warnings(file, root)]
             for call, line in self._unknown_calls(root):
                 unknown = self._registry.unknown(call.name, Form.CALL, len(call.arguments))
                 cause, mark, advice = unknown.message.partition(";")
-                found.append((file, _at(cause + _WHERE + mark + advice, line, call.column)))
+                message = cause + _WHERE + mark + advice
+                if call.name in arities:
+                    message = only_a_function(call.name, arities[call.name])
+                found.append((file, _at(message, line, call.column)))
         for file, node, line in self._borrowings:
             found += [(file, _at(x, line, node.column)) for x in self._borrowing_faults(node)]
-        arities = dict(sorted(self._functions))
         for file, use, line in self._maybe_functions:
             if use.name in arities and not self._is_operator(use.name):
                 message = only_a_function(use.name, arities[use.name])
@@ -281,7 +286,11 @@ class Checker:
         for node, line in tree.walk_with_lines(root):
             if isinstance(node, tree.Call) and not builtin_of(self._registry, node):
                 arity = len(node.arguments)
-                is_operator = node.name in taught if arity == 1 else ANY_OPERATOR in taught
+                is_operator = (
+                    ANY_OPERATOR in taught
+                    if arity != 1
+                    else (node.name in taught and self._is_operator(node.name))
+                )
                 if not is_operator and (node.name, arity) not in self._functions:
                     yield node, line
 

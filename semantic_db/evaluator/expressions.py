@@ -164,8 +164,8 @@ class ExpressionCompiler:
         return [use for use in uses if not is_built_in(self._registry, use.name)]
 
     def _term(self, term: tree.Term) -> Code:
-        if fault := bare_number(term):
-            raise EvaluationError(fault, self.line, term.operators[0].column)
+        if not term.operand and (fault := bare_number(term)):
+            raise EvaluationError(fault[0], self.line, fault[1])
         operand, written = self._operand(term.operand), _written_value(term.operand)
         slot = self.selves.get(term.operand.label) if type(term.operand) is tree.SelfKet else None
         # The short forms are spelt out, since each call saved is a few percent of a recursion.

@@ -1,5 +1,6 @@
 """The machine: it runs statements, and compiles each stored rule when it is first called."""
 
+import sys
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -11,7 +12,7 @@ from semantic_db.evaluator.runtime import Code, Frame, Runtime
 from semantic_db.evaluator.warnings import Running
 from semantic_db.limits import MAX_RULE_DEPTH
 from semantic_db.output import Output
-from semantic_db.recursion import is_stack_deep
+from semantic_db.recursion import from_host, is_stack_deep, with_room
 from semantic_db.results.tables import Table
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.tree import Statement
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 _NOT_COMPILED: Any = None, None, None
+# So few, as for the statements of a file, are no recursion and need no look at the stack.
+_USUAL_GUARDS = 3
 
 
 class Machine(Runtime):
@@ -32,6 +35,8 @@ class Machine(Runtime):
         # The last table that was shown, and the label of the ket that its operator gave.
         self.last_table: tuple[str, Table] | None = None
         self._seed = seed
+        # More than one while a statement runs a file, or a built-in calls its database.
+        self._guards = 0
         self._forget_compiled_code()
 
     @cached_property
@@ -67,18 +72,30 @@ class Machine(Runtime):
             self._forget_compiled_code()
         warnings = self.warnings
         outer, warnings.running = warnings.running, Running(line, self._depth)
+        guards = self._guards
         try:
-            return work()
+            self._guards = guards + 1
+            if guards >= MAX_RULE_DEPTH:
+                raise EvaluationError(
+                    f"built-ins have called their database {MAX_RULE_DEPTH:,} calls deep; "
+                    "one may be missing a base case"
+                )
+            if not guards:
+                return from_host(work)
+            return work() if guards < _USUAL_GUARDS else with_room(work)
         except SemanticDBError as failure:
             error = failure
         except RecursionError:
-            error = EvaluationError("this nests too deeply to evaluate")
+            error = EvaluationError(
+                f"this nests too deeply for Python's recursion limit of {sys.getrecursionlimit():,}"
+                "; call it from less deep, or use sys.setrecursionlimit"
+            )
         except MemoryError:
             error = EvaluationError("there is not enough memory for this")
         except OverflowError:
             error = EvaluationError("a number is too large to hold")
         finally:
-            warnings.running = outer
+            warnings.running, self._guards = outer, guards
             if not self._depth:
                 self._stacks.release()
         if line is not None:

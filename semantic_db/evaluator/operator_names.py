@@ -219,7 +219,7 @@ def _hyphenated(op: str, taught: Vocabulary, text: str) -> str | None:
 
 
 def only_a_function(name: str, arity: int) -> str:
-    """What to say of a function of several arguments that is used as an operator."""
+    """What to say of a function that is used as an operator, or with too few or many arguments."""
     return f"{name} is a function, and is written {name}({', '.join('_' * arity)})"
 
 

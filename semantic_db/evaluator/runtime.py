@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.operator_names import BOUND_INPUT, CONTEXT_SWITCH
+from semantic_db.evaluator.operator_names import BOUND_INPUT, CONTEXT_SWITCH, only_a_function
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry, Step, as_value
 from semantic_db.evaluator.warnings import Warnings
 from semantic_db.output import Output
@@ -120,6 +120,8 @@ class Runtime(ABC):
                 if step and self.registry.is_reserved(name)
                 else self.apply(name, arguments[0])
             )
+        if arities := [stars for each, stars in self.context.functions if each == name]:
+            raise EvaluationError(only_a_function(name, max(arities)))
         raise self.registry.unknown(name, Form.CALL, arity)
 
     def called_builtin(self, name: str, arity: int) -> Builtin | None:

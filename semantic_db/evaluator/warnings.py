@@ -23,6 +23,7 @@ from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import tree
+from semantic_db.syntax.lint import ends_a_term
 from semantic_db.text.messages import did_you_mean
 from semantic_db.text.terminal import on_one_line
 from semantic_db.values.labels import OP_PREFIXES, escape
@@ -166,7 +167,9 @@ class Warnings:
 
     def _cause(self, op: str, line: Line | None) -> str:
         causes, text = self.running.causes, line.text if line else ""
-        if op not in causes:
+        if op not in causes and ends_a_term(op, text) and self._knowledge.current.operators_of(op):
+            causes[op] = f"there is no operator {op}{did_you_mean(f'|{op}>')}"
+        elif op not in causes:
             causes[op] = unknown_operator(op, self.taught, text, self._may_search("operator"))
         return causes[op]
 

@@ -66,6 +66,10 @@ class ArrayKets(LazyKets):
         self.coefficients = coefficients
         self._unpacked: dict[str, float] | None = None
 
+    def __reduce__(self) -> tuple[type, tuple[Kets]]:
+        """A pickle or a copy holds these labels, and not their whole table."""
+        return dict, (self.unpacked(),)
+
     def unpacked(self) -> dict[str, float]:
         if self._unpacked is None:
             texts = self.labels.texts(self.ids)

@@ -129,15 +129,18 @@ def map_(machine: Machine, kets: Kets, op: Op, dest: Op | None = None) -> Kets:
     sa: dump |hen>
     many |hen> => |hens>
     """
-    from semantic_db.evaluator.plans import map_by_plan
-
     dest = op if dest is None else dest
-    if not map_by_plan(machine, op, dest, kets):
-        with progress.task(f"mapping {op}", len(kets)) as task:
-            for label, coefficient in kets.items():
-                if label != "*":
-                    machine.learn(dest, label, machine.apply_to(op, label, coefficient))
-                task.advance()
+    # As in a recall, one ket needs no plan.
+    if len(kets) > 1:
+        from semantic_db.evaluator.plans import map_by_plan
+
+        if map_by_plan(machine, op, dest, kets):
+            return {"map": 1.0}
+    with progress.task(f"mapping {op}", len(kets)) as task:
+        for label, coefficient in kets.items():
+            if label != "*":
+                machine.learn(dest, label, machine.apply_to(op, label, coefficient))
+            task.advance()
     return {"map": 1.0}
 
 

@@ -9,6 +9,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.results.pictures import Graph
 from semantic_db.results.records import Records, match_records, table_records, value_records
 from semantic_db.results.tables import Table
+from semantic_db.results.text import TERMINAL, text_lines
 from semantic_db.search import Match
 from semantic_db.values.kets import Kets, Value, add_up, flatten, is_false, scale_kets, sequence
 from semantic_db.values.printing import show, start_of
@@ -157,6 +158,24 @@ class TableResult(Superposition):
             for row in self._table.rows
         ]
 
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, TableResult):
+            return (self.headings, self.rows) == (other.headings, other.rows)
+        return super().__eq__(other)
+
+    def _repr_html_(self) -> str:
+        from semantic_db.results.html import table_html
+
+        return table_html(self._table)
+
+    def _repr_pretty_(self, printer: Any, is_cycle: bool) -> None:
+        from semantic_db.results.html import ROWS_SHOWN
+
+        rows = self._table.rows
+        lines = text_lines(self._table._replace(rows=rows[:ROWS_SHOWN]), TERMINAL)
+        rest = f"\nthe first {ROWS_SHOWN} of {len(rows):,} rows" if len(rows) > ROWS_SHOWN else ""
+        printer.text("\n".join(lines) + rest)
+
 
 class Matches(list[Match]):
     """A list of matches, best first, which a notebook shows as a table."""
@@ -207,13 +226,13 @@ def from_value(value: Value, table: Table | None = None) -> Superposition | KetS
     return Superposition._of(flatten(value))
 
 
-def checked_label(label: object) -> str:
+def checked_label(label: object, role: str = "a label") -> str:
     if not isinstance(label, str):
-        raise EvaluationError(f"a label must be text, not {label!r}")
+        raise EvaluationError(f"{role} must be text, not {label!r}")
     try:
         label.encode()
     except UnicodeEncodeError:
-        raise EvaluationError(f"the label {label!r} is not valid Unicode") from None
+        raise EvaluationError(f"{role} must be valid Unicode, not {label!r}") from None
     return str(label)
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from semantic_db.errors import EvaluationError
 from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.text.messages import closest, did_you_mean
 
 MEASURES = ("simm", "cosine", "jaccard", "bhattacharyya")
 WEIGHTS = ("none", "idf", "ppmi")
@@ -61,7 +62,8 @@ def choose_method(
         if not context.count(op):
             known = _operators(context)
             others = f"the operators are {_listed(known)}" if known else "there are no rules at all"
-            raise EvaluationError(f"there are no rules for the operator {op!r}; {others}")
+            advice = did_you_mean(closest(op, known)) or f"; {others}"
+            raise EvaluationError(f"there are no rules for the operator {op!r}{advice}")
     measure = measure or ("cosine" if direction else "simm")
     weight = weight or ("idf" if direction and measure != "jaccard" else "none")
     return Method(tuple(ops), measure, weight, direction)

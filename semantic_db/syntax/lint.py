@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from semantic_db.errors import Line
 from semantic_db.syntax import tree
+from semantic_db.syntax.lines import outline
 from semantic_db.syntax.printer import unparse
 from semantic_db.syntax.tokens import BINARY_SYMBOLS, any_of
 from semantic_db.values.labels import is_pattern
@@ -54,30 +55,42 @@ def _text_of(root: tree.Statement | tree.Body) -> str:
     return "".join([x.text for x in root.lines]) if isinstance(root, tree.Body) else root.line.text
 
 
-def bare_number(term: tree.Term) -> str | None:
-    """The error for a term of a value, if it is only a number. That would multiply nothing."""
-    if term.operand or not term.operators:
-        return None
-    if not all(isinstance(each, tree.Scalar) for each in term.operators):
-        return None
-    text = unparse(term.operators[-1])
-    return f"{text} is a multiplier with no ket; for the number, write |{text}>"
+def bare_number(term: tree.Term) -> tuple[str, int] | None:
+    """The error and its column, if a term of a value ends in numbers that multiply nothing."""
+    pending: list[tree.Node] = [term]
+    while pending:
+        match node := pending.pop():
+            case tree.Term(_, (*_, last), None):
+                pending.append(last)
+            case tree.Power() | tree.Bracket() | tree.Chain() | tree.Relation():
+                pending += tree.children(node)
+            case tree.Scalar():
+                pass
+            case _:
+                return None
+    text = unparse(node)
+    return f"{text} is a multiplier with no ket; for the number, write |{text}>", node.column
 
 
-def bare_numbers(root: tree.Node) -> Iterator[tuple[str, Line, int]]:
+def bare_numbers(root: tree.Node, may_have_default: bool) -> Iterator[tuple[str, Line, int]]:
     """Each such error and where it is. In a bracketed operator, a number multiplies the input."""
     multipliers: set[int] = set()
     for node, line in tree.walk_with_lines(root):
         is_part = id(node) in multipliers
         if isinstance(node, tree.Term):
-            if not is_part and (message := bare_number(node)):
-                yield message, line, node.operators[0].column
+            if not is_part and (fault := bare_number(node)):
+                yield fault[0], line, fault[1]
         elif (
             is_part
             or isinstance(node, tree.Bracket)
-            or (node is root and _may_take_default_ket(node))
+            or (node is root and may_have_default and _may_take_default_ket(node))
         ):
             multipliers.update(map(id, tree.children(node)))
+
+
+def ends_a_term(word: str, text: str) -> bool:
+    """Whether the word stands where a ket could: no operator or operand follows it."""
+    return bool(re.search(rf'{re.escape(word)}(\s*$|[),]|\s+[^\s\w|("])', outline(text)))
 
 
 def _may_take_default_ket(node: tree.Node) -> bool:

@@ -5,6 +5,7 @@ import unicodedata
 
 from semantic_db.syntax.lines import QUOTED, outline
 from semantic_db.syntax.tokens import ARROW, BINARY_SYMBOLS, LABEL, TEXT, any_of
+from semantic_db.values.labels import escape
 from semantic_db.values.symbols import HOW_TO_COMMENT
 
 _TERM = "a ket or an operator"
@@ -38,7 +39,14 @@ def explain(text: str, column: int | None) -> tuple[str, int]:
     for pattern, hint in _HINTS:
         if re.match(pattern, text[column:]):
             return hint, column
+    if (string := re.match(f'"({TEXT})"', text[column:])) and _awaits_term(before):
+        return f"a label takes no quotes; write |{escape(string[1])}>", column
     return _explain_character(text[column], before), column
+
+
+def _awaits_term(before: str) -> bool:
+    is_in_parameters = before.rfind("[") > before.rfind("]")
+    return not (is_in_parameters or before.endswith("|>") or " -- " in before)
 
 
 def _explain_character(character: str, before: str) -> str:

@@ -98,6 +98,7 @@ def test_another_encoding(folder):
     [
         ("", ["p"], "f.sw: there are no rules"),
         (PAIR + "g |p> => |q>", ["p"], "several operators: f, g; choose one with --op"),
+        (PAIR, ["p", "--op", "F"], "operator 'F'; did you mean f?"),
         (PAIR, ["p", "--op", "h"], "operator 'h'; the operators are f"),
         (PAIR, ["zzzz"], "is near 'zzzz'"),
         (PAIR, ["p", "--direction", "in"], "'p' has no pattern"),

@@ -108,6 +108,6 @@ def test_ctrl_c_again_and_again_keeps_the_console_and_undo():
     with Terminal("-qi", "rules.sw") as terminal:
         terminal.press("load slow.sw\r")
         terminal.wait_until(lambda: "ready" in terminal.lines)
-        shows(terminal, CTRL_C * 5, "what was known is kept")
+        shows(terminal, CTRL_C * 5, "is taken back")
         shows(terminal, "how-many early |bird>\r", "|number: 0>")
         shows(terminal, "undo\r", "undid load rules.sw")

@@ -21,6 +21,14 @@ SEEN_WITHOUT_RUNNING = {
     "age |Ann> ++ 1": "write |1>",
     "age |Ann> + 1": "write |1>",
     "age |Bo> => 41": "write |41>",
+    "age |Bo> => plus[1] 3": "error: 3 is a multiplier with no ket",
+    "age |Bo> => plus[1] (3 + 4)": "write |3>",
+    "age |Bo> => 3^2": "write |3>",
+    "is-prime 7": "write |7>",
+    "f |*> #=> is-prime 7\nf |a>": "write |7>",
+    'age |Ann> => "Billy"': "write |Billy>",
+    "pair(|a>)": "is written pair(_, _)",
+    "pair(|a>, |b>, |c>)": "is written pair(_, _)",
     "assert(age |Zed>, 40)": "write |40>",
     "f |*> #=> 7\nf |a>": "write |7>",
     "x |Ann> => |tea> -- |jam>": "error: |tea> holds no number",
@@ -37,6 +45,9 @@ SEEN_WITHOUT_RUNNING = {
     "similar-grid(|op: age>) |op: aftr>": "there is no operator aftr",
 }
 SEEN_BY_RUNNING = {
+    "likes Ann": "there is no operator Ann; did you mean |Ann>?",
+    "likes Ann + |jam>": "did you mean |Ann>?",
+    "Ann |jam>": "there is no operator Ann\n",
     "age (|Ann> + |Mia>) > |10>": "its left side holds 2 kets",
     "assert(|yes> + |no>)": "only the first ket",
     "assert(age |Mia> > |10>)": "the condition is |no>, from |9> > |10>",
@@ -52,6 +63,8 @@ SEEN_BY_RUNNING = {
 SOUND = [
     "(1 + 2 age) |Ann>",
     "(2 == 1) |a>",
+    "(age 2 + 3) |Ann>",
+    "how-many 2 rel-kets[age]",
     "age |Ann> => |>",
     "age |Ann> :=> age |Zed>",
     "old |*> => where(age |_self> > |9>) |Ann>",
@@ -82,6 +95,12 @@ def test_a_run_and_a_check_both_say_it(text, said, command, sdb):
     messages = sdb(RULES + text, *command)[1]
     assert said in messages
     assert len(re.findall(r"^(error|warning):", messages, re.MULTILINE)) == 1
+
+
+@pytest.mark.parametrize("command", [["run"], ["check", "--script"]])
+def test_a_number_may_multiply_the_default_ket(command, sdb):
+    assert sdb(f"{RULES}x = Ann\nage 2", "--strict", *command) == (0, "")
+    assert sdb(f"{RULES}x = Ann\nage |Mia> => age 2", *command)[0] == 1
 
 
 @pytest.mark.parametrize(("text", "said"), SEEN_BY_RUNNING.items())
