@@ -113,10 +113,14 @@ NAMES_BY_MODULE = {
 }
 
 
+# A program may make up thousands of names, and nearly none of them is here.
+_NAMES = frozenset(" ".join(NAMES_BY_MODULE.values()).split())
+
+
 def _declare(name: str | None) -> None:
     """Import the modules that declare this name, or with None all of them."""
-    for module, names in NAMES_BY_MODULE.items():
-        if name is None or (name in names and name in names.split()):
+    for module, names in NAMES_BY_MODULE.items() if name is None or name in _NAMES else ():
+        if name is None or name in names.split():
             import_module(f"{__name__}.{module}")
 
 

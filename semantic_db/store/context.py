@@ -524,10 +524,9 @@ class Context:
         self._stored_at[op, subject] = self._version
 
     def _mark_first_rule(self, op: str) -> None:
-        since, old = self._since, self._since.get(op, 0)
-        self._journal.current.log(
-            (self, "since", op), lambda: Undo(lambda: since.update({op: old}))
-        )
+        since = self._since
+        if (old := since.get(op)) is not None:
+            self._journal.current.log((self, op), lambda: Undo(lambda: since.update({op: old})))
         since[op] = self._journal.tick()
 
     def _begin_write(self) -> int:

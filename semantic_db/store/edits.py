@@ -51,9 +51,10 @@ class OperatorRules:
         self._edits: dict[str, Rule | GrowingRule] = {}
         # For each edit that is no tombstone.
         self._times: dict[str, int] = {}
-        self._replaced_rows: set[int] = set()
+        # These two are sets, as dicts: empty ones are smaller, and the collector skips them.
+        self._replaced_rows: dict[int, None] = {}
         # Every general pattern that has been an edit.
-        self._patterns: set[str] = set()
+        self._patterns: dict[str, None] = {}
         self._has_only_star = not table
 
     def __len__(self) -> int:
@@ -103,7 +104,7 @@ class OperatorRules:
 
     def patterns(self) -> list[str]:
         """The general patterns that have a rule."""
-        candidates = self._patterns.union(self.table.patterns if self.table else ())
+        candidates = {*self._patterns, *(self.table.patterns if self.table else ())}
         return [pattern for pattern in candidates if self.time_of(pattern) is not None]
 
     def edited_labels(self) -> Collection[str]:
@@ -154,10 +155,10 @@ class OperatorRules:
         if edit is None or (not edit.rule and row < 0):
             self._edits.pop(label, None)
             self._times.pop(label, None)
-            self._replaced_rows.discard(row)
+            self._replaced_rows.pop(row, None)
             return
         if label.endswith("*") and is_pattern(label):
-            self._patterns.add(label)
+            self._patterns[label] = None
             self._has_only_star &= label == "*"
         self._edits[label] = edit.rule
         if edit.rule:
@@ -165,7 +166,7 @@ class OperatorRules:
         else:
             self._times.pop(label, None)
         if row >= 0:
-            self._replaced_rows.add(row)
+            self._replaced_rows[row] = None
 
     def _row_of(self, label: str) -> int:
         return self.table.row_of(self._order.ordinal(label)) if self.table else -1

@@ -27,6 +27,25 @@ class Undo(NamedTuple):
     on_commit: Callable[[], None] | None = None
 
 
+class _Item(NamedTuple):
+    """The `Undo` for an item of a dict. There may be very many, so it holds no closures."""
+
+    mapping: dict[Any, Any]
+    key: Hashable
+    old: Any
+    kets_kept: int
+    on_commit: None = None
+
+    def restore(self) -> None:
+        if self.old is None:
+            self.mapping.pop(self.key, None)
+        else:
+            self.mapping[self.key] = self.old
+
+    def is_change(self) -> bool:
+        return (self.old or None) is not (self.mapping.get(self.key) or None)
+
+
 class Transaction:
     """A `with` block whose writes are kept at its end, or taken back if it raises.
 
@@ -50,7 +69,7 @@ class Transaction:
         self.description = description
         self.edits: dict[OperatorRules, dict[str, Edit | None]] = {}
         self.kets_kept = 0
-        self._log: dict[Hashable, Undo] = {}
+        self._log: dict[Hashable, Undo | _Item] = {}
         self._journal = journal
         self._commit_on = commit_on
         self._was_cut_short = False
@@ -71,7 +90,7 @@ class Transaction:
         is_kept = failure is None or isinstance(failure, self._commit_on)
         _to_the_end(self._commit if is_kept else self._roll_back)
 
-    def log(self, key: Hashable, undo: Callable[[], Undo]) -> None:
+    def log(self, key: Hashable, undo: Callable[[], Undo | _Item]) -> None:
         """Call this before a write to whatever `key` names."""
         if self is self._journal.idle:
             raise RuntimeError("knowledge can be changed only inside a transaction")
@@ -80,15 +99,7 @@ class Transaction:
 
     def set_item(self, mapping: dict[Any, Any], key: Hashable, value: Any, kets: int = 0) -> None:
         """`kets` is the size of what this replaces. An empty value counts as none."""
-        old = mapping.get(key)
-
-        def restore() -> None:
-            mapping.pop(key, None) if old is None else mapping.update({key: old})
-
-        def is_change() -> bool:
-            return (old or None) is not (mapping.get(key) or None)
-
-        self.log((id(mapping), key), lambda: Undo(restore, is_change, kets))
+        self.log((id(mapping), key), lambda: _Item(mapping, key, mapping.get(key), kets))
         mapping[key] = value
 
     def set_attribute(self, owner: object, name: str, value: object, kets: int = 0) -> None:
