@@ -86,9 +86,8 @@ class SemanticDB:
         """The operators that have rules in this context, and then its functions."""
         with self._lock:
             context = self._machine.context
-            names = dict.fromkeys([*context.operators(), *(name for name, _ in context.functions)])
             learned = context.changed_since(-1)
-            return [name for name in names if name in learned]
+            return [name for name in context.names() if name in learned]
 
     def functions(self) -> list[tuple[str, int]]:
         """The functions that have rules in this context, each with its number of arguments."""

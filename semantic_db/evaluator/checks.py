@@ -158,7 +158,7 @@ class Checker:
 
     def note_context(self, context: Context) -> list[tree.Body]:
         """Take in the rules of a file that holds no statements. Gives the bodies, to be checked."""
-        for op in [*context.operators(), *(name for name, _ in context.functions)]:
+        for op in context.names():
             self.note_learned(op)
         self._functions.update(context.functions)
         self.note_context_name(context.name)

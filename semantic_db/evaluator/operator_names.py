@@ -138,8 +138,7 @@ class Taught:
 
     def __iter__(self) -> Iterator[str]:
         context = self._context
-        yield from context.operators()
-        yield from (name for name, _ in context.functions)
+        yield from context.names()
         yield from filter(self._is_learned, [*self._learners(), *sorted(self._also_learned)])
 
     def _is_learned(self, name: str) -> bool:

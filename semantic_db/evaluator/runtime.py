@@ -255,7 +255,10 @@ class Runtime(ABC):
         if not any(each in kets for kets in rule for each in labels):
             return False
         kept = tuple(without(kets, labels) for kets in rule)
-        self.context.put(op, label, kept) if any(kept) else self.context.remove(op, label)
+        if any(kept):
+            self.context.put(op, label, kept)
+        else:
+            self.context.remove(op, label)
         return True
 
     def warn_if_reserved(self, op: str) -> None:

@@ -152,8 +152,7 @@ class Workspace:
 def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
     if ops is not None and not ops:
         raise FileError("name the operators to save, as in save[wikivec] out.sw")
-    known = {op for context in contexts for op in context.operators()}
-    known |= {name for context in contexts for name, _ in context.functions}
+    known = {name for context in contexts for name in context.names()}
     for op in ops or ():
         if op not in known:
             advice = did_you_mean(closest(op, sorted(known)))

@@ -120,6 +120,10 @@ class Context:
         """Those that have ket rules, in the order they first did."""
         return sorted((op for op, r in self._operators.items() if r), key=self._since.__getitem__)
 
+    def names(self) -> list[str]:
+        """The operators that have rules, and then the functions."""
+        return list(dict.fromkeys([*self.operators(), *(name for name, _ in self._functions)]))
+
     def former_operators(self) -> list[str]:
         """Those that have had ket rules, and have none left."""
         return [op for op, rules in self._operators.items() if not rules]
@@ -315,7 +319,10 @@ class Context:
         was_dirty, own = self._is_dirty, self.get(op, label)
         rules = self._editing(op, label)
         old = Shadowed(op, label, rules, rules.edit(label), own, rules.time_of(label))
-        self._put(op, label, rule) if rule else self.remove(op, label)
+        if rule:
+            self._put(op, label, rule)
+        else:
+            self.remove(op, label)
         self._is_dirty = was_dirty
         return old
 
