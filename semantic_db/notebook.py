@@ -174,7 +174,7 @@ class NotebookOutput(Output):
         else:
             super().show(result)
             return
-        forms["text/plain"] = harmless("\n".join(_first_lines(text_lines(result, self.ruler))))
+        forms["text/plain"] = harmless("\n".join(_first_lines(text_lines(result))))
         display(forms, raw=True)
         self.displays += 1
 

@@ -8,8 +8,8 @@ from typing import TextIO
 from semantic_db import progress
 from semantic_db.errors import SemanticDBWarning
 from semantic_db.results import Result
-from semantic_db.results.text import PIPE, TERMINAL, Ruler, text_lines
-from semantic_db.text.terminal import harmless
+from semantic_db.results.text import text_lines
+from semantic_db.text.terminal import harmless, on_one_line
 from semantic_db.values.kets import Value
 from semantic_db.values.printing import show
 
@@ -35,16 +35,11 @@ class Output:
 
     def show(self, result: Result) -> None:
         """Print the text form. A notebook displays a rich one."""
-        self.print_lines(text_lines(result, self.ruler))
-
-    @property
-    def ruler(self) -> Ruler:
-        """Text is measured in code points, or at a terminal in columns."""
-        return TERMINAL if sys.stdout.isatty() else PIPE
+        self.print_lines(text_lines(result))
 
     def cell(self, text: str) -> str:
         """The text as it can stand in one row: at a terminal, line breaks are spelled out."""
-        return text if text.isprintable() else self.ruler.spell(text)
+        return text if text.isprintable() or not sys.stdout.isatty() else on_one_line(text)
 
     def note(self, text: str) -> None:
         self.message(f"note: {text}")

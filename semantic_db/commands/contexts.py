@@ -7,7 +7,7 @@ from semantic_db.commands.registry import Argument, command
 from semantic_db.commands.session import Outcome, Session, rules_in
 from semantic_db.errors import EvaluationError
 from semantic_db.output import Output
-from semantic_db.results.text import aligned
+from semantic_db.results.text import tabulated
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines
 from semantic_db.store.rules import Rule, StoredRule
@@ -229,7 +229,7 @@ def _spaced(groups: Iterable[Iterable[str]]) -> Iterator[str]:
 
 
 def _displayed(output: Output, label: str, rules: list[tuple[str, Rule]]) -> Iterator[str]:
-    names = aligned(["supported-ops", *(op for op, _ in rules)], output.ruler, ">")
+    names = tabulated([["supported-ops"], *([op] for op, _ in rules)], right=[0])
     texts = [", ".join(f"op: {op}" for op, _ in rules)]
     for _, rule in rules:
         if isinstance(rule, StoredRule):

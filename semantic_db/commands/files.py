@@ -13,7 +13,7 @@ from semantic_db.commands.session import Session, rules_in
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import Format, ReadOptions, is_knowledge_file
 from semantic_db.files.streams import expanded, explained
-from semantic_db.results.text import aligned
+from semantic_db.results.text import tabulated
 from semantic_db.syntax.tokens import LABEL
 from semantic_db.text.messages import counted
 from semantic_db.values.labels import unescape
@@ -140,14 +140,15 @@ def list_files(session: Session) -> None:
     sa: files
     """
     with explained(f"cannot list {session.files.folder}"):
-        paths = _knowledge_files(session.files.folder)
-        names, lines = aligned((path.name for path in paths), session.output.ruler), []
-        for path, name in zip(paths, names, strict=True):
+        rows = []
+        for path in _knowledge_files(session.files.folder):
             status = path.stat()
             date = time.strftime("%Y-%m-%d %H:%M", time.localtime(status.st_mtime))
-            contexts = session.output.cell(", ".join(_contexts_named(path)))
-            lines.append(f"  {name}  {date}  {status.st_size:>13,}  {contexts}".rstrip())
-    session.output.print_lines(lines, counted(len(lines), "file"))
+            rows.append(
+                (path.name, date, f"{status.st_size:>13,}", ", ".join(_contexts_named(path)))
+            )
+    lines = (f"  {line}".rstrip() for line in tabulated(rows))
+    session.output.print_lines(lines, counted(len(rows), "file"))
 
 
 @command("ls", "dir", "dirs")

@@ -9,7 +9,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.results.pictures import Graph
 from semantic_db.results.records import Records, match_records, table_records, value_records
 from semantic_db.results.tables import Table
-from semantic_db.results.text import TERMINAL, text_lines
+from semantic_db.results.text import text_lines
 from semantic_db.search import Match
 from semantic_db.values.kets import Kets, Value, add_up, flatten, is_false, scale_kets, sequence
 from semantic_db.values.printing import show, start_of
@@ -172,7 +172,7 @@ class TableResult(Superposition):
         from semantic_db.results.html import ROWS_SHOWN
 
         rows = self._table.rows
-        lines = text_lines(self._table._replace(rows=rows[:ROWS_SHOWN]), TERMINAL)
+        lines = text_lines(self._table._replace(rows=rows[:ROWS_SHOWN]))
         rest = f"\nthe first {ROWS_SHOWN} of {len(rows):,} rows" if len(rows) > ROWS_SHOWN else ""
         printer.text("\n".join(lines) + rest)
 

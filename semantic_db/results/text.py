@@ -1,17 +1,17 @@
-"""Results as lines of text, and the one aligner of columns."""
+"""Results as lines of text, and the one table printer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
 from math import isfinite
-from typing import Literal, NamedTuple, assert_never
+from typing import assert_never
 
 from semantic_db.results import Result
 from semantic_db.results.dot import shortened
 from semantic_db.results.pictures import BarChart, Bars, Graph
 from semantic_db.results.rankings import Comparison, Correlation, Ranking, Rankings, WordPairs
 from semantic_db.results.tables import Grid, Matrices, Matrix, Table, shown_columns
-from semantic_db.text.terminal import columns_of, harmless, on_one_line, without_breaks
-from semantic_db.values.kets import slice_kets
+from semantic_db.text.terminal import columns_of, harmless, on_one_line, padded, without_breaks
+from semantic_db.values.kets import Kets, slice_kets
 from semantic_db.values.numbers import fixed_form, short_coefficient, tidy_coefficient
 from semantic_db.values.printing import short_number, show
 
@@ -19,46 +19,39 @@ _LABEL_COLUMNS, _BAR_COLUMNS = 36, 30
 _PATTERN_KETS = 8
 
 
-class Ruler(NamedTuple):
-    """How text is spelt in a cell, and the room that it then takes."""
-
-    spell: Callable[[str], str]
-    width: Callable[[str], int]
-
-
-TERMINAL = Ruler(on_one_line, columns_of)
-PIPE = Ruler(str, len)
-# For rows that stay one line each, and line up, wherever they go.
-_ONE_LINE = Ruler(without_breaks, lambda text: columns_of(harmless(text)))
-
-
-def aligned(
-    column: Iterable[str], ruler: Ruler, side: Literal["<", ">"] = "<", width: int | None = None
+def tabulated(
+    rows: Iterable[Iterable[str]], gap: int = 2, right: Sequence[int] = (), is_boxed: bool = False
 ) -> list[str]:
-    """The cells filled out to `width`, or else to the widest."""
-    cells, fill = list(column), str.ljust if side == "<" else str.rjust
-    if (joined := "".join(cells)).isascii() and joined.isprintable():
-        ruler = PIPE
-    cells = list(map(ruler.spell, cells))
-    widths = list(map(ruler.width, cells))
-    room = max(widths, default=0) if width is None else width
-    return [fill(cell, len(cell) + room - own) for cell, own in zip(cells, widths, strict=True)]
+    """A line for each row, with the columns lined up. Those numbered in `right` are set right."""
+    from prettytable import PrettyTable
+
+    table = PrettyTable(header=False, border=is_boxed)
+    for row in rows:
+        table.add_row(list(map(on_one_line, row)))
+    if not table.rowcount:
+        return []
+    for number, name in enumerate(table.field_names):
+        table.align[name] = "r" if number in right else "l"
+    if is_boxed:
+        return table.get_string().split("\n")
+    text = table.get_string(left_padding_width=gap, right_padding_width=0)
+    return [line[gap:] for line in text.split("\n")]
 
 
-def text_lines(result: Result, ruler: Ruler) -> Iterable[str]:
+def text_lines(result: Result) -> Iterable[str]:
     match result:
         case Table():
-            return _table(result, ruler)
+            return _table(result)
         case Matrices():
-            return map(str.rstrip, _matrices(result, ruler))
+            return map(str.rstrip, _matrices(result))
         case Grid():
-            return _grid(result, ruler)
+            return _grid(result)
         case Bars():
-            return _bars(result, ruler)
+            return _bars(result)
         case BarChart():
-            return _chart(result, ruler)
+            return _chart(result)
         case Graph():
-            return map(ruler.spell, _edges(result))
+            return map(on_one_line, _edges(result))
         case Ranking():
             return _ranking(result)
         case Rankings():
@@ -73,62 +66,48 @@ def text_lines(result: Result, ruler: Ruler) -> Iterable[str]:
     assert_never(result)
 
 
-def _table(table: Table, ruler: Ruler) -> Iterator[str]:
-    columns = [
-        aligned([heading, *cells], ruler)
-        for heading, cells in zip(table.headings, shown_columns(table), strict=True)
-    ]
-    rule = "+" + "+".join("-" * (ruler.width(column[0]) + 2) for column in columns) + "+"
-    rows = (f"| {' | '.join(row)} |" for row in zip(*columns, strict=True))
-    yield from (rule, next(rows), *[rule] * (table.style != "transposed"))
-    yield from islice(rows, len(table.rows))
-    yield rule
+def _table(table: Table) -> list[str]:
+    rows = chain([table.headings], zip(*shown_columns(table), strict=True))
+    rule, heading, *lines = tabulated(rows, is_boxed=True)
+    return [rule, heading, *[rule] * (table.style != "transposed"), *lines[: len(table.rows)], rule]
 
 
-def _side_by_side(columns: Iterable[Sequence[str]], ruler: Ruler, gap: str) -> list[str]:
-    """The columns are level at the top, and may differ in length."""
-    level = zip(*zip_longest(*columns, fillvalue=""), strict=True)
-    return list(map(gap.join, zip(*(aligned(column, ruler) for column in level), strict=True)))
+def _matrices(product: Matrices) -> list[str]:
+    def entries(matrix: Matrix, decimals: int, gap: int) -> list[str]:
+        def entry(column: Kets, label: str) -> str:
+            return short_coefficient(column[label], decimals) if label in column else "0"
 
-
-def _matrices(product: Matrices, ruler: Ruler) -> list[str]:
-    def entries(matrix: Matrix, decimals: int, gap: str) -> list[str]:
-        rows = matrix.row_labels
-        columns = (
-            [short_coefficient(column[x], decimals) if x in column else "0" for x in rows]
-            for column in matrix.columns
-        )
-        return _side_by_side(columns, ruler, gap)
+        return tabulated(([entry(c, x) for c in matrix.columns] for x in matrix.row_labels), gap)
 
     def labels(names: Sequence[str]) -> list[str]:
-        return [f"[ {name} ]" for name in aligned(names, ruler)]
+        return tabulated((("[", name, "]") for name in names), 1)
 
     first = product.factors[0]
     if product.style == "series":
-        return entries(first, 3, " ")
-    blocks = [[f"[  {row}  ]" for row in entries(each, 2, "  ")] for each in product.factors]
+        return entries(first, 3, 1)
+    blocks = [[f"[  {row}  ]" for row in entries(each, 2, 2)] for each in product.factors]
     if product.style == "labelled":
         blocks = [labels(first.row_labels), ["="], *blocks, labels(product.column_labels)]
-    return _side_by_side(blocks, ruler, " ")
+    return tabulated(zip_longest(*blocks, fillvalue=""), 1)
 
 
-def _grid(grid: Grid, ruler: Ruler) -> Iterable[str]:
+def _grid(grid: Grid) -> Iterable[str]:
     def shown(cell: str | float) -> str:
         if isinstance(cell, str):
-            return cell
+            return cell if grid.style == "frame" else on_one_line(cell)
         text = short_coefficient(cell) if grid.style == "map" else tidy_coefficient(cell)
         return grid.zero if text == "0" else text
 
     def line(heading: object, indent: int, cells: Iterable[str], room: int) -> str:
-        return f"{heading:<{indent}}" + "".join(aligned(cells, ruler, ">", room))
+        return f"{heading:<{indent}}" + "".join(padded(cell, room, ">") for cell in cells)
 
     rows = [list(map(shown, row)) for row in grid.rows]
     height, width = len(rows), max(map(len, rows), default=0)
     if grid.style == "frame":
         return map("".join, rows)
     if grid.style == "patch":
-        widest = max((ruler.width(ruler.spell(x)) for x in set(chain(*rows))), default=0)
-        return ("".join(aligned(row, ruler, "<", max(widest + 1, 3))) for row in rows)
+        room = max([2, *map(columns_of, set(chain(*rows)))]) + 1
+        return ("".join(padded(cell, room) for cell in row) for row in rows)
     if grid.style == "map":
         body = (line(number, 4, row, 3) for number, row in enumerate(rows, 1))
         return [f"h: {height}", f"w: {width}", *body]
@@ -137,8 +116,8 @@ def _grid(grid: Grid, ruler: Ruler) -> Iterable[str]:
     return [f"width:  {width}", f"height: {height}", "", numbers, "", *body]
 
 
-def _bars(bars: Bars, ruler: Ruler) -> list[str]:
-    rows = zip(aligned((label for label, _ in bars.terms), ruler), bars.lengths(), strict=True)
+def _bars(bars: Bars) -> list[str]:
+    rows = zip(tabulated([label] for label, _ in bars.terms), bars.lengths(), strict=True)
     return ["-" * 10, *(f"{label} : {'|' * length}" for label, length in rows), "-" * 10]
 
 
@@ -148,14 +127,13 @@ def bar_labels(chart: BarChart) -> tuple[list[str], list[str]]:
     return labels, [short_number(number) for _, number in chart.terms]
 
 
-def _chart(chart: BarChart, ruler: Ruler) -> Iterator[str]:
-    (labels, numbers), (zero, lengths) = bar_labels(chart), chart.shares()
+def _chart(chart: BarChart) -> Iterator[str]:
+    starts = tabulated(zip(*bar_labels(chart), strict=True), right=[1])
+    zero, lengths = chart.shares()
     left = round(zero * _BAR_COLUMNS)
-    for label, number, length in zip(
-        aligned(labels, ruler), aligned(numbers, ruler, ">"), lengths, strict=True
-    ):
+    for start, length in zip(starts, lengths, strict=True):
         bar = "█" * round(abs(length) * _BAR_COLUMNS)
-        yield f"{label}  {number} " + (f"{bar:>{left}}│" if length < 0 else f"{'':{left}}│{bar}")
+        yield f"{start} " + (f"{bar:>{left}}│" if length < 0 else f"{'':{left}}│{bar}")
 
 
 def _edges(graph: Graph) -> Iterator[str]:
@@ -181,11 +159,13 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
     if not matches:
         yield "no matches: no ket of this pattern has a weight above 0"
         return
-    heading, *names = aligned(["name", *(match.name for match in matches)], _ONE_LINE)
-    yield f"rank  {heading}   score{'  why' * ranking.has_reasons}"
+    # Importing the table library would add a tenth to the time of an answer from a snapshot.
+    names = [without_breaks(match.name) for match in matches]
+    room = max(columns_of(harmless(name)) for name in ["name", *names])
+    yield f"rank  {padded('name', room)}   score{'  why' * ranking.has_reasons}"
     for rank, (name, (_, score, why)) in enumerate(zip(names, matches, strict=True), 1):
         reasons = f"  {without_breaks(', '.join(why))}" if why else ""
-        yield f"{rank:>4}  {name}  {_percent(score):>6}{reasons}"
+        yield f"{rank:>4}  {padded(name, room)}  {_percent(score):>6}{reasons}"
 
 
 def rankings_heading(has_reasons: bool) -> str:
@@ -220,6 +200,7 @@ def _comparison(pair: Comparison) -> Iterator[str]:
 
 
 def _word_pairs(scored: WordPairs) -> Iterator[str]:
-    words = iter(aligned((word for pair in scored.pairs for word in pair[:2]), _ONE_LINE))
-    for _, _, score, why in scored.pairs:
-        yield f"{next(words)}  {next(words)}  {100 * score:6.2f}  {', '.join(why or ())}".rstrip()
+    rows = (
+        (a, b, f"{100 * score:6.2f}", ", ".join(why or ())) for a, b, score, why in scored.pairs
+    )
+    return map(str.rstrip, tabulated(rows))

@@ -31,6 +31,11 @@ def columns_of(text: str) -> int:
     return max(wcswidth(text), 0)
 
 
+def padded(text: str, columns: int, side: str = "<") -> str:
+    """Filled out with spaces to so many columns, as wide as a terminal will show it."""
+    return f"{text:{side}{max(columns + len(text) - columns_of(harmless(text)), 1)}}"
+
+
 def fitting(text: str, columns: int, start: int = 0) -> str:
     """As much of the text from `start` on as fits in so many columns, but at least a character."""
     # One more, which may be an accent on the last.

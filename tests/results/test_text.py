@@ -9,7 +9,7 @@ from semantic_db import Match
 from semantic_db.results.pictures import Bars
 from semantic_db.results.rankings import Ranking, WordPair, WordPairs
 from semantic_db.results.tables import Grid, Matrices, Matrix, Table
-from semantic_db.results.text import PIPE, TERMINAL, aligned, text_lines
+from semantic_db.results.text import tabulated, text_lines
 from semantic_db.text.terminal import on_one_line
 
 AWKWARD = ("tea", "咖啡", "cafe\u0301", "two\nlines", "\x1b[31mred", "tab\there", "")
@@ -20,11 +20,10 @@ def test_a_column_is_as_wide_as_its_widest_cell(seed):
     chance = random.Random(seed)
     for _ in range(40):
         cells = chance.choices(AWKWARD, k=chance.randrange(4))
-        widest = max(map(len, cells), default=0)
-        assert aligned(cells, PIPE) == [cell.ljust(widest) for cell in cells]
         spelt = list(map(on_one_line, cells))
         widest = max(map(wcswidth, spelt), default=0)
-        assert aligned(cells, TERMINAL, ">") == [" " * (widest - wcswidth(x)) + x for x in spelt]
+        expected = [f"{' ' * (widest - wcswidth(x))}{x}  |" for x in spelt]
+        assert tabulated(((x, "|") for x in cells), right=[0]) == expected
 
 
 @pytest.mark.parametrize(
@@ -39,6 +38,6 @@ def test_a_column_is_as_wide_as_its_widest_cell(seed):
     ],
 )
 def test_rows_line_up_at_a_terminal_and_hold_no_control_characters(result, rows):
-    lines = list(text_lines(result, TERMINAL))[rows]
+    lines = list(text_lines(result))[rows]
     assert all(line.isprintable() for line in lines)
     assert len(set(map(wcswidth, lines))) == 1
