@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from semantic_db.errors import EvaluationError, FileError
+from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.formats import Writing
@@ -26,9 +26,16 @@ from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.output import Output
 from semantic_db.results.public import checked_label
-from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context, is_bookkeeping
+from semantic_db.store.context import (
+    CONTEXT_LABEL,
+    CONTEXT_PREFIX,
+    Context,
+    is_bookkeeping,
+    require_rules,
+)
 from semantic_db.store.rules import Rule, StoredRule
-from semantic_db.text.messages import closest, counted, did_you_mean
+from semantic_db.store.views import Listing
+from semantic_db.text.messages import counted
 from semantic_db.values.kets import first_label
 from semantic_db.values.labels import escape
 
@@ -264,16 +271,12 @@ def _facts_in(context: Context, ops: list[str]) -> tuple[FactArrays, list[str]]:
             left_out["stored rule" if is_stored else "sequence" if label else "nameless rule"] += 1
     left_out["function rule"] = sum(name in ops for name, _ in context.functions)
     omissions = [counted(count, kind) for kind, count in left_out.items() if count]
-    if not tables:
-        none = np.zeros(0, np.int32)
-        empty = FactArrays(context.labels, none, Coded([], none), Rows(offsets_of(none), none))
-        return empty, omissions
-    ordinals = np.concatenate([table.ordinals for table in tables.values()])
-    order = np.lexsort((np.concatenate([table.times for table in tables.values()]), ordinals))
-    rows = Rows.concatenate([table.rows for table in tables.values()]).take(order)
-    numbers = np.arange(len(tables), dtype=np.int32).repeat(list(map(len, tables.values())))
-    holders = context.known_order().ids[ordinals[order]]
-    return FactArrays(context.labels, holders, Coded(list(tables), numbers[order]), rows), omissions
+    listed = Listing.merged([Listing.of(x, number) for number, x in enumerate(tables.values())])
+    holders, ops_of_rules = (
+        context.known_order().ids[listed.ordinals],
+        Coded(list(tables), listed.tags),
+    )
+    return FactArrays(context.labels, holders, ops_of_rules, listed.rows), omissions
 
 
 def _names_context(rule: Rule | None) -> bool:
@@ -286,9 +289,5 @@ def _chosen(context: Context, ops: Operators) -> list[str]:
         return known
     names = [ops] if isinstance(ops, str) or not isinstance(ops, Iterable) else ops
     chosen = list(dict.fromkeys(map(checked_label, names)))
-    for op in chosen:
-        if op not in known:
-            raise EvaluationError(
-                f"there are no rules for '{op}'{did_you_mean(closest(op, known))}"
-            )
+    require_rules(chosen, known)
     return chosen

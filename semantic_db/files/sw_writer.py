@@ -1,29 +1,20 @@
 """Writing contexts as `.sw` text that loads back exactly, a block of labels at a time."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
 from semantic_db import progress
 from semantic_db.files.formats import Writing
-from semantic_db.kernels.arrays import Ints, balanced_blocks, in_parallel, run_starts
+from semantic_db.kernels.arrays import balanced_blocks, in_parallel, run_starts
 from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.sw_text import Lines, spellings, write_lines
 from semantic_db.store.context import Context
 from semantic_db.store.rule_text import DASHES, SAVED, function_groups, rule_line
 from semantic_db.store.rules import RuleEntry
+from semantic_db.store.views import Listing
 from semantic_db.syntax.parser import is_operator_name
-
-
-class _Source(NamedTuple):
-    """Lines in known order: the rows of a table, or ready-made lines, whose rows are empty."""
-
-    ordinals: Ints
-    times: Ints
-    heads: Ints
-    rows: Rows
 
 
 def write(writing: Writing) -> None:
@@ -53,7 +44,7 @@ def _ket_rules(
     heads = Spans.of(f"\n{text}" for text in texts)
 
     def write_block(span: slice) -> memoryview:
-        ordinals, _, head_numbers, rows = _lines_between(sources, span)
+        ordinals, _, head_numbers, rows = Listing.merged([x.within(span) for x in sources])
         skipped = np.ones(len(ordinals), np.int64)
         if blank_between_labels:
             skipped[run_starts(ordinals)] = 0
@@ -72,9 +63,9 @@ def _ket_rules(
             task.advance()
 
 
-def _sources(context: Context, ops: list[str]) -> tuple[list[_Source], list[str]]:
-    """What there is to write, and the texts that its heads refer to."""
-    sources: list[_Source] = []
+def _sources(context: Context, ops: list[str]) -> tuple[list[Listing], list[str]]:
+    """What there is to write, tagged with the text that starts each line, or is all of it."""
+    sources: list[Listing] = []
     texts: list[str] = []
     entries: list[RuleEntry] = []
     for op, table in context.tables(ops).items():
@@ -83,28 +74,12 @@ def _sources(context: Context, ops: list[str]) -> tuple[list[_Source], list[str]
             continue
         entries += context.irregular(op)
         if table:
-            heads = np.broadcast_to(len(texts), len(table))
-            sources.append(_Source(table.ordinals, table.times, heads, table.rows))
+            sources.append(Listing.of(table, len(texts)))
             texts.append(f"{op} |")
     if entries:
         entries.sort()
         ordinals, times = np.array([(entry.ordinal, entry.time) for entry in entries]).T
         no_kets = Rows(np.zeros(len(entries) + 1, np.int64), np.zeros(0, np.int32))
-        sources.append(_Source(ordinals, times, np.arange(len(entries)) + len(texts), no_kets))
+        sources.append(Listing(ordinals, times, np.arange(len(entries)) + len(texts), no_kets))
         texts += [rule_line(entry.op, entry.label, entry.rule, SAVED) + "\n" for entry in entries]
     return sources, texts
-
-
-def _lines_between(sources: list[_Source], span: slice) -> _Source:
-    """The lines for this span of the known order, from every source, in `dump` order."""
-    parts = []
-    for ordinals, times, heads, rows in sources:
-        own = slice(*ordinals.searchsorted(np.array([span.start, span.stop], ordinals.dtype)))
-        parts.append(_Source(ordinals[own], times[own], heads[own], rows[own]))
-    parts = [part for part in parts if len(part.ordinals)] or parts[:1]
-    if len(parts) == 1:
-        return parts[0]
-    ordinals, times, heads = (np.concatenate([part[n] for part in parts]) for n in range(3))
-    order = np.lexsort((times, ordinals))
-    rows = Rows.concatenate([part.rows for part in parts]).take(order)
-    return _Source(ordinals[order], times[order], heads[order], rows)

@@ -13,8 +13,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.files.formats import FORMATS, Format, Reading, ReadOptions, Writing
 from semantic_db.files.safe_saves import FileRecord, holds_data, replacing
 from semantic_db.files.streams import compressing, decompressed, expanded, explained
-from semantic_db.store.context import Context
-from semantic_db.text.messages import closest, did_you_mean
+from semantic_db.store.context import Context, require_rules
 
 # Given an open file and its extension.
 Write = Callable[[BinaryIO, str], None]
@@ -99,7 +98,10 @@ class Workspace:
         write, is_whole = kind.writer(), kind.holds_everything
         knowledge = self.machine.knowledge
         contexts = list(knowledge.contexts.values()) if every_context else [knowledge.current]
-        _check_operators(contexts, ops)
+        if ops is not None and not ops:
+            raise FileError("name the operators to save, as in save[wikivec] out.sw")
+        known = {op for context in contexts for op in context.names()}
+        require_rules(ops or (), known, ", so nothing was saved", FileError)
         chosen = None if ops is None else frozenset(ops)
 
         def write_rules(file: BinaryIO, extension: str) -> None:
@@ -147,13 +149,3 @@ class Workspace:
             record.now_holds(whole)
             self.machine.knowledge.note_save()
         return True
-
-
-def _check_operators(contexts: list[Context], ops: Collection[str] | None) -> None:
-    if ops is not None and not ops:
-        raise FileError("name the operators to save, as in save[wikivec] out.sw")
-    known = {name for context in contexts for name in context.names()}
-    for op in ops or ():
-        if op not in known:
-            advice = did_you_mean(closest(op, sorted(known)))
-            raise FileError(f"there are no rules for '{op}', so nothing was saved{advice}")

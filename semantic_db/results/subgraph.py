@@ -11,10 +11,10 @@ from semantic_db.kernels.kets import ArrayKets
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.results.pictures import Edge, Graph, Node, Relation, edges_of, losses
 from semantic_db.search.names import Names
-from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
+from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping, require_rules
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
-from semantic_db.text.messages import closest, counted, did_you_mean
+from semantic_db.text.messages import counted
 
 # Kets and edges. What is left of a cut graph is its densest part, so less of it can be read.
 WHOLE = 60, 100
@@ -169,11 +169,7 @@ def _check(
         raise EvaluationError("the depth must be at least 1")
     if limit is not None and not 2 <= limit <= MOST_KETS:
         raise EvaluationError(f"the limit must be from 2 to {MOST_KETS:,} kets")
-    known = sorted({op for context in contexts for op in context.operators()})
-    for op in ops or ():
-        if op not in known:
-            advice = did_you_mean(closest(op, known))
-            raise EvaluationError(f"there are no rules for '{op}' to draw{advice}")
+    require_rules(ops or (), {op for each in contexts for op in each.operators()}, " to draw")
 
 
 def _centres(

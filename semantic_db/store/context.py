@@ -12,6 +12,7 @@ from semantic_db.store.edits import Edit, OperatorRules
 from semantic_db.store.order import KnownOrder
 from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, is_regular
 from semantic_db.store.transactions import Journal, Undo
+from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import EMPTY, Value, ket
 
 if TYPE_CHECKING:
@@ -36,6 +37,19 @@ _MERGED_SHARE = 1 / 32
 def is_bookkeeping(op: str, label: str) -> bool:
     """Whether this is one of the two rules that a context is given about itself."""
     return label == CONTEXT_LABEL and op in ("", PREVIOUS)
+
+
+def require_rules(
+    ops: Iterable[str],
+    known: Collection[str],
+    outcome: str = "",
+    error: type[Exception] = EvaluationError,
+) -> None:
+    """Refuse an operator that somebody chose, but that is not among those with rules."""
+    for op in ops:
+        if op not in known:
+            advice = did_you_mean(closest(op, sorted(known)))
+            raise error(f"there are no rules for '{op}'{outcome}{advice}")
 
 
 class Shadowed(NamedTuple):

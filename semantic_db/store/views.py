@@ -1,13 +1,11 @@
 """Operators as arrays, with their edits laid over their tables. The rules are left as they are."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from semantic_db.kernels.arrays import (
-    Ints,
-    positions_in,
-)
+from semantic_db.kernels.arrays import Ints, offsets_of, positions_in
 from semantic_db.kernels.kets import ArrayKets, rows_of
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.edits import OperatorRules
@@ -15,6 +13,38 @@ from semantic_db.store.order import KnownOrder
 from semantic_db.store.rules import Rule, is_regular
 from semantic_db.store.table import Table, merged
 from semantic_db.values.kets import Kets
+
+
+class Listing(NamedTuple):
+    """Rules of several operators in `dump` order, each with a number that the caller gave it."""
+
+    ordinals: Ints
+    times: Ints
+    tags: Ints
+    rows: Rows
+
+    @classmethod
+    def of(cls, table: Table, tag: int) -> "Listing":
+        return cls(
+            table.ordinals, table.times, np.broadcast_to(np.int32(tag), len(table)), table.rows
+        )
+
+    @classmethod
+    def merged(cls, parts: Sequence["Listing"]) -> "Listing":
+        parts = [part for part in parts if len(part.ordinals)]
+        if len(parts) < 2:
+            none = np.zeros(0, np.int32)
+            return parts[0] if parts else cls(none, none, none, Rows(offsets_of(none), none))
+        ordinals, times, tags = (np.concatenate([part[n] for part in parts]) for n in range(3))
+        order = np.lexsort((times, ordinals))
+        rows = Rows.concatenate([part.rows for part in parts]).take(order)
+        return cls(ordinals[order], times[order], tags[order], rows)
+
+    def within(self, span: slice) -> "Listing":
+        """Those whose labels lie in this span of the known order."""
+        bounds = np.array([span.start, span.stop], self.ordinals.dtype)
+        own = slice(*self.ordinals.searchsorted(bounds))
+        return Listing(self.ordinals[own], self.times[own], self.tags[own], self.rows[own])
 
 
 def tables_of(order: KnownOrder, operators: Mapping[str, OperatorRules]) -> dict[str, Table]:
