@@ -516,7 +516,8 @@ class Context:
         if rules is None or (log := journal.current.edits.get(rules)) is None:
             self._begin_write()
             if rules is None:
-                journal.current.set_item(self._operators, op, rules := OperatorRules(self._order))
+                # The checkpoint takes it away again, so a new operator needs no entry in the log.
+                rules = self._operators[op] = OperatorRules(self._order)
             log = journal.current.edits[rules] = {}
         if label not in log:
             log[label] = rules.edit(label)
@@ -559,10 +560,12 @@ class Context:
     def _checkpoint(self) -> Undo:
         journal, order, known = self._journal, self._order, len(self._order)
         steps, was_dirty, saves = self._unsaved_steps, self._is_dirty, journal.saves
-        backdated_to = self._backdated_to
+        backdated_to, operator_count = self._backdated_to, len(self._operators)
 
         def restore() -> None:
             order.cut_back(known)
+            while len(self._operators) > operator_count:
+                self._operators.popitem()
             # The ordinals that were cut off will be given out anew.
             self._indexes = {op: x for op, x in self._indexes.items() if x.known <= known}
             self._version = self._restored_at = journal.tick()

@@ -115,7 +115,7 @@ class Transaction:
             rules.version = self._journal.tick()
             for label, edit in edits.items():
                 rules.restore(label, edit)
-        for undo in self._log.values():
+        for undo in reversed(self._log.values()):
             undo.restore()
 
     def _commit(self) -> None:
