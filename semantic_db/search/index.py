@@ -4,11 +4,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from semantic_db.kernels.all_pairs import BestMatches, Space, all_nearest
 from semantic_db.kernels.arrays import Bools, Floats, Ints
 from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.labels import LabelTable
@@ -34,6 +33,9 @@ from semantic_db.store.rules import Rule, StoredRule, is_regular
 from semantic_db.store.table import Table
 from semantic_db.values.kets import Kets, Value, positive
 from semantic_db.values.similarity import MATCH_ALL
+
+if TYPE_CHECKING:
+    from semantic_db.kernels.all_pairs import BestMatches
 
 # The key of the postings among a table's indexes.
 SIMM_INDEX = "simm"
@@ -121,8 +123,10 @@ class Index:
         rows, scores = best_first(found[0], found[1] / positions, top)
         return ArrayKets(self.labels, self.owners[rows], scores)
 
-    def all_rankings(self, top: int) -> Iterator[BestMatches]:
+    def all_rankings(self, top: int) -> "Iterator[BestMatches]":
         """For each row that is not excluded, itself and its best matches. It has no wildcards."""
+        from semantic_db.kernels.all_pairs import Space, all_nearest
+
         singles = single_kets(self.rows) if self.measure is SIMM else np.zeros(len(self.rows))
         space = Space(self._normalised(self.rows), self.measure, singles, self.excluded)
         return all_nearest(space, top)
