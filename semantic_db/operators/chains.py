@@ -26,11 +26,6 @@ _LEAST_SCORE = 0.09
 _START = "start-node"
 
 
-def with_columns(kets: Kets, count: int) -> Kets:
-    check_size(len(kets) * count, "these columns")
-    return {f"{x}{SEPARATOR}{column}": c for x, c in kets.items() for column in range(count)}
-
-
 def name_of(machine: Machine, pattern: Value) -> str:
     """The symbol that a pattern stands for, or the empty label."""
     without_columns = tuple(
@@ -41,7 +36,7 @@ def name_of(machine: Machine, pattern: Value) -> str:
 
 def nodes_of(machine: Machine, symbol: Value) -> list[str]:
     """The nodes at which a symbol stands, best match first."""
-    pattern = tuple(with_columns(kets, _COLUMNS) for kets in machine.apply("encode", symbol))
+    pattern = tuple(append_column(kets, _COLUMNS) for kets in machine.apply("encode", symbol))
     return [x for x, score in search(machine, "pattern", pattern).items() if score >= _LEAST_SCORE]
 
 
@@ -93,7 +88,8 @@ def append_column(kets: Kets, columns: Count) -> Kets:
     sa: append-column[3] 2|x>
     2|x: 0> + 2|x: 1> + 2|x: 2>
     """
-    return with_columns(kets, columns)
+    check_size(len(kets) * columns, "these columns")
+    return {f"{x}{SEPARATOR}{column}": c for x, c in kets.items() for column in range(columns)}
 
 
 @operator("random-column", on="ket")

@@ -221,13 +221,11 @@ def call_each(machine: Machine, ops: Kets, value: Value) -> Value:
     return add_at_seam(call_chain(machine, name, value) for name, _ in named_operators(ops))
 
 
-def call_chain(machine: Machine, chain: str, value: Value) -> Value:
-    """Apply an operator by name. A name with spaces, such as `pets boss`, is a chain."""
-    return call_on(machine, chain, [value])
+def call_chain(machine: Machine, chain: str, *values: Value) -> Value:
+    """Apply an operator by name. A name with spaces, such as `pets boss`, is a chain.
 
-
-def call_on(machine: Machine, chain: str, values: Sequence[Value]) -> Value:
-    """The same for any number of values. Several are the arguments of the chain's last name."""
+    Several values are the arguments of the chain's last name.
+    """
     *outer, last = names_in_chain(machine, chain, is_called=len(values) != 1)
     value = machine.apply(last, values[0]) if len(values) == 1 else machine.call(last, values)
     return machine.apply_chain(outer, value)
@@ -333,8 +331,8 @@ def combinations(lists: Sequence[Collection[Item]]) -> Iterator[tuple[Item, ...]
     return product(*lists)
 
 
-def separate_kets(kets: Kets) -> list[Value]:
-    return [ket(label, coefficient) for label, coefficient in kets.items()]
+def separate_kets(value: Value) -> list[Value]:
+    return [ket(label, coefficient) for label, coefficient in flatten(value).items()]
 
 
 def separate_positions(value: Value) -> list[Value]:
@@ -345,7 +343,7 @@ def _answers(machine: Machine, ops: Value, calls: Iterator[Sequence[Value]]) -> 
     """For each list of arguments, the sum of what the operators give."""
     names = [name for name, _ in named_operators(flatten(ops))]
     for arguments in calls:
-        yield add_up(term for name in names for term in each_ket(call_on(machine, name, arguments)))
+        yield add_up(t for name in names for t in each_ket(call_chain(machine, name, *arguments)))
 
 
 def _written(*arguments: Value | None) -> list[Value]:
@@ -365,7 +363,7 @@ def for_(
     |red hat> + |red cap> + |tan hat> + |tan cap>
     """
     *lists, ops = _written(a, b, c, d)
-    calls = combinations([separate_kets(flatten(each)) for each in lists])
+    calls = combinations([separate_kets(each) for each in lists])
     return add_up(each_ket(_answers(machine, ops, calls)))
 
 
@@ -387,7 +385,7 @@ def sfor(
 def _calls(machine: Machine, op: Value, lists: list[list[Value]]) -> Iterator[Value]:
     if (name := first_operator(op)) is not None:
         for arguments in combinations(lists):
-            yield call_on(machine, name, arguments)
+            yield call_chain(machine, name, *arguments)
 
 
 @function("op-for")
@@ -400,7 +398,7 @@ def op_for(
     sa: op-for(|op: pair>, |red> + |tan>, |hat> + |cap>)
     |red hat> + |red cap> + |tan hat> + |tan cap>
     """
-    lists = [separate_kets(flatten(each)) for each in _written(a, b, c)]
+    lists = [separate_kets(each) for each in _written(a, b, c)]
     return add_at_seam(_calls(machine, op, lists))
 
 
@@ -424,8 +422,8 @@ def flatten_(machine: Machine, ops: Value, *, given: Value) -> list[Kets]:
     sa: flatten(|op: smerge>) (|b> + |c> . |at>)
     |bat> . |cat>
     """
-    choices = combinations([separate_kets(kets) for kets in given or ({},)])
-    calls = ([tuple(kets for (kets,) in choice)] for choice in choices)
+    choices = combinations([kets.items() for kets in given or ({},)])
+    calls = ([tuple({label: c} for label, c in choice)] for choice in choices)
     return list(_answers(machine, ops, calls))
 
 

@@ -9,7 +9,7 @@ from semantic_db.evaluator.answers import answers_of
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Op, Whole
 from semantic_db.evaluator.registry import operator
-from semantic_db.values.kets import Kets, Value, heaviest_first, reversed_kets, sorted_kets
+from semantic_db.values.kets import Kets, Value, heaviest_first, sorted_kets
 from semantic_db.values.labels import natural_key, split_value
 from semantic_db.values.numbers import read_number
 from semantic_db.values.symbols import read_moment
@@ -44,7 +44,7 @@ def reverse(kets: Kets) -> Kets:
     sa: reverse (|a> + 2|b>)
     2|b> + |a>
     """
-    return reversed_kets(kets)
+    return dict(reversed(list(kets.items())))
 
 
 @operator("sreverse", on="seq", reserved=True)

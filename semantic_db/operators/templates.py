@@ -20,6 +20,7 @@ from semantic_db.values.kets import (
     each_ket,
     first_ket,
     first_label,
+    first_labels,
     flatten,
     is_yes,
     ket,
@@ -118,17 +119,13 @@ def _is_valid(machine: Machine, fact: _Fact) -> bool:
     return not any(verdict) or is_yes(*first_ket(verdict))
 
 
-def words_of(value: Value) -> list[str]:
-    return [next(iter(kets), "") for kets in value]
-
-
-def indices_in(numbers: Value, length: int) -> list[int]:
+def _indices_in(numbers: Value, length: int) -> list[int]:
     """The indices, from 0 and in order, that these numbers from 1 name among so many words."""
     read = set(map(read_number, flatten(numbers)))
     return [index for index in range(length) if index + 1 in read]
 
 
-def text_at(words: Sequence[str], indices: Iterable[int]) -> str:
+def _text_at(words: Sequence[str], indices: Iterable[int]) -> str:
     """Neighbours are joined by a space, and a gap is marked."""
     runs = groupby(enumerate(indices), lambda pair: pair[1] - pair[0])
     return " _ ".join(" ".join(words[index] for _, index in run) for _, run in runs)
@@ -155,7 +152,7 @@ def sequence_hash(value: Value) -> Kets:
     sa: TM-sequence-hash (|sea> . |side>) == TM-ket-hash |seaside>
     |yes>
     """
-    return {ap_hash("".join(words_of(value))): 1.0}
+    return {ap_hash("".join(first_labels(value))): 1.0}
 
 
 @operator("TM-compress-stars", on="ket")
@@ -177,7 +174,7 @@ def extract_text(numbers: Value, *, given: Value) -> Kets:
     sa: TM-extract-text(|1> + |3> + |4>) (|the> . |old> . |dog> . |slept>)
     |the _ dog slept>
     """
-    return {text_at(words_of(given), indices_in(numbers, len(given))): 1.0}
+    return {_text_at(first_labels(given), _indices_in(numbers, len(given))): 1.0}
 
 
 @operator("TM-ngram-partition", on="seq")
@@ -194,7 +191,7 @@ def ngram_partition(
     """
     if len(value) < 2:
         return value
-    words = words_of(value)
+    words = first_labels(value)
 
     def pieces_from(start: int) -> Iterator[tuple[str, int]]:
         yield (piece := words[start]), start + 1
@@ -292,7 +289,7 @@ def generate(machine: Machine, value: Value) -> Kets:
     names, made = _free_names(machine, "template-type", "node", existing + 1), 0
     while waiting:
         parent = waiting.popleft()
-        words = words_of(parent.values)
+        words = first_labels(parent.values)
         unstarred = [index for index in range(len(words)) if index not in parent.stars]
         for index in unstarred if len(unstarred) > 1 else ():
             key = " ".join([*words[:index], STAR, *words[index + 1 :]])
@@ -336,7 +333,9 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
     sa: compressed-patch |.. bark>
     |dogs> + |seals>
     """
-    sentences = [(words_of(x.types), words_of(x.values)) for x in _sentences(machine, value)]
+    sentences = [
+        (first_labels(each.types), first_labels(each.values)) for each in _sentences(machine, value)
+    ]
 
     @cache
     def patches(length: int, stars: tuple[int, ...]) -> dict[tuple[str, ...], list[str]]:
@@ -344,13 +343,13 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
         found: dict[tuple[str, ...], list[str]] = {}
         for types, words in sentences:
             if len(words) == length:
-                found.setdefault(_without(types, stars), []).append(text_at(words, stars))
+                found.setdefault(_without(types, stars), []).append(_text_at(words, stars))
         return found
 
     matched = 0
     for node in machine.context.holders("template-type"):
-        types = words_of(_own(machine, "template-type", node))
-        stars = tuple(indices_in(_own(machine, "range-star", node), len(types)))
+        types = first_labels(_own(machine, "template-type", node))
+        stars = tuple(_indices_in(_own(machine, "range-star", node), len(types)))
         if texts := patches(len(types), stars).get(_without(types, stars)):
             patch = sequence([tally(texts)])
             machine.learn("patch", node, patch, "+=>")
@@ -362,7 +361,7 @@ def learn_patches(machine: Machine, value: Value) -> Kets:
     return {str(matched): 1.0}
 
 
-def _without(words: list[str], indices: tuple[int, ...]) -> tuple[str, ...]:
+def _without(words: Sequence[str], indices: tuple[int, ...]) -> tuple[str, ...]:
     return tuple(word for index, word in enumerate(words) if index not in indices)
 
 

@@ -21,7 +21,7 @@ from semantic_db.values.kets import (
     number_ket,
     tally,
 )
-from semantic_db.values.labels import SEPARATOR, pieces_of, split_value, without_first_category
+from semantic_db.values.labels import SEPARATOR, pieces_of, split_value
 from semantic_db.values.numbers import whole_if_near
 from semantic_db.values.words import folded
 
@@ -65,7 +65,7 @@ def remove_leading_category(label: str) -> str:
     sa: remove-leading-category |animal: bird: jay>
     |bird: jay>
     """
-    return without_first_category(label)
+    return label.split(SEPARATOR, 1)[-1]
 
 
 @operator("extract-tail", on="label")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from semantic_db.search.ranking import Recaller, evaluated, indexed, merged
 from semantic_db.store.context import Context
-from semantic_db.values.kets import Value
+from semantic_db.values.kets import Value, first_labels
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import MATCH_ALL, as_factor, scorer, tidy_score
 
@@ -47,23 +47,20 @@ def gapped_matches(machine: Recaller, op: str, query: Value) -> list[Ending]:
 
 def explanation(machine: Recaller, op: str, value: Value) -> list[str]:
     """The fewest holders of `op` whose sequences spell out the first labels of a value."""
-    context, labels = machine.context, _first_labels(value)
+    context, labels = machine.context, first_labels(value)
     if not labels:
         return []
 
     @cache
     def parts_of(label: str) -> Labels:
-        return _first_labels(machine.answer(op, label, 1.0)) if label else ()
+        return first_labels(machine.answer(op, label, 1.0)) if label else ()
 
     causes = _possible_causes(context, op, labels, parts_of)
     plain = set(labels) - {parts[0] for _, _, parts in causes if len(parts) == 1}
-    pieces = Pieces()
+    pieces = Pieces({x: inf if context.get(op, x) is None else context.ordinal(x) for x in plain})
     for ordinal, cause, parts in causes:
         for expansion in () if cause in plain else _expansions(parts, parts_of, len(labels)):
             pieces.add(expansion, cause, ordinal)
-    for label in plain:
-        is_cause = context.get(op, label) is not None
-        pieces.add_plain(label, context.ordinal(label) if is_cause else inf)
     return pieces.fewest(labels)
 
 
@@ -143,13 +140,10 @@ class _Node:
 class Pieces:
     """Runs of labels with their names, as a trie. `#STAR#` in a run matches any one label."""
 
-    def __init__(self) -> None:
+    def __init__(self, plain: dict[str, float]) -> None:
+        """`plain` has the ordinal of each label that may stand for itself."""
         self._root = _Node()
-        self._plain: dict[str, Piece] = {}
-
-    def add_plain(self, label: str, ordinal: float) -> None:
-        """Let a label stand for itself."""
-        self._plain[label] = Piece(ordinal, 1, label)
+        self._plain = {label: Piece(ordinal, 1, label) for label, ordinal in plain.items()}
 
     def add(self, labels: Labels, name: str, ordinal: float) -> None:
         node = self._root
@@ -183,10 +177,6 @@ class Pieces:
             nodes = [node.next[key] for node in nodes for key in keys if key in node.next]
             yield from (node.piece for node in nodes if node.piece)
             start += 1
-
-
-def _first_labels(value: Value) -> Labels:
-    return tuple([next(iter(kets), "") for kets in value])
 
 
 def _expansions(first: Labels, parts_of: Callable[[str], Labels], longest: int) -> Iterator[Labels]:

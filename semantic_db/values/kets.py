@@ -122,6 +122,11 @@ def first_label(value: Value) -> str:
     return ""
 
 
+def first_labels(value: Value) -> tuple[str, ...]:
+    """One for each position: the empty label where it has no kets."""
+    return tuple([next(iter(kets), "") for kets in value])
+
+
 def scale_kets(kets: Kets, factor: float) -> Kets:
     if type(kets) is not dict and isinstance(kets, LazyKets):
         return kets.scaled(factor)
@@ -183,10 +188,6 @@ def merged_ranking(kets: Kets, rank: Callable[[str, float], Kets]) -> Kets:
     if len(kets) == 1:
         return rank(*next(iter(kets.items())))
     return heaviest_first(add_up(each_ket(rank(*term) for term in kets.items())))
-
-
-def reversed_kets(kets: Kets) -> dict[str, float]:
-    return {label: kets[label] for label in reversed(list(kets))}
 
 
 def is_yes(label: str, coefficient: float) -> bool:

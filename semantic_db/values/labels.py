@@ -31,10 +31,6 @@ def split_value(label: str) -> tuple[str, str]:
     return category + separator, value
 
 
-def without_first_category(label: str) -> str:
-    return label.split(SEPARATOR, 1)[-1]
-
-
 def category_patterns(label: str) -> Iterator[str]:
     """The patterns that cover a label, narrowest first, short of the bare star."""
     end = label.rfind(SEPARATOR)

@@ -190,15 +190,18 @@ def _hold_same_number(a: str, b: str) -> bool:
     if a.isdigit() and b.isdigit():
         return False
     (category, a), (other, b) = _compared_parts(a), _compared_parts(b)
-    if category != other or (x := read_number(a)) is None or read_number(b) is None:
+    if category != other or (x := _read_exact(a)) is None or x != _read_exact(b):
         return False
-    if _LEADING_ZERO.match(a) or _LEADING_ZERO.match(b):
-        return False
-    if isinstance(x, int) and b.isdigit():
-        return x == read_number(b)
+    return not (_LEADING_ZERO.match(a) or _LEADING_ZERO.match(b))
+
+
+def _read_exact(text: str) -> Any:
+    """`decimals.read_exact`, which a whole number does not need to import."""
+    if not isinstance(number := read_number(text), float):
+        return number
     from semantic_db.values.decimals import read_exact
 
-    return read_exact(a) == read_exact(b)
+    return read_exact(text)
 
 
 def _compared_parts(label: str) -> tuple[str, str]:
@@ -337,13 +340,8 @@ def _comparable(a: str, symbol: str, b: str) -> tuple[Any, Any]:
 
 def _ordered(text: str) -> tuple[Any, str]:
     """What the text stands for, or None, and what kind of thing that is."""
-    if (number := read_number(text)) is not None:
-        if isinstance(number, int):
-            return number, "a number"
-        from semantic_db.values.decimals import read_exact
-
-        return read_exact(text), "a number"
-    return read_moment(text)
+    number = _read_exact(text)
+    return read_moment(text) if number is None else (number, "a number")
 
 
 def read_moment(text: str) -> tuple[Any, str]:
