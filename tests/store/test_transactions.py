@@ -108,6 +108,17 @@ def test_learning_the_same_again_is_a_step_however_the_rule_is_held(again, sizes
     assert twin.run("g |c>") == "|d>"
 
 
+@pytest.mark.parametrize("sizes", [DICTS, ARRAYS], ids=["dicts", "arrays"])
+def test_undo_takes_away_a_new_operator_that_was_then_replaced_whole(sizes):
+    twin = Twin(sizes)
+    twin.run("f |a> => |b>")
+    twin.run("f |c> => |d>")
+    twin.run("learn(|op: g>, |a>, |z>) + map[f, g] rel-kets[f]")
+    assert twin.run("g |c>") == "|d>"
+    twin.run("undo")
+    assert not twin.machine.context.has_had_rules("g")
+
+
 def test_similar_in_python_may_run_rules_that_learn():
     db = semantic_db.SemanticDB()
     db.run(LEARNING_RULES)
