@@ -3,7 +3,6 @@
 from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Sequence, ValuesView
 from functools import cached_property
 from itertools import chain
-from typing import Protocol
 
 import numpy as np
 
@@ -25,18 +24,6 @@ from semantic_db.values.kets import Kets, LazyKets, overflow
 from semantic_db.values.numbers import levelled
 
 
-class Labels(Protocol):
-    """Gives labels numbers, as a `LabelTable` does."""
-
-    def __len__(self) -> int: ...
-
-    def texts(self, ids: Ints) -> list[str]: ...
-
-    def find_all(self, labels: Iterable[str]) -> Ints: ...
-
-    def intern_texts(self, labels: Iterable[str]) -> Ints: ...
-
-
 class TextLabels:
     """Numbers for labels that are text already, and are needed for just one step."""
 
@@ -55,6 +42,9 @@ class TextLabels:
     def intern_texts(self, labels: Iterable[str]) -> Ints:
         numbers = self._numbers
         return np.array([numbers.setdefault(label, len(numbers)) for label in labels], np.int32)
+
+
+Labels = LabelTable | TextLabels
 
 
 class ArrayKets(LazyKets):
@@ -83,8 +73,7 @@ class ArrayKets(LazyKets):
         return np.ones(len(self.ids)) if self.coefficients is None else self.coefficients
 
     def sliced(self, start: int, stop: int) -> Kets:
-        coefficients = None if self.coefficients is None else self.coefficients[start:stop]
-        return ArrayKets(self.labels, self.ids[start:stop], coefficients)
+        return self.chosen(slice(start, stop))
 
     def scaled(self, factor: float) -> Kets:
         with np.errstate(over="ignore", invalid="ignore"):
@@ -93,7 +82,7 @@ class ArrayKets(LazyKets):
             raise overflow()
         return ArrayKets(self.labels, self.ids, coefficients)
 
-    def chosen(self, which: Bools | Ints) -> "ArrayKets":
+    def chosen(self, which: Bools | Ints | slice) -> "ArrayKets":
         coefficients = None if self.coefficients is None else self.coefficients[which]
         return ArrayKets(self.labels, self.ids[which], coefficients)
 
@@ -163,6 +152,13 @@ def rows_of(labels: Labels, superpositions: Sequence[Kets]) -> Rows:
         labels.intern_texts(chain.from_iterable(superpositions)),
         None if (coefficients == 1).all() else coefficients,
     )
+
+
+def added_rows(parts: Sequence[Rows]) -> Rows:
+    """Row i is the sum of row i of each part."""
+    stacked = Rows.concatenate(parts)
+    interleaved = np.arange(len(stacked)).reshape(len(parts), -1).T.ravel()
+    return stacked.take(interleaved).joined(np.arange(0, len(stacked) + 1, len(parts))).merged()
 
 
 def distinct_kets(ids: Ints, coefficients: Floats | None) -> tuple[Ints, Floats, Ints]:

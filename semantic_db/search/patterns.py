@@ -17,7 +17,7 @@ from semantic_db.kernels.arrays import (
     run_starts,
     sort_pairs,
 )
-from semantic_db.kernels.kets import ArrayKets, rows_of
+from semantic_db.kernels.kets import ArrayKets, added_rows, rows_of
 from semantic_db.kernels.measures import MEASURES, SIMM, row_sums
 from semantic_db.kernels.rows import Rows
 from semantic_db.search.index import Index
@@ -62,12 +62,7 @@ class _Sum:
     def __getitem__(self, block: slice) -> Rows:
         if len(self._parts) == 1:
             return self._parts[0].rows[block]
-        keys = self.keys[block]
-        stacked = Rows.concatenate([part.at(keys) for part in self._parts])
-        by_key = np.arange(len(stacked)).reshape(-1, len(keys)).T.ravel()
-        rows = (
-            stacked.take(by_key).joined(np.arange(0, len(stacked) + 1, len(self._parts))).merged()
-        )
+        rows = added_rows([part.at(self.keys[block]) for part in self._parts])
         if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
             raise overflow()
         return rows

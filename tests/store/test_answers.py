@@ -6,7 +6,6 @@ from random import Random
 import pytest
 
 import samples
-from semantic_db.evaluator.plans import Recall
 from semantic_db.values.kets import add_up, each_ket, flatten, sequence
 from twins import DICTS, Twin
 
@@ -57,7 +56,7 @@ def test_answers_on_arrays_equal_answers_one_by_one(body):
             for line in lines:
                 assert fast.run(line) == plain.run(line), (seed, line)
         assert fast.state() == plain.state(), seed
-    assert Recall("m") in planned or body in UNPLANNED
+    assert "m" in planned or body in UNPLANNED
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -7,7 +7,6 @@ import pytest
 
 import samples
 from semantic_db.evaluator import plans
-from semantic_db.evaluator.plans import Recall
 from twins import DICTS, Twin
 
 OPS = [*samples.OPS, "inverse-f"]
@@ -52,16 +51,16 @@ def step(rng, odd):
     return rng.choices(steps, weights)[0]
 
 
-def noting_plans(first_steps):
-    """Note the first step of each plan that runs to its end."""
-    run = plans._Runner.run
+def noting_plans(recalled):
+    """Note each operator that a plan recalls to the end."""
+    recall = plans._Runner._recall
 
-    def watched(runner, plan, *others):
-        rows = run(runner, plan, *others)
-        first_steps.extend(plan[:1])
-        return rows
+    def watched(runner, op, rows):
+        answers = recall(runner, op, rows)
+        recalled.append(op)
+        return answers
 
-    return patch.object(plans._Runner, "run", watched)
+    return patch.object(plans._Runner, "_recall", watched)
 
 
 @pytest.mark.parametrize("batch", range(6))
@@ -97,4 +96,4 @@ def test_map_on_arrays_equals_map_one_by_one(body):
             with noting_plans(planned):
                 assert fast.run(line) == plain.run(line), (seed, line)
         assert fast.state() == plain.state(), seed
-    assert Recall("m") in planned or body not in PLANNED_BODIES
+    assert "m" in planned or body not in PLANNED_BODIES
