@@ -4,8 +4,9 @@ A warning must be true, so whatever only running could tell is assumed to be rig
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from math import inf
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
 from semantic_db.evaluator.compiler import empty_subject
@@ -48,46 +49,34 @@ _ANY_CONTEXT = "*"
 _WHERE = " in the files checked"
 
 
-class _Location(NamedTuple):
-    """Files are numbered in the order they are checked."""
-
-    file: int
-    line: int
-
-
+@dataclass
 class _Taught:
     """The operators that a use can count on: those learned above it or in another file.
 
-    A body runs later, so it has no location and can count on all of them.
+    A body runs later, so it has no line and can count on all of them.
     """
 
-    def __init__(
-        self,
-        registry: Registry,
-        learned: dict[str, dict[int, int]],
-        location: _Location | None = None,
-        excused: set[str] | None = None,
-    ) -> None:
-        """`excused` is to receive those that it holds only because any operator may be learned."""
-        self.registry, self._learned = registry, learned
-        self._location, self._excused = location, excused
+    registry: Registry
+    learned: dict[str, dict[int, int]]
+    # Files are numbered in the order they are checked.
+    file: int = 0
+    line: float = inf
+    # It is to receive those that are held only because any operator may be learned.
+    excused: set[str] | None = None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._learned)
+        return iter(self.learned)
 
     def __contains__(self, op: str) -> bool:
         if any(map(self._has, learned_as(op))):
             return True
-        if (is_excused := self._has(ANY_OPERATOR)) and self._excused is not None:
-            self._excused.add(op)
+        if (is_excused := self._has(ANY_OPERATOR)) and self.excused is not None:
+            self.excused.add(op)
         return is_excused
 
     def _has(self, name: str) -> bool:
-        location = self._location
-        return any(
-            location is None or file != location.file or line <= location.line
-            for file, line in self._learned.get(name, {}).items()
-        )
+        firsts = self.learned.get(name, {})
+        return any(file != self.file or line <= self.line for file, line in firsts.items())
 
 
 class Checker:
@@ -270,26 +259,24 @@ class Checker:
 
     def _unknown_uses(self, file: int, root: tree.Node) -> Iterator[tuple[Use, Line]]:
         for part in (root.subject, root.body) if isinstance(root, tree.Store) else (root,):
-            # A body has no location, and its statements have lines of their own.
+            # A body runs later, and its statements have lines of their own.
             head = (
                 None if isinstance(part, tree.Body | tree.Program) else getattr(root, "line", None)
             )
-            taught = _Taught(
-                self._registry, self._learned, head and _Location(file, head.number), self._excused
-            )
+            number = head.number if head else inf
+            taught = _Taught(self._registry, self._learned, file, number, self._excused)
             for node, line in tree.walk_with_lines(part):
                 for use in unknown_among(uses_of(self._registry, node), taught):
                     yield use, head or line
 
     def _unknown_calls(self, root: tree.Node) -> Iterator[tuple[tree.Call, Line]]:
-        taught = self._taught
         for node, line in tree.walk_with_lines(root):
             if isinstance(node, tree.Call) and not builtin_of(self._registry, node):
                 arity = len(node.arguments)
                 is_operator = (
-                    ANY_OPERATOR in taught
+                    ANY_OPERATOR in self._taught
                     if arity != 1
-                    else (node.name in taught and self._is_operator(node.name))
+                    else (node.name in self._taught and self._is_operator(node.name))
                 )
                 if not is_operator and (node.name, arity) not in self._functions:
                     yield node, line

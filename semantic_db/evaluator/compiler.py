@@ -234,7 +234,7 @@ def _block(compiler: ExpressionCompiler, block: tree.Block) -> Code:
 def _for(compiler: ExpressionCompiler, block: tree.For, run: Code) -> Code:
     evaluate = compiler.machine.watched_expression(block, compiler.expression(block.items))
     learn = compiler.machine.learn
-    op, label = block.binding
+    op, label = block.op, block.ket.label
 
     def visit(frame: Frame) -> Value:
         value = evaluate(frame)

@@ -45,28 +45,21 @@ def _columns(*ops: str) -> list[str]:
     return [] if ops[:1] == (STAR,) else [op for op in ops if op != "coeff"]
 
 
-def _all_but_last(*ops: str) -> Sequence[str]:
-    return ops[:-1]
-
-
-# An operator uses all its operator parameters, and a function its argument `op` or `ops`, unless
-# it is listed here.
-_USES: dict[tuple[str, Form], _Choice] = {
-    **{
-        (name, Form.PARAMETERS): _columns
-        for name in ("table", "rank-table", "strict-table", "strict-rank-table")
-    },
-    **{
-        (name, Form.PARAMETERS): _all_but_last
-        for name in ("copy", "scompress", "average-categorize", "learn-map", "learn-grid")
-    },
-    ("map", Form.PARAMETERS): lambda op, *dest: [op],
+# An operator uses all its operator parameters, unless it is listed here.
+_USED_PARAMETERS: dict[str, _Choice] = {
+    **dict.fromkeys(("table", "rank-table", "strict-table", "strict-rank-table"), _columns),
+    **dict.fromkeys(("copy", "scompress", "average-categorize"), lambda *ops: ops[:-1]),
+    **dict.fromkeys(("learn-map", "learn-grid"), lambda *dest: []),
+    "map": lambda op, *dest: [op],
     # Its operator belongs to the other context.
-    ("borrow-from-context", Form.PARAMETERS): lambda op: [],
-    **{(name, Form.CALL): lambda *_: [] for name in ("learn", "add-learn", "seq-learn", "ggraph")},
-    **{(name, Form.CALL): lambda *arguments: arguments[-1:] for name in ("for", "sfor")},
-    ("op-if", Form.CALL): lambda condition, *branches: branches,
-    ("grid-simm", Form.CALL): lambda *both: both,
+    "borrow-from-context": lambda op: [],
+}
+# A function uses its argument `op` or `ops`, unless it is listed here.
+_USED_ARGUMENTS: dict[str, _Choice] = {
+    **dict.fromkeys(("learn", "add-learn", "seq-learn", "ggraph"), lambda *_: []),
+    **dict.fromkeys(("for", "sfor"), lambda *arguments: arguments[-1:]),
+    "op-if": lambda condition, *branches: branches,
+    "grid-simm": lambda *both: both,
 }
 # What each built-in learns. An expression stands for the operators that its kets name.
 _LEARNS: dict[str, _Choice] = {
@@ -229,9 +222,9 @@ def seeming_operator(text: str) -> str | None:
 
 def uses_of(registry: Registry, node: tree.Node) -> list[Use]:
     """The operators that this node applies or reads, leaving out the nodes below it."""
-    if isinstance(node, tree.Name):
-        return [Use(node.name, node.column)]
     match node:
+        case tree.Name():
+            return [Use(node.name, node.column)]
         case tree.Term(_, (*_, tree.Name(name) | tree.Call(name) as last), operand):
             if name not in _NAMED_BY_INPUT:
                 return []
@@ -248,9 +241,9 @@ def uses_of(registry: Registry, node: tree.Node) -> list[Use]:
     if isinstance(node, tree.Compound):
         # In table[rank, who, ...] the second parameter is a heading.
         is_ranked = node.name in ("table", "strict-table") and node.parameters[0].text == "rank"
-        choose = _USES.get((builtin.names[0], Form.PARAMETERS), lambda *ops: ops)
+        choose = _USED_PARAMETERS.get(builtin.names[0], lambda *ops: ops)
         return [Use(op, node.column) for op in choose(*given[is_ranked:]) if op != STAR]
-    if choice := _USES.get((builtin.names[0], Form.CALL)):
+    if choice := _USED_ARGUMENTS.get(builtin.names[0]):
         given = choice(*given)
     else:
         slots = zip(builtin.slots, given, strict=False)
@@ -283,7 +276,7 @@ def learned_by(node: tree.Node) -> list[str]:
             return ["previous"]
         case tree.Store(op, tree.Stars(_, bindings)) if bindings:
             return [op, BOUND_INPUT[0], *(name for name, _ in bindings)]
-        case tree.Learn(op) | tree.Store(op) | tree.For(_, (op, _)):
+        case tree.Learn(op) | tree.Store(op) | tree.For(_, op):
             return [op]
         case tree.Name() | tree.Compound() | tree.Call():
             # Only supplied built-ins are known to learn.

@@ -294,8 +294,8 @@ class Registry:
                 open_ended = builtin
         return open_ended
 
-    def is_reserved(self, name: str, form: Form = Form.PLAIN, arity: int = 0) -> bool:
-        builtin = self.find(name, form, arity)
+    def is_reserved(self, name: str) -> bool:
+        builtin = self.find(name, Form.PLAIN)
         return builtin is not None and name in builtin.reserved_names
 
     def written(self, name: str) -> str:

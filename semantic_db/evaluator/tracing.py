@@ -1,6 +1,6 @@
 """Tracing: a machine that notes each step it takes, and which rule answered it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -11,7 +11,6 @@ from semantic_db.evaluator.runtime import Code, Frame, OperatorCode
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
-from semantic_db.syntax.tree import Stars
 from semantic_db.values.kets import Value, ket, slice_kets
 from semantic_db.values.labels import category_patterns
 from semantic_db.values.printing import show
@@ -114,7 +113,8 @@ class TracingMachine(Machine):
         reason = partial(_function_reason, name, len(frame) - 1, rule)
         if len(frame) == 2 and self._is_open(name, frame[1]):
             return self._answer(name, frame[1], reason, work)
-        return self._answer(_call_text(name, frame[1:]), frame[0] or None, reason, work)
+        call = f"{name}({', '.join(map(_brief, frame[1:]))})"
+        return self._answer(call, frame[0] or None, reason, work)
 
     def _reason(self, node: tree.Operator) -> str:
         """What can be said of an operator before any rule has answered it."""
@@ -166,10 +166,6 @@ def _texts(op: str, given: Value | None) -> tuple[str, str]:
     return op or '""', "" if given is None else _brief(given, as_operand=True)
 
 
-def _call_text(name: str, arguments: Sequence[Value]) -> str:
-    return f"{name}({', '.join(map(_brief, arguments))})"
-
-
 def _clipped(text: str) -> str:
     text = text.replace("\n", "<0A;")
     return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."
@@ -201,7 +197,7 @@ def _ket_reason(machine: Machine, op: str, label: str) -> str:
 
 
 def _function_reason(name: str, stars: int, rule: Rule) -> str:
-    subject = Stars(stars, rule.bindings if isinstance(rule, StoredRule) else ())
+    subject = tree.Stars(stars, rule.bindings if isinstance(rule, StoredRule) else ())
     head = f"function rule {name} {unparse(subject)}"
     return f"{head} {_body(rule)}" if isinstance(rule, StoredRule) else head
 

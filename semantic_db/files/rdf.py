@@ -35,12 +35,11 @@ from semantic_db.files.streams import decode
 from semantic_db.store.context import Context
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.text.messages import counted
-from semantic_db.values.labels import escape
+from semantic_db.values.labels import OP_PREFIX, escape
 
 _POSITION = re.compile(r"\AParser error [^:]*: ")
 _NAMES_SHOWN = 3
 IRI_OPERATOR = "rdf-iri"
-CATEGORY = "op: "
 
 
 def read(reading: Reading) -> None:
@@ -63,7 +62,7 @@ def read(reading: Reading) -> None:
     names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
     facts = Facts()
     facts.add((subject, names[iri], target, 1.0) for subject, iri, target in triples)
-    facts.add((CATEGORY + op, IRI_OPERATOR, iri, 1.0) for op, iri in made_up.items())
+    facts.add((OP_PREFIX + op, IRI_OPERATOR, iri, 1.0) for op, iri in made_up.items())
     facts.learn(reading.machine)
 
     output = reading.machine.output
@@ -116,7 +115,7 @@ def _located(fault: SyntaxError, name: str, text: str) -> FileError:
 def write(writing: Writing) -> None:
     remembered = remembered_iris(writing.contexts)
     # These facts are in the file already, as its predicates.
-    implied = {(CATEGORY + op, IRI_OPERATOR, iri) for op, iri in remembered.items()}
+    implied = {(OP_PREFIX + op, IRI_OPERATOR, iri) for op, iri in remembered.items()}
     facts = [x[:3] for x in facts_to_save(writing, coefficients=False) if x[:3] not in implied]
     terms = {label: term_of(label, True) for label in {fact[0] for fact in facts}}
     terms |= {label: term_of(label, False) for label in {fact[2] for fact in facts} - terms.keys()}
@@ -145,10 +144,10 @@ def remembered_iris(contexts: Iterable[Context]) -> dict[str, str]:
     """The IRI of each operator that has a rule for one."""
     iris: dict[str, str] = {}
     for entry in chain.from_iterable(each.entries({IRI_OPERATOR}) for each in contexts):
-        if entry.label.startswith(CATEGORY) and isinstance(entry.rule, tuple):
+        if entry.label.startswith(OP_PREFIX) and isinstance(entry.rule, tuple):
             iri, *others = chain.from_iterable(entry.rule)
             if not others and named_node(iri) is not None:
-                iris.setdefault(entry.label.removeprefix(CATEGORY), iri)
+                iris.setdefault(entry.label.removeprefix(OP_PREFIX), iri)
     return iris
 
 

@@ -29,7 +29,8 @@ class Measure:
     def normalised(self, rows: Rows) -> Rows:
         # Going through shares keeps the squares in range.
         rows = shares(rows)
-        return rows.scaled(_inverse(np.sqrt(row_sums(rows, np.square(rows.weights())))))
+        sizes = np.sqrt(row_sums(rows, np.square(rows.weights())))
+        return rows.scaled(1 / np.where(sizes > 0, sizes, 1.0))
 
     def scores(self, sums: Floats, lengths: Ints, other_lengths: Ints | int) -> Floats:
         return sums
@@ -107,10 +108,6 @@ def query_shares(ids: Ints, coefficients: Floats) -> tuple[Ints, Floats]:
     if coefficients.max(initial=0) > HUGE:
         coefficients = coefficients * SHRINK
     return ids, coefficients / coefficients.cumsum()[-1:]
-
-
-def _inverse(sizes: Floats) -> Floats:
-    return 1 / np.where(sizes > 0, sizes, 1.0)
 
 
 def single_kets(rows: Rows) -> Floats:

@@ -76,10 +76,10 @@ class Postings:
         return {name: getattr(self, name) for name in _ARRAYS}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]], measure: Measure = SIMM) -> Self:
-        """The index that gave these arrays. They are not copied, and may be read-only."""
+    def from_arrays(cls, arrays: Mapping[str, NDArray[Any]]) -> Self:
+        """The `simm` index that gave these arrays. They are not copied, and may be read-only."""
         index = cls.__new__(cls)
-        vars(index).update({name: arrays[name] for name in _ARRAYS}, measure=measure)
+        vars(index).update({name: arrays[name] for name in _ARRAYS}, measure=SIMM)
         return index
 
     def search(

@@ -1,6 +1,7 @@
 """The numbers in labels: arithmetic, comparisons, temperatures, ranges, bases and primes."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from math import ceil, floor, hypot, isfinite
 from operator import add, ge, gt, le, lt, mul, sub
 
@@ -171,9 +172,7 @@ def _is_close(number: Number, target: Number) -> bool:
         return False
 
 
-def _declare(
-    name: str, question: str, holds: Callable[[Number, Number], bool], phrase: str
-) -> None:
+def _declare(name: str, holds: Callable[[Number, Number], bool], phrase: str) -> None:
     def keep(label: str, coefficient: float, bound: Number) -> Kets | None:
         number = number_in(label)
         return {label: coefficient} if number is not None and holds(number, bound) else None
@@ -189,18 +188,18 @@ def _declare(
     """
     test.__doc__ = f"""Say whether the number in each label is {phrase} the bound.
 
-    sa: {question}[18] (|age: 17> . |age: 18> . |age: 19>)
+    sa: is-{name}[18] (|age: 17> . |age: 18> . |age: 19>)
     {" . ".join("|yes>" if holds(age, 18) else "|no>" for age in (17, 18, 19))}
     """
     operator(name, on="ket")(keep)
-    operator(question, on="ket")(test)
+    operator(f"is-{name}", on="ket")(test)
 
 
-_declare("greater-than", "is-greater-than", gt, "above")
-_declare("greater-equal-than", "is-greater-equal-than", ge, "at or above")
-_declare("less-than", "is-less-than", lt, "below")
-_declare("less-equal-than", "is-less-equal-than", le, "at or below")
-_declare("equal", "is-equal", _is_close, "within 0.0001 of")
+_declare("greater-than", gt, "above")
+_declare("greater-equal-than", ge, "at or above")
+_declare("less-than", lt, "below")
+_declare("less-equal-than", le, "at or below")
+_declare("equal", _is_close, "within 0.0001 of")
 
 
 @operator("in-range", on="ket")
@@ -369,8 +368,6 @@ def to_comma_number(label: str) -> str:
     sa: to-comma-number |km: 384400.5>
     |km: 384,400.5>
     """
-    from decimal import Decimal
-
     category, value = split_value(label)
     if (number := read_number(value)) is None:
         return label

@@ -71,10 +71,23 @@ def print_ket(machine: Machine, label: str, coefficient: float = 1.0) -> None:
     machine.output.print(show(ket(label, coefficient)))
 
 
-def print_walk(machine: Machine, pattern: Value) -> Kets | None:
-    for name in walk(machine, pattern):
-        print_ket(machine, name)
-    return {END: 1.0} if pattern else None
+def print_walk(
+    machine: Machine, start: Value, chain_of: Callable[[str], Value | None] = lambda name: None
+) -> Kets | None:
+    """Print a walk. Where `chain_of` gives a pattern for a name, the walk from it stands in."""
+    walks = [walk(machine, start)]
+    while walks:
+        if (name := next(walks[-1], None)) is None:
+            walks.pop()
+        elif (inner := chain_of(name)) is None:
+            print_ket(machine, name)
+        elif len(walks) < MAX_RULE_DEPTH:
+            walks.append(walk(machine, inner))
+        else:
+            raise EvaluationError(
+                f"the chain of |{name}> is nested {MAX_RULE_DEPTH:,} deep; it may contain itself"
+            )
+    return {END: 1.0} if start else None
 
 
 def _nearest(machine: Machine, op: str, pattern: Value) -> str:
@@ -166,7 +179,7 @@ def print_sequence(
     if name_of(machine, start) == label:
         print_ket(machine, label, coefficient)
         return None
-    return _print_nested(machine, start, chain_of)
+    return print_walk(machine, start, chain_of)
 
 
 @operator("recall-sentence", on="sp")
@@ -193,24 +206,7 @@ def recall_sentence(machine: Machine, kets: Kets) -> Kets | None:
             return machine.apply_to(_START, machine.random.choice(members(name)))
         return None
 
-    return _print_nested(machine, (kets,), chain_of) if kets else None
-
-
-def _print_nested(machine: Machine, start: Value, chain_of: Callable[[str], Value | None]) -> Kets:
-    """Print a walk. Where `chain_of` gives a pattern for a name, the walk from it stands in."""
-    walks = [walk(machine, start)]
-    while walks:
-        if (name := next(walks[-1], None)) is None:
-            walks.pop()
-        elif (inner := chain_of(name)) is None:
-            print_ket(machine, name)
-        elif len(walks) < MAX_RULE_DEPTH:
-            walks.append(walk(machine, inner))
-        else:
-            raise EvaluationError(
-                f"the chain of |{name}> is nested {MAX_RULE_DEPTH:,} deep; it may contain itself"
-            )
-    return {END: 1.0}
+    return print_walk(machine, sequence([kets]), chain_of)
 
 
 @operator("next", on="ket")

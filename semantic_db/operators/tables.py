@@ -7,7 +7,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import STAR, Count, Op, OpOrStar, TextOrStar
 from semantic_db.evaluator.registry import operator
 from semantic_db.limits import check_size
-from semantic_db.results.tables import Cell, Matrices, Matrix, Row, Table
+from semantic_db.results.tables import Cell, Matrices, Matrix, MatrixStyle, Row, Table
 from semantic_db.values.kets import Kets, Value, flatten, ket, sequence
 from semantic_db.values.labels import natural_key
 
@@ -201,9 +201,7 @@ def naked_matrix(machine: Machine, kets: Kets, op: Op, *more: Op) -> Kets | None
     [  2  1    ]
     |matrix>
     """
-    ops = (op, *more)
-    labels = _first_columns(machine, kets, ops[-1])
-    return _print(machine, Matrices((_matrix_of(machine, ops, labels),), labels, "naked"))
+    return _print_product(machine, kets, [[op, *more]], "naked")
 
 
 @operator("sp-propagate", on="sp")
@@ -229,14 +227,6 @@ def sp_propagate(machine: Machine, kets: Kets, op: Op, columns: Count) -> Kets |
     return _print(machine, Matrices((_gather(states(kets), columns),), style="series"))
 
 
-def _first_columns(machine: Machine, kets: Kets, op: str) -> tuple[str, ...]:
-    return tuple(sorted(machine.context.holders(op), key=natural_key) if "" in kets else kets)
-
-
-def _matrix_of(machine: Machine, ops: Sequence[str], labels: Sequence[str]) -> Matrix:
-    return _gather((flatten(machine.apply_chain(ops, ket(x))) for x in labels), len(labels))
-
-
 def _gather(columns: Iterable[Kets], count: int) -> Matrix:
     """Too large a matrix is refused as soon as its rows show it, before the rest is worked out."""
     labels: dict[str, float] = {}
@@ -248,14 +238,18 @@ def _gather(columns: Iterable[Kets], count: int) -> Matrix:
     return Matrix(tuple(sorted(labels, key=natural_key)), tuple(gathered))
 
 
-def _print_product(machine: Machine, kets: Kets, factors: Sequence[Sequence[str]]) -> Kets | None:
+def _print_product(
+    machine: Machine, kets: Kets, factors: Sequence[Sequence[str]], style: MatrixStyle = "labelled"
+) -> Kets | None:
     """Each factor is the operators that make up one matrix."""
-    labels = first = _first_columns(machine, kets, factors[-1][-1])
-    matrices = []
+    op = factors[-1][-1]
+    first = tuple(sorted(machine.context.holders(op), key=natural_key) if "" in kets else kets)
+    labels, matrices = first, []
     for ops in reversed(factors):
-        matrices.append(_matrix_of(machine, ops, labels))
+        columns = (flatten(machine.apply_chain(ops, ket(label))) for label in labels)
+        matrices.append(_gather(columns, len(labels)))
         labels = matrices[-1].row_labels
-    return _print(machine, Matrices(tuple(reversed(matrices)), first))
+    return _print(machine, Matrices(tuple(reversed(matrices)), first, style))
 
 
 def _print(machine: Machine, product: Matrices) -> Kets | None:

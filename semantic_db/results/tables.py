@@ -12,6 +12,7 @@ from semantic_db.values.printing import saved_coefficient, show_readable
 # A label, a rank, a coefficient or an operator's answer.
 Cell = str | int | float | Value
 Row = tuple[Cell, ...]
+MatrixStyle = Literal["labelled", "naked", "series"]
 
 
 class Table(NamedTuple):
@@ -33,7 +34,7 @@ class Matrices(NamedTuple):
 
     factors: tuple[Matrix, ...]
     column_labels: tuple[str, ...] = ()
-    style: Literal["labelled", "naked", "series"] = "labelled"
+    style: MatrixStyle = "labelled"
 
 
 class Grid(NamedTuple):
@@ -72,12 +73,8 @@ def exact_cell(table: Table, cell: Cell) -> str | int | float:
     """The cell for another program: an answer is text, with whole labels and nothing rounded."""
     if not isinstance(cell, tuple):
         return cell
-    if table.style != "plain":
-        return _as_sums(cell, saved_coefficient)
-    return " . ".join(
-        ", ".join(x if c == 1 else f"{saved_coefficient(c)} {x}" for x, c in kets.items())
-        for kets in cell
-    )
+    write = show_readable if table.style == "plain" else _as_sums
+    return write(cell, saved_coefficient)
 
 
 def _as_sums(answer: Value, form: Callable[[float], str]) -> str:

@@ -143,22 +143,18 @@ class Finder:
         import numpy as np
 
         from semantic_db.kernels.all_pairs import BestMatches
-        from semantic_db.kernels.arrays import blocks, offsets_of
-        from semantic_db.kernels.rows import Rows
+        from semantic_db.kernels.arrays import blocks
+        from semantic_db.kernels.kets import TextLabels, rows_of
 
-        position_of = {name: position for position, name in enumerate(names)}
+        known, positions = set(names), TextLabels()
+        positions.intern_texts(names)
         for block in blocks(len(names), _NAMES_AT_A_TIME):
             # Running a stored rule may teach the operator new names, which are left out.
             rankings = [
-                {position_of[x]: c for x, c in self.ranking(name, top).items() if x in position_of}
+                {x: c for x, c in self.ranking(name, top).items() if x in known}
                 for name in names[block]
             ]
-            matches = Rows(
-                offsets_of(np.array([len(found) for found in rankings])),
-                np.array([position for found in rankings for position in found], np.intp),
-                np.array([score for found in rankings for score in found.values()]),
-            )
-            yield BestMatches(np.arange(block.start, block.stop), matches)
+            yield BestMatches(np.arange(block.start, block.stop), rows_of(positions, rankings))
 
     def _patterns(self) -> "_Rules | Patterns":
         if self.method.is_self_similar:

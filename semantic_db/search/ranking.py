@@ -120,10 +120,8 @@ def evaluated(machine: Recaller, op: str, holders: Iterable[str]) -> Iterator[tu
     context = machine.context
     found = [(x, context.get(op, x)) for x in sorted(holders, key=context.ordinal)]
     for holder, rule in found:
-        yield (
-            holder,
-            machine.answer(op, holder, 1.0) if isinstance(rule, StoredRule) else rule or (),
-        )
+        value = machine.answer(op, holder, 1.0) if isinstance(rule, StoredRule) else rule
+        yield holder, value or ()
 
 
 def merged(context: Context, ranked: Iterable[Scored], loose: Sequence[Scored]) -> list[Scored]:

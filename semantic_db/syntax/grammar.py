@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from math import isfinite
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
@@ -31,19 +31,8 @@ _THOUSANDS = re.compile(r"-?[0-9]{1,3} [0-9]{3}(?:\.[0-9]*)?")
 _MIXED_NUMBER = re.compile(r"(-?)([0-9]+) ([0-9]+)/([0-9]+)")
 
 
-def parse_line(line: Line, start: int = 0) -> tree.Statement:
-    """Parse the line from column `start`. A rule whose body is below gets an empty one."""
-    statement: tree.Statement = _parse(line, start, "statement")
-    return statement
-
-
-def parse_header(line: Line) -> tree.Block:
-    """The block that the line opens, with no statements yet."""
-    block: tree.Block = _parse(line, 0, "header")
-    return block
-
-
-def _parse(line: Line, start: int, rule: str) -> Any:
+def parse(rule: Literal["statement", "header"], line: Line, start: int = 0) -> Any:
+    """The line from column `start`. A rule's body or a block's statements below it are left out."""
     text = " " * start + line.text[start:].rstrip(BLANKS)
     _reading.set(line)
     try:

@@ -43,7 +43,8 @@ def parse_line(line: Line, start: int = 0) -> tree.Statement:
     """The line from column `start`, by the grammar alone."""
     from semantic_db.syntax import grammar
 
-    return grammar.parse_line(line, start)
+    statement: tree.Statement = grammar.parse("statement", line, start)
+    return statement
 
 
 def parse_body(lines: Sequence[Line]) -> tree.Body:
@@ -123,11 +124,11 @@ def _until_closer(
 
 @recursive
 def _block(header: Line, lines: Iterator[Line], depth: int) -> tree.Block:
-    from semantic_db.syntax.grammar import parse_header
+    from semantic_db.syntax import grammar
 
     if depth > MAX_NESTING:
         raise _at(header, f"blocks nest more than {MAX_NESTING} deep")
-    block = parse_header(header)
+    block: tree.Block = grammar.parse("header", header)
     statements, closer = _until_closer(lines, depth)
     block = replace(block, statements=statements)
     if closer and isinstance(block, tree.If) and outline(closer.text) == ELSE:

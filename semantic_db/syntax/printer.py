@@ -29,8 +29,8 @@ def unparse(node: tree.Node) -> str:
             return _block(f"if( {unparse(condition)} ):", statements, *branch)
         case tree.While(condition, _, statements):
             return _block(f"while( {unparse(condition)} ):", statements)
-        case tree.For(keyword, (op, _), items, _, statements):
-            return _block(f"{keyword}( {op} {unparse(node.ket)} in {unparse(items)} ):", statements)
+        case tree.For(keyword, op, ket, items, _, statements):
+            return _block(f"{keyword}( {op} {unparse(ket)} in {unparse(items)} ):", statements)
         case tree.Query(expression):
             text = unparse(expression)
             # These are also the names of operators.

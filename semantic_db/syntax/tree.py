@@ -5,6 +5,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeVar, cast, dataclass_transform
 
 from semantic_db.errors import Line
@@ -43,7 +44,8 @@ class Node:
 
     def shape(self) -> tuple[Any, ...]:
         """What the node itself says: its kind and fields, with a mark in place of each child."""
-        return type(self), *map(_without_nodes, self._compared())
+        marks = repeat(Node)
+        return type(self), *[_swapped(member, marks) for member in self._compared()]
 
     def _meaning(self) -> tuple[Any, ...]:
         # Flat, because comparing nested tuples would recurse as deep as the tree.
@@ -60,10 +62,11 @@ class Node:
         return f"{type(self).__name__}{tuple(self._compared())!r}"
 
 
-def _without_nodes(member: Any) -> Any:
+def _swapped(member: Any, others: Iterator[object]) -> Any:
+    """A field, with the next of the others in place of each node in it."""
     if type(member) is tuple:
-        return tuple([Node if isinstance(each, Node) else each for each in member])
-    return Node if isinstance(member, Node) else member
+        return tuple([next(others) if isinstance(each, Node) else each for each in member])
+    return next(others) if isinstance(member, Node) else member
 
 
 @_node
@@ -234,18 +237,12 @@ class While(Node):
 class For(Node):
     """`keyword` is `for`, over kets, or `sfor`, over positions."""
 
-    __match_args__ = ("keyword", "binding", "items", "line", "statements")
-
     keyword: str
     op: str
     ket: Ket
     items: "Expression"
     line: Line = field(compare=False)
     statements: tuple["Statement", ...] = ()
-
-    @property
-    def binding(self) -> Binding:
-        return self.op, self.ket.label
 
 
 Operator = Scalar | Name | Compound | Call | Bracket | Power
@@ -288,13 +285,7 @@ def children(node: Node) -> list[Node]:
 def with_children(node: AnyNode, nodes: Iterable[Node], **changes: Any) -> AnyNode:
     """A copy with these nodes in place of its `children`, and with other fields changed."""
     remaining = iter(nodes)
-
-    def swapped(member: Any) -> Any:
-        if type(member) is tuple:
-            return tuple([next(remaining) if isinstance(each, Node) else each for each in member])
-        return next(remaining) if isinstance(member, Node) else member
-
-    members = {each.name: swapped(getattr(node, each.name)) for each in fields(node)}
+    members = {each.name: _swapped(getattr(node, each.name), remaining) for each in fields(node)}
     return type(node)(**members | changes)
 
 

@@ -97,15 +97,15 @@ def _as_sums(value: Value, coefficient: Callable[[float], str], spell: Callable[
     return " . ".join([text or "|>" for text in sums]) or "|>"
 
 
-def show_readable(value: Value) -> str:
+def _whole_or_two_decimals(number: float) -> str:
+    return str(int(number)) if number % 1 == 0 else fixed_form(number, 2)
+
+
+def show_readable(value: Value, form: Callable[[float], str] = _whole_or_two_decimals) -> str:
     """As `display` and table cells show it: `cat, 2 fish . 0.50 dog`."""
-    return " . ".join(", ".join(_readable(*term) for term in kets.items()) for kets in value)
-
-
-def _readable(label: str, coefficient: float) -> str:
-    if coefficient == 1:
-        return label
-    return f"{int(coefficient) if coefficient % 1 == 0 else fixed_form(coefficient, 2)} {label}"
+    return " . ".join(
+        ", ".join(x if c == 1 else f"{form(c)} {x}" for x, c in kets.items()) for kets in value
+    )
 
 
 def size_of(value: Value) -> str:

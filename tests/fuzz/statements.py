@@ -7,9 +7,9 @@ from semantic_db.errors import SemanticDBError
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax import parser, tree
-from semantic_db.syntax.grammar import parse_line
 from semantic_db.syntax.lines import file_entries, numbered
 from semantic_db.syntax.literal import literal_rule
+from semantic_db.syntax.parser import parse_line
 from semantic_db.syntax.version4 import translate
 from syntax.trees import effect, parsed, printed, read_back, spans
 from twins import DICTS, Twin
