@@ -9,10 +9,10 @@ from functools import partial
 from semantic_db.cli.arguments import Parser
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Search, WordSearch
-from semantic_db.errors import EvaluationError, FileError, SemanticDBError
+from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.files.delimited import RatedPair, read_pairs
-from semantic_db.files.exports import check_result_name
-from semantic_db.files.formats import SAVED_KNOWLEDGE, Format
+from semantic_db.files.exports import check_extension, check_result_name
+from semantic_db.files.formats import SAVED_KNOWLEDGE
 from semantic_db.files.streams import expanded, explained
 from semantic_db.files.texts import holds_counts, read_window
 from semantic_db.output import Output
@@ -109,7 +109,7 @@ def words(arguments: list[str]) -> int:
     db = SemanticDB(output=Output())
     # What is quick to refuse comes before the counting.
     if options.output is not None:
-        _check_counts_name(options.output)
+        check_extension(options.output, SAVED_KNOWLEDGE, "save counts as")
     pairs = [] if options.pairs is None else read_pairs(options.pairs, db.output, options.encoding)
     with explained(f"cannot read {options.text}"):
         is_counted = holds_counts(expanded(options.text))
@@ -130,15 +130,6 @@ def words(arguments: list[str]) -> int:
     elif options.word is not None or options.output is None:
         _explore(search, options.word, options, db.output)
     return 0
-
-
-def _check_counts_name(name: str) -> None:
-    path = expanded(name)
-    if not holds_counts(path) or Format.of(path).extension not in SAVED_KNOWLEDGE:
-        raise FileError(
-            f"cannot save counts as {name}: "
-            f"name a file that ends in one of {', '.join(SAVED_KNOWLEDGE)}"
-        )
 
 
 def _score_pairs(

@@ -66,14 +66,8 @@ def _prepare(console: Console, options: Namespace, open_files: OpenFiles) -> Non
 
 def _parse(parser: Parser, arguments: list[str]) -> Namespace:
     add = parser.add_argument
-    add(
-        "-e",
-        dest="statements",
-        action="append",
-        default=[],
-        metavar="STATEMENT",
-        help="run this statement or command after the files; may be repeated",
-    )
+    about = "run this statement or command after the files; may be repeated"
+    add("-e", dest="statements", action="append", default=[], metavar="STATEMENT", help=about)
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")

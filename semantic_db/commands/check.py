@@ -13,7 +13,7 @@ from semantic_db.files.formats import Format, ReadOptions
 from semantic_db.files.streams import decode, expanded, explained, opened, size_of
 from semantic_db.files.sw_reader import MAX_LISTED_FAULTS, is_worth_scanning
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import Entry, file_entries, numbered
+from semantic_db.syntax.lines import Entry, file_entries, first_column, numbered
 from semantic_db.syntax.parser import parse, parse_expression
 
 # The commands that learn rules from somewhere else.
@@ -161,5 +161,4 @@ class FileChecker:
 
 
 def _blanked(line: Line) -> Line:
-    indent = len(line.text) - len(line.text.lstrip())
-    return line._replace(text=line.text[:indent] + "|>")
+    return line._replace(text=line.text[: first_column(line.text)] + "|>")

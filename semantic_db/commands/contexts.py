@@ -11,7 +11,7 @@ from semantic_db.results.text import tabulated
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.rule_text import EXACT, ROUNDED, context_lines, label_lines
 from semantic_db.store.rules import Rule, StoredRule
-from semantic_db.text.messages import counted
+from semantic_db.text.messages import clipped, counted
 from semantic_db.values.kets import Value, add_up, sequence
 from semantic_db.values.printing import show_readable
 
@@ -108,9 +108,7 @@ def undo(session: Session, count: Argument | None = None) -> None:
     """
     for done in range(int(count.text) if count else 1):
         if (description := session.machine.knowledge.undo()) is not None:
-            if len(description) > _NOTE_WIDTH:
-                description = description[: _NOTE_WIDTH - 3] + "..."
-            session.output.note(f"undid {description}")
+            session.output.note(f"undid {clipped(description, _NOTE_WIDTH)}")
         elif done:
             session.output.note("there is nothing more to undo")
             return

@@ -11,6 +11,7 @@ from semantic_db.evaluator.runtime import Code, Frame, OperatorCode
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import unparse
+from semantic_db.text.messages import clipped
 from semantic_db.values.kets import Value, ket, slice_kets
 from semantic_db.values.labels import category_patterns
 from semantic_db.values.printing import show
@@ -22,7 +23,6 @@ MAX_DEPTH = 12
 MAX_BRANCHES = 10
 
 _BUILT_IN = "built-in"
-_WIDTH = 60
 _KETS = 4
 
 
@@ -167,8 +167,7 @@ def _texts(op: str, given: Value | None) -> tuple[str, str]:
 
 
 def _clipped(text: str) -> str:
-    text = text.replace("\n", "<0A;")
-    return text if len(text) <= _WIDTH else text[: _WIDTH - 3] + "..."
+    return clipped(text.replace("\n", "<0A;"))
 
 
 def _brief(value: Value, as_operand: bool = False) -> str:

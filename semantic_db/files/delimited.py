@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice, pairwise, takewhile
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
@@ -42,7 +42,7 @@ from semantic_db.files.table_layout import (
 from semantic_db.files.table_writers import unguarded
 from semantic_db.files.tables import NO_FACTS, TOO_NARROW, Source, TableImport, quoted
 from semantic_db.kernels.arrays import Bytes, in_parallel
-from semantic_db.kernels.columns import is_utf8_text, mapped, split_plain
+from semantic_db.kernels.columns import check_utf8, line_blocks, mapped, split_plain
 from semantic_db.kernels.labels import SLACK, Spans
 from semantic_db.output import Output
 from semantic_db.text.messages import counted
@@ -53,7 +53,6 @@ _COMMENTS = re.compile(rb"(?:\xef\xbb\xbf)?(?:(?:#[^\r\n]*+|[ \t]*+)(?:\r\n?|\n)
 _TITLE_ROWS = 5
 _PADDING = " \t"
 BLOCK_BYTES = 1 << 20
-_LINE_FEED = re.compile(rb"\n")
 _LONGEST_CELL = 2**31 - 1
 
 _SEPARATORS = "\t;,| "
@@ -201,7 +200,9 @@ def _padded_utf8(reading: Reading) -> Bytes:
     file, encoding = reading.file, reading.options.encoding
     if (size := size_of(file)) and is_utf8(encoding):
         buffer = read_padded(file, size)
-        if not is_utf8_text(buffer):
+        try:
+            check_utf8(buffer)
+        except UnicodeDecodeError:
             decode(reading.name, buffer.data)
     else:
         data = decode(reading.name, file.read(), encoding).encode()
@@ -275,11 +276,7 @@ class _Reader:
         return layout
 
     def _read_body(self, table: TableImport, layout: Layout) -> None:
-        cuts = [self.position.offset]
-        while cuts[-1] < len(self.text):
-            found = _LINE_FEED.search(self.text, cuts[-1] + BLOCK_BYTES)
-            cuts.append(found.end() if found else len(self.text))
-        blocks = [slice(*ends) for ends in pairwise(cuts)]
+        blocks = line_blocks(self.text, self.position.offset, BLOCK_BYTES)
         splits = in_parallel(lambda b: split_plain(self.buffer, b, self.dialect.delimiter), blocks)
         with progress.task(f"reading {self.source.name}", len(blocks)) as task:
             for block, split in zip(blocks, splits, strict=True):

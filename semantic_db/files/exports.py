@@ -1,5 +1,6 @@
 """Files that show a result: its rows as a table, or a graph or chart as SVG, PNG or DOT."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from semantic_db.errors import FileError
@@ -12,12 +13,14 @@ from semantic_db.results.records import Records
 from semantic_db.results.svg_png import EXTENSIONS, image
 
 
+def check_extension(name: str, allowed: Sequence[str], action: str) -> None:
+    if Format.of(Path(name)).extension not in allowed:
+        ends = f"{', '.join(allowed[:-1])} or {allowed[-1]}"
+        raise FileError(f"cannot {action} {name}: the name must end in {ends}")
+
+
 def check_result_name(name: str) -> None:
-    if Format.of(Path(name)).extension not in TABLE_EXTENSIONS:
-        raise FileError(
-            f"cannot write a result as {name}: name a file that ends in one of "
-            f"{', '.join(TABLE_EXTENSIONS)}"
-        )
+    check_extension(name, TABLE_EXTENSIONS, "write a result as")
 
 
 def write_result(files: Workspace, name: str, records: Records) -> bool:
@@ -44,9 +47,7 @@ def write(writing: Writing) -> None:
 
 
 def check_picture_name(name: str, kind: type[Graph | BarChart]) -> None:
-    if Format.of(Path(name)).extension not in EXTENSIONS[kind]:
-        *others, last = EXTENSIONS[kind]
-        raise FileError(f"cannot draw {name}: the name must end in {', '.join(others)} or {last}")
+    check_extension(name, EXTENSIONS[kind], "draw")
 
 
 def save_picture(files: Workspace, name: str, picture: Graph | BarChart) -> None:

@@ -52,6 +52,9 @@ class _Runs(NamedTuple):
     objects: Spans
     coefficients: Floats | None
 
+    def weights(self) -> Floats:
+        return np.ones(len(self.objects)) if self.coefficients is None else self.coefficients
+
 
 class Facts:
     """Collects an import. Nothing is known until `learn`, so one that fails learns nothing.
@@ -130,14 +133,8 @@ class Facts:
     def _interned(self, labels: LabelTable) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""
         parts, self._parts = self._parts, []
-        weights = None
-        if any(part.coefficients is not None for part in parts):
-            weights = np.concatenate(
-                [
-                    np.ones(len(p.objects)) if p.coefficients is None else p.coefficients
-                    for p in parts
-                ]
-            )
+        is_weighted = any(part.coefficients is not None for part in parts)
+        weights = np.concatenate([part.weights() for part in parts]) if is_weighted else None
         operators = np.concatenate([part.operators for part in parts])
         offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
         texts = joined([part.subjects for part in parts] + [part.objects for part in parts])

@@ -7,7 +7,7 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.snapshot_container import opened, write_container
-from semantic_db.files.snapshot_manifest import Image, ManifestReader, describe
+from semantic_db.files.snapshot_manifest import Image, ManifestReader, ManifestWriter
 from semantic_db.kernels.arrays import Ints, gather, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -32,11 +32,11 @@ def read(reading: Reading) -> None:
 
 
 def write(writing: Writing) -> None:
-    images = []
+    manifest, contexts = ManifestWriter(), []
     for context in writing.contexts:
         with progress.task(f"indexing {context.name}"):
-            images.append(_capture(context, writing.ops))
-    write_container(writing.file, *describe(images))
+            contexts.append(manifest.context(_capture(context, writing.ops)))
+    write_container(writing.file, contexts, manifest.arrays)
 
 
 def _learn(context: Context, image: Image) -> None:

@@ -17,6 +17,7 @@ from semantic_db.kernels.columns import check_utf8
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.spelling import Signatures
 from semantic_db.limits import MAX_GENERATED_KETS
 from semantic_db.search import names
 from semantic_db.search.index import SIMM_INDEX
@@ -69,12 +70,7 @@ class Image:
         return (op for op in self.operators() if op in found)
 
 
-def describe(images: list[Image]) -> tuple[list[Json], list[Array]]:
-    describer = _Describer()
-    return [describer.context(image) for image in images], describer.arrays
-
-
-class _Describer:
+class ManifestWriter:
     def __init__(self) -> None:
         self.arrays: list[Array] = []
 
@@ -276,8 +272,6 @@ def _check_index(index: Postings, rows: Rows) -> None:
 
 
 def _check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
-    from semantic_db.kernels.spelling import Signatures
-
     for form in names.FORMS:
         own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))
         _require([array.dtype for array in own] == [np.uint64, np.uint8, np.uint16])

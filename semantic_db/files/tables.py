@@ -27,10 +27,10 @@ from semantic_db.kernels.arrays import BLOCK, Bools, Floats, Ints
 from semantic_db.kernels.columns import joined, mapped, read_decimals
 from semantic_db.kernels.labels import Spans
 from semantic_db.syntax.parser import is_operator_name
+from semantic_db.text.messages import clipped
 from semantic_db.values.numbers import read_number
 
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
-_SHOWN = 60
 NO_FACTS = "there are no facts in it"
 TOO_NARROW = "a table needs two columns or more"
 
@@ -72,7 +72,7 @@ def write(writing: Writing) -> None:
 
 
 def quoted(cell: str) -> str:
-    return repr(cell if len(cell) <= _SHOWN else f"{cell[:_SHOWN]}...")
+    return repr(clipped(cell))
 
 
 class TableImport:

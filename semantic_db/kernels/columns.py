@@ -84,19 +84,20 @@ def check_utf8(text: Bytes) -> None:
     b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 22))).decode()
 
 
-def is_utf8_text(text: Bytes) -> bool:
-    try:
-        check_utf8(text)
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def mapped(texts: Spans, change: Callable[[str], str]) -> Spans:
     """Each text changed, with one call for each distinct one."""
     table = LabelTable()
     ids = table.intern(texts)
     return Spans.of(map(change, table.spans().texts()))[ids]
+
+
+def line_blocks(text: memoryview, start: int, size: int) -> list[slice]:
+    """Runs of whole lines from `start` on, each just over `size` bytes but for the last."""
+    cuts = [start]
+    while cuts[-1] < len(text):
+        found = re.compile(b"\n").search(text, cuts[-1] + size)
+        cuts.append(found.end() if found else len(text))
+    return list(map(slice, cuts, cuts[1:]))
 
 
 def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None:

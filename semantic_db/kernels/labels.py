@@ -196,11 +196,7 @@ class LabelTable:
         return str(self.buffer.data[start:end], "utf-8")
 
     def texts(self, ids: Ints) -> list[str]:
-        view = self.buffer.data
-        bounds = zip(
-            self.offsets.take(ids).tolist(), self.offsets[1:].take(ids).tolist(), strict=True
-        )
-        return [str(view[start:end], "utf-8") for start, end in bounds]
+        return self.spans(ids).texts()
 
     def find(self, label: str) -> int:
         """The label's number, or -1."""

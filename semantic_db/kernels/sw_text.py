@@ -26,7 +26,7 @@ from semantic_db.kernels.arrays import (
     offsets_of,
     run_starts,
 )
-from semantic_db.kernels.columns import check_utf8, read_decimals
+from semantic_db.kernels.columns import check_utf8, line_blocks, read_decimals
 from semantic_db.kernels.labels import SLACK, LabelTable, Spans, windows
 from semantic_db.kernels.rows import Rows
 from semantic_db.syntax import literal
@@ -38,7 +38,6 @@ CHUNK_BYTES = 1 << 21
 
 _BAR, _CLOSE, _LINE_FEED = b"|>\n"
 _ESCAPE = re.compile(ESCAPE.pattern.encode())
-_LINE_END = re.compile(b"\n")
 _SKIPPED_OPERATOR = "supported-ops"
 
 
@@ -81,11 +80,7 @@ class Scan(NamedTuple):
 def scan(buffer: Bytes, start: int, advance: Callable[[int], None]) -> Scan:
     """Scan from `start`. The text must end with a line feed, and SLACK bytes must follow that."""
     end = len(buffer) - SLACK
-    cuts = [start]
-    while cuts[-1] < end:
-        line_end = _LINE_END.search(buffer.data, min(cuts[-1] + CHUNK_BYTES, end - 1))
-        cuts.append(line_end.end() if line_end else end)
-    chunks = list(map(slice, cuts, cuts[1:]))
+    chunks = line_blocks(buffer.data[:end], start, CHUNK_BYTES)
 
     # The kets go straight into their final arrays, which are most of the memory that a load takes.
     most = sum(in_parallel(lambda chunk: int(np.count_nonzero(buffer[chunk] == _BAR)), chunks))

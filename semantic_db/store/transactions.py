@@ -184,7 +184,7 @@ class Journal:
         steps = self._steps
         if not steps or steps[-1] is not step:
             steps.append(step)
-        while step.kets_kept and len(steps) > 1 and self._kets_kept() > MAX_UNDO_KETS:
+        while step.kets_kept and len(steps) > 1 and sum(x.kets_kept for x in steps) > MAX_UNDO_KETS:
             steps.popleft()
 
     def undo(self) -> str | None:
@@ -206,9 +206,6 @@ class Journal:
     def roll_back_to(self, outer: Transaction) -> None:
         while self.current is not outer:
             self.current._roll_back()
-
-    def _kets_kept(self) -> int:
-        return sum(step.kets_kept for step in self._steps)
 
 
 def _to_the_end(work: Callable[[], None]) -> None:

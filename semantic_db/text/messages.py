@@ -14,6 +14,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def clipped(text: str, width: int = 60) -> str:
+    return text if len(text) <= width else text[: width - 3] + "..."
+
+
 def did_you_mean(name: str | None) -> str:
     """The end of a message, which is empty if there is nothing to offer."""
     return f"; did you mean {name}?" if name else ""

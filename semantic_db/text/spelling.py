@@ -1,6 +1,7 @@
 """What counts as the same spelling, and what as a typo. Every match of a name rests on these."""
 
 import unicodedata
+from functools import cache
 from itertools import takewhile
 
 # In a shorter name, one other letter makes another word: Tim is no typo for Tom.
@@ -8,23 +9,16 @@ _ONE_TYPO_FROM = 4
 _TWO_TYPOS_FROM = 9
 
 
+@cache
 def fold_letter(letter: str) -> str:
     """Lower case without accents, and a space for anything that is no letter or digit."""
     parts = unicodedata.normalize("NFKD", letter).lower().replace("ς", "σ")
     return "".join(c if c.isalnum() else " " for c in parts if not unicodedata.combining(c))
 
 
-class _FoldedLetters(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, fold_letter(chr(code)))
-
-
-_FOLDED_LETTERS = _FoldedLetters()
-
-
 def padded(text: str) -> str:
     """The folded words, with one space before each and one after the last."""
-    return " ".join(["", *text.translate(_FOLDED_LETTERS).split(), ""])
+    return " ".join(["", *"".join(map(fold_letter, text)).split(), ""])
 
 
 def spellings(letter: str) -> list[str]:

@@ -1,5 +1,6 @@
 import csv
 import io
+from contextlib import nullcontext
 from random import Random
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from semantic_db import SemanticDBError
 from semantic_db.files.delimited import read_pairs
-from semantic_db.kernels.columns import changes, is_utf8_text, split_plain
+from semantic_db.kernels.columns import changes, check_utf8, split_plain
 from semantic_db.kernels.labels import SLACK, Spans
 from semantic_db.output import Output
 
@@ -85,4 +86,5 @@ def test_utf8_is_what_decodes():
     for _ in range(2000):
         data = bytes(random.choices(b"a\xc3\xa9\xe2\x82", k=random.randint(0, 5)))
         is_valid = data.decode(errors="ignore").encode() == data
-        assert is_utf8_text(np.frombuffer(data, np.uint8)) == is_valid, data
+        with nullcontext() if is_valid else pytest.raises(UnicodeDecodeError):
+            check_utf8(np.frombuffer(data, np.uint8))
