@@ -17,11 +17,11 @@ from typing import Any, Literal, TypeVar
 from semantic_db.commands.registry import Instruction, Invocation, Quit
 from semantic_db.commands.session import Client, Outcome, Session, rules_in
 from semantic_db.database_search import Search, WordSearch
-from semantic_db.errors import EvaluationError, FaultyFileError, SemanticDBError
+from semantic_db.errors import EvaluationError, FaultyFileError, FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
 from semantic_db.extending import declare_operator, declarer
-from semantic_db.files.formats import Format, ReadOptions
+from semantic_db.files.formats import ReadOptions
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -37,7 +37,9 @@ from semantic_db.results.public import (
 from semantic_db.results.records import Records
 from semantic_db.search import Finder, Match, WordFinder
 from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
+from semantic_db.store.knowledge import require_context
 from semantic_db.syntax.lines import BLANKS, Entry, file_entries, numbered
+from semantic_db.text.messages import listed
 from semantic_db.values.kets import EMPTY
 from semantic_db.values.words import WINDOW
 
@@ -77,10 +79,11 @@ class SemanticDB:
         name = checked_label(name, "a context's name")
         self._change(f"context {name}", lambda: self._machine.knowledge.switch(name))
 
-    def contexts(self) -> list[str]:
-        """The names of the contexts, oldest first."""
+    def contexts(self, *, empty: bool = True) -> list[str]:
+        """The names of the contexts, oldest first. Without `empty`, only those that have rules."""
         with self._lock:
-            return list(self._machine.knowledge.contexts)
+            contexts = self._machine.knowledge.contexts
+            return [name for name, each in contexts.items() if empty or each.changed_since(0)]
 
     def operators(self) -> list[str]:
         """The operators that have rules in this context, and then its functions."""
@@ -162,8 +165,15 @@ class SemanticDB:
 
     def learn(self, op: str, label: str, value: KetsLike | KetSequence) -> None:
         """Do `op |label> => value`, so an empty value forgets. The label is taken as it is."""
-        rule = _checked_op(op), checked_label(label), to_value(value), ":=>"
-        self._change(f"{op} |{label}> => ...", lambda: self._machine.learn(*rule))
+        op, label, rule = _checked_op(op), checked_label(label), to_value(value)
+
+        def work() -> None:
+            context, version = self._machine.context, self._machine.context.version
+            self._machine.learn(op, label, rule, ":=>")
+            if context.version != version:
+                self._files.loads.note_typed((context.name, op, label), ":=>")
+
+        self._change(f"{op} |{label}> => ...", work)
 
     def recall(self, op: str, kets: KetsLike | KetSequence) -> Superposition | KetSequence:
         """Apply an operator to a label or a value. Rules come before a built-in of their name."""
@@ -219,8 +229,9 @@ class SemanticDB:
         unquote: bool = False,
         echo: bool = False,
     ) -> None:
-        """Learn a file's rules. With faulty statements, the rest are learned before the error.
+        """Learn a file's rules, in place of what it taught before.
 
+        With faulty statements, the rest are learned before the error.
         `edges` names the operator of a table with no header, and `unquote` decodes a table's
         percent-encoded names. `echo` prints the values of the file's queries.
         """
@@ -231,6 +242,10 @@ class SemanticDB:
                 self._files.load(name, options, echo)
 
         self._change(f"load {name}", work, FaultyFileError)
+
+    def reload(self) -> list[str]:
+        """Load again every file that has changed, and give their names."""
+        return self._change("reload", self._session.reload, FileError)
 
     def load_text(
         self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
@@ -263,20 +278,32 @@ class SemanticDB:
         return self._guarded(work)
 
     def save(
-        self, file: FileName, *, ops: Iterable[str] | None = None, multi: bool = False
+        self, file: FileName | None = None, *, ops: Iterable[str] | None = None, multi: bool = False
     ) -> None:
-        """Write this context, or every one if `multi`; with `ops`, only those operators' rules."""
-        chosen = _operator_list(ops)
-        self._guarded(lambda: self._files.save(os.fspath(file), multi, chosen))
+        """Write this context, or every one if `multi`; with `ops`, only those operators' rules.
 
-    def convert(self, source: FileName, target: FileName, **reading: Any) -> None:
-        """Write everything in one file to another, and learn none of it. Keywords are `load`'s."""
+        Without `file`, it writes the one last loaded or saved, with all of that file's contexts.
+        """
+        name, chosen = None if file is None else os.fspath(file), _operator_list(ops)
+        self._guarded(lambda: self._files.save(name, multi, chosen))
+
+    def convert(
+        self, source: FileName, target: FileName, *, context: str | None = None, **reading: Any
+    ) -> None:
+        """Write everything in one file to another, or one `context`, and learn none of it.
+
+        Other keywords are `load`'s.
+        """
         scratch = SemanticDB(output=self.output)
         scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
-        # A format that cannot be written is refused before a long load.
-        Format.of(scratch._files.path_of(os.fspath(target))).writer()
-        with scratch.transaction(), knowledge.verbatim():
-            scratch.load(source, **reading)
+        # What is quick to refuse comes before a long load.
+        scratch._files.check_conversion(os.fspath(source), os.fspath(target))
+        with scratch.transaction():
+            with knowledge.verbatim():
+                scratch.load(source, **reading)
+            if context is not None:
+                require_context(context, scratch.contexts(), os.fspath(source))
+                knowledge.keep_only([knowledge.contexts[context]])
         scratch.save(target, multi=True)
 
     # Other libraries' data.
@@ -395,6 +422,21 @@ class SemanticDB:
             work = partial(session.run, instruction, client)
             # What a statement's bodies had learned before an error stays.
             return self._transact(instruction.line.text.strip(BLANKS), work, SemanticDBError)
+
+    def note_unseen_error(self) -> None:
+        """Statements go on after an error with nobody watching, so spare the files not yet read."""
+        self._files.is_wary = True
+
+    def focus(self, context: str | None, source: str) -> None:
+        """Choose the one context of a loaded file to work in, or say which are left out."""
+        if context is not None:
+            require_context(context, self.contexts(), source)
+            self._change(f"context {context}", lambda: self._machine.knowledge.enter(context))
+        elif others := [name for name in self.contexts(empty=False) if name != self.context]:
+            self.output.note(
+                f"this uses the context '{self.context}' of {source}, and leaves out "
+                f"{listed(others)}; choose one with --context"
+            )
 
     def explain_empty(self, instruction: Instruction) -> str | None:
         """The likely reason why the instruction that has just run gave `|>`."""

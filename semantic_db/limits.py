@@ -21,6 +21,8 @@ MAX_PAGE_BYTES = 32 * 2**20
 # A download is given up when this many seconds bring fewer than this many bytes.
 DOWNLOAD_PATIENCE = 30
 MIN_DOWNLOAD_PROGRESS = 16 * 2**10
+# A save waits this many seconds for another in the same folder to rename its file.
+LOCK_PATIENCE = 30
 
 
 def check_size(count: float, what: str) -> None:

@@ -30,6 +30,9 @@ class Parser(argparse.ArgumentParser):
         text = "make likely mistakes, such as an unknown operator, errors and not warnings"
         self.add_argument("--strict", action="store_true", help=text)
 
+    def add_context_option(self, default: str = "the last") -> None:
+        self.add_argument("--context", help=f"the file's context to use (default: {default})")
+
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Every subcommand reads files. `reading` has those options, as keywords of `db.load`."""
         add = self.add_argument

@@ -57,6 +57,7 @@ def similar(arguments: list[str]) -> int:
         check_result_name(options.output)
     db = SemanticDB(output=Output())
     db.load(options.file, **options.reading)
+    db.focus(options.context, options.file)
     with _naming(options.file):
         search = db.search(
             options.op, measure=options.measure, weight=options.weight, direction=options.direction
@@ -117,6 +118,7 @@ def words(arguments: list[str]) -> int:
         if window:
             db.output.warning(f"--window has no effect: {options.text} is counted already")
         db.load(options.text, **options.reading)
+        db.focus(options.context, options.text)
     else:
         db.load_text(options.text, window=window or WINDOW, encoding=options.encoding)
     with _naming(options.text):
@@ -150,6 +152,7 @@ def _add_options(parser: Parser) -> None:
     add("--top", type=_count, default=30, metavar="N", help="rows in an answer (default: 30)")
     add("--why", action="store_true", help="add the shared kets that count most in each score")
     add("--json", action="store_true", help="print one line of JSON for each answer")
+    parser.add_context_option()
 
 
 def _is_interactive(options: Namespace) -> bool:

@@ -14,10 +14,11 @@ def convert(arguments: list[str]) -> int:
     parser = Parser("sdb convert", convert.__doc__)
     parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
+    parser.add_context_option("all")
     options = parser.parse(arguments)
     db = SemanticDB(output=Output())
     try:
-        db.convert(options.source, options.target, **options.reading)
+        db.convert(options.source, options.target, context=options.context, **options.reading)
     except FaultyFileError as faults:
         db.output.error(faults)
         raise FileError(f"{options.target} was not written; mend {options.source}") from None
@@ -38,6 +39,7 @@ def draw(arguments: list[str]) -> int:
     add("--around", metavar="NAME", help="a label, or something near one, to put at the centre")
     add("--depth", type=int, metavar="N", help="steps from NAME, in either direction (default: 1)")
     add("--limit", type=int, metavar="N", help="the most kets to draw (default: what can be read)")
+    parser.add_context_option()
     options = parser.parse(arguments)
     if options.depth is not None and options.around is None:
         parser.error("--depth needs --around NAME")
@@ -46,6 +48,7 @@ def draw(arguments: list[str]) -> int:
     depth = 1 if options.depth is None else options.depth
     db = SemanticDB(output=Output())
     db.load(options.file, **options.reading)
+    db.focus(options.context, options.file)
     db.draw(options.output, ops=options.op, around=around, depth=depth, limit=options.limit)
     return 0
 

@@ -6,9 +6,10 @@ Only these use the network, and a loaded file cannot give a command.
 import os
 import re
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 
-from semantic_db.commands.registry import Argument, command, incomplete
+from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete
 from semantic_db.commands.session import Session, rules_in
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import Format, ReadOptions, is_knowledge_file
@@ -25,6 +26,8 @@ _CONTEXT_LINE = re.compile(rf"[ \t]*\|context>[ \t]*=>[ \t]*\|(?:context: )?({LA
 @command("load FILE", "line-load FILE", "load[OP] FILE")
 def load(session: Session, file: Argument) -> None:
     """Learn a file's rules, on top of what is known.
+
+    Loading a file again replaces what it taught before. Rules that you typed since then stay.
 
     `load[OP] FILE` reads a table with no header as a source, a target and perhaps a weight, and
     learns it under OP. `load[OP, unquote] FILE` also decodes percent-encoded names.
@@ -50,31 +53,47 @@ def _edge_options(inside: str) -> ReadOptions:
     return ReadOptions(edges=op.strip('"'), unquote=bool(flags))
 
 
-@command("save FILE", "save[OP, ...] FILE")
-def save(session: Session, file: Argument) -> None:
+@command("reload", gives_way=ALWAYS)
+def reload(session: Session) -> None:
+    """Load again every file that has changed. Rules that you typed since then stay.
+
+    sa: reload
+    """
+    names = session.reload()
+    session.output.note(f"reloaded {', '.join(names)}" if names else "no loaded file has changed")
+
+
+@command("save FILE", "save", "save[OP, ...] FILE")
+def save(session: Session, file: Argument | None = None) -> None:
     """Write this context to a file, or only the rules of some operators.
 
+    A text file that was loaded is edited, so its comments and layout stay. `save` alone means the
+    file that was last loaded or saved, and writes all of that file's contexts too.
+
     sa: age |Ada> => |36>
-    sa: save people.sw
     sa: save[age] ages.sw
+    sa: save people.sw
+    sa: age |Ada> => |37>
+    sa: save
     """
-    ops = None if file.ops is None else [op.strip().strip('"') for op in file.ops.split(",")]
-    if file.ops is not None and not file.ops.strip():
-        ops = []
-    rules = rules_in([session.machine.context], ops)
-    with session.reporting_save(file.text, _saved_rules(rules, file.text)):
-        session.files.save(file.text, ops=ops)
+    name, contexts, ops = file.text if file else None, [session.machine.context], None
+    if file is None:
+        contexts = session.files.chosen()[1]
+    elif file.ops is not None:
+        ops = [op.strip().strip('"') for op in file.ops.split(",")] if file.ops.strip() else []
+    with _reporting_rules(session, name, rules_in(contexts, ops)):
+        session.files.save(name, ops=ops)
 
 
-@command("save multi FILE")
-def save_multi(session: Session, file: Argument) -> None:
-    """Write every context to a file.
+@command("save multi FILE", "save multi")
+def save_multi(session: Session, file: Argument | None = None) -> None:
+    """Write every context to a file, or to the one that was last loaded or saved.
 
     sa: save multi everything.sw
     """
-    rules = rules_in(session.machine.knowledge.contexts.values())
-    with session.reporting_save(file.text, _saved_rules(rules, file.text)):
-        session.files.save(file.text, every_context=True)
+    name, contexts = file.text if file else None, session.machine.knowledge.contexts.values()
+    with _reporting_rules(session, name, rules_in(contexts)):
+        session.files.save(name, every_context=True)
 
 
 @command("save-as-dot FILE")
@@ -89,15 +108,16 @@ def save_as_dot(session: Session, file: Argument) -> None:
 
 
 incomplete("load", "line-load", "load[OP]", "cd", needs="a file or folder name after it")
-incomplete(
-    "save", "save[OP, ...]", "save multi", "save-as-dot", needs="a file or folder name after it"
-)
+incomplete("save[OP, ...]", "save-as-dot", needs="a file or folder name after it")
 
 
-def _saved_rules(rules: int, name: str) -> str:
-    text = counted(rules, "rule")
-    return (
-        text if Format.of(Path(name)).holds_everything else f"what this format can hold of {text}"
+def _reporting_rules(
+    session: Session, name: str | None, rules: int
+) -> AbstractContextManager[None]:
+    name, text = name or session.files.chosen()[0].name, counted(rules, "rule")
+    is_whole = Format.of(Path(name)).holds_everything
+    return session.reporting_save(
+        name, text if is_whole else f"what this format can hold of {text}"
     )
 
 
@@ -205,7 +225,7 @@ def web_load(session: Session, address: Argument) -> None:
             # For good, since a downloaded rule may run at any later time.
             session.machine.load_file = _refuse_local_file
             with session.reporting_load(url):
-                session.files.read(url, path, file, kind)
+                session.files.load_download(url, path, file, kind)
 
 
 @command("web-files URL")
@@ -225,7 +245,7 @@ def web_files(session: Session, address: Argument) -> None:
 incomplete("web-load", "web-files", needs="a web address after it")
 
 
-def _refuse_local_file(name: str) -> None:
+def _refuse_local_file(name: str, folder: Path | None) -> None:
     raise FileError(
         "load-file is off after web-load, so that downloaded rules cannot read your files; "
         "use the load command"

@@ -11,7 +11,7 @@ COMMAND_GROUPS = {
     "Look": "dump display freq mfreq show trace",
     "Change": "undo create reset",
     "Contexts": "context icontext",
-    "Files": "load save files cd ls load-text web-load web-files",
+    "Files": "load reload save files cd ls load-text web-load web-files",
     "Results": "export draw save-plot save-as-dot",
     "Repeat": ". history i x id store",
     "Console": "help usage examples example quiet info quit",

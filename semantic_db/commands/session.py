@@ -18,7 +18,7 @@ from semantic_db.commands.registry import (
     is_refused_in_files,
     recognise,
 )
-from semantic_db.errors import EvaluationError, FaultyFileError, ParseError
+from semantic_db.errors import EvaluationError, FaultyFileError, FileError, ParseError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.operator_names import is_unknown
 from semantic_db.files.workspace import Workspace
@@ -67,7 +67,7 @@ class Session:
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         self.machine = Machine(output, seed, strict)
         self.files = Workspace(self.machine, is_refused_in_files)
-        self.machine.load_file = self.files.load_ordinary
+        self.machine.load_file = self.files.load_file
         self.default_ket: Value = EMPTY
         self.last = Outcome(EMPTY)
         self.last_statement: tree.Statement | None = None
@@ -80,6 +80,7 @@ class Session:
 
     def reset(self) -> None:
         self.machine.knowledge.reset()
+        self.files.loads.clear()
         self.default_ket, self.last, self.last_statement = EMPTY, Outcome(EMPTY), None
 
     def read(self, entry: Entry) -> Instruction:
@@ -121,7 +122,10 @@ class Session:
             machine.guarded(partial(machine.warnings.warn, message), line)
         self._warnings_before = machine.warnings.count
         if not isinstance(instruction, tree.Question):
+            context, version = machine.context, machine.context.version
             machine.run(instruction)
+            if isinstance(instruction, tree.Learn | tree.Store) and context.version != version:
+                self._note_typed(context, instruction)
             return None
         typo = None
         if isinstance(instruction, tree.Query):
@@ -130,6 +134,25 @@ class Session:
         value = with_room_for_frames(lambda: machine.run(instruction, typo) or EMPTY)
         self.last = Outcome(value, machine.table_behind(value))
         return self.last
+
+    def _note_typed(self, context: Context, rule: tree.Learn | tree.Store) -> None:
+        if (subject := tree.written_subject(rule.subject)) is not None:
+            self.files.loads.note_typed((context.name, rule.op, subject), rule.arrow)
+
+    def reload(self) -> list[str]:
+        """Load again each file that has changed, and give their names. One error stops no other."""
+        names, errors = [], []
+        for load in self.files.changed_files():
+            try:
+                self.files.reload(load)
+                names.append(load.source.name)
+            except FileError as error:
+                errors.append(error)
+        for earlier in errors[:-1]:
+            self.output.error(earlier)
+        if errors:
+            raise errors[-1]
+        return names
 
     def evaluate(self, argument: Argument) -> Value:
         """The value of a command's argument."""

@@ -30,12 +30,12 @@ class Console:
         """Print an error in the block, and go on after it."""
         try:
             yield
-        except SemanticDBError as error:
+        except (SemanticDBError, MemoryError) as error:
             self.has_failed = True
-            self.output.error(error)
-        except MemoryError:
-            self.has_failed = True
-            self.output.error("there is not enough memory for this")
+            if not self.output.interactive:
+                self.db.note_unseen_error()
+            is_ours = isinstance(error, SemanticDBError)
+            self.output.error(error if is_ours else "there is not enough memory for this")
 
     def enter(self, entry: Entry) -> None:
         """Run what was typed."""

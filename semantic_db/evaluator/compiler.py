@@ -34,7 +34,7 @@ from semantic_db.values.kets import (
     sequence,
     without,
 )
-from semantic_db.values.labels import escape
+from semantic_db.values.labels import escape, is_pattern
 
 # A statement gives None if it has no value.
 StatementCode = Callable[[Frame], Value | None]
@@ -376,7 +376,7 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None)
 
     def stored_rule(frame: Frame) -> StoredRule:
         body = fill_in(rule.body, {name: frame[slot] for name, slot in captured.items()})
-        return StoredRule.of(rule, body)
+        return StoredRule.of(rule, body, machine.folder)
 
     if isinstance(subject, tree.Stars):
         return lambda frame: machine.context.put_function(
@@ -387,6 +387,10 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None)
     def store(frame: Frame) -> None:
         stored = stored_rule(frame)
         for label, _ in subjects(frame):
+            if isinstance(old := machine.context.get(rule.op, label), StoredRule) and is_pattern(
+                label
+            ):
+                machine.context.forget_memoized(rule.op, old)
             machine.learn(rule.op, label, stored)
 
     return store

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
@@ -31,7 +32,8 @@ _USUAL_GUARDS = 3
 class Machine(Runtime):
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         super().__init__(output, strict)
-        self.load_file: Callable[[str], None]  # Set by the session, which has the files.
+        # Set by the session, which has the files. It takes a name and a folder to stay in.
+        self.load_file: Callable[[str, Path | None], None]
         # The last table that was shown, and the label of the ket that its operator gave.
         self.last_table: tuple[str, Table] | None = None
         self._seed = seed
@@ -109,7 +111,9 @@ class Machine(Runtime):
             code, calls_per_look = compile_body(self, rule.body, stars=len(frame) - 1)
             rule.code = self._edition, code, calls_per_look
         depth = self._depth = self._depth + 1
+        folder = self.folder
         try:
+            self.folder = rule.folder or folder
             if depth % calls_per_look:
                 return code(frame)
             if depth >= MAX_RULE_DEPTH:
@@ -119,7 +123,7 @@ class Machine(Runtime):
                 )
             return self._stacks.run(partial(code, frame)) if is_stack_deep() else code(frame)
         finally:
-            self._depth = depth - 1
+            self._depth, self.folder = depth - 1, folder
 
     def _forget_compiled_code(self) -> None:
         """It holds on to whatever its names meant. A rule's code counts only in its own edition."""

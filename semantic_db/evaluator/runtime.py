@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.operator_names import BOUND_INPUT, CONTEXT_SWITCH, only_a_function
@@ -51,6 +52,8 @@ class Runtime(ABC):
         self.warnings = Warnings(self.knowledge, self.registry, output, strict)
         # Told of each operator and label for which no rule was found.
         self.on_miss: Callable[[str, str], None] | None = None
+        # That of the file whose statement or rule is running. `load-file` cannot leave it.
+        self.folder: Path | None = None
         # How many bodies are running.
         self._depth = 0
         self._stacks = SpareStacks()
@@ -161,6 +164,7 @@ class Runtime(ABC):
                 return self.run_body(op, rule, (asked or ket(label, coefficient),))
             value = self.run_body(op, rule, (ket(label),))
             self.learn(op, label, value)
+            rule.memoized[label] = value
             return scale(value, coefficient)
         # A plain general rule is a default for kets, and nothing is not a ket.
         if rule is None or not (label or self.context.get(op, label)):

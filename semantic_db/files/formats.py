@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.streams import is_gzip
+from semantic_db.files.sw_outline import Passage
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.syntax.tree import Statement
@@ -30,8 +31,10 @@ class Reading(NamedTuple):
     file: BinaryIO
     extension: str
     is_command: Callable[[str], bool]
-    options: ReadOptions = ReadOptions()
-    print_queries: bool = False
+    options: ReadOptions
+    print_queries: bool
+    # A reader of statements fills it in.
+    passages: list[Passage]
 
 
 class Writing(NamedTuple):
@@ -129,6 +132,25 @@ FORMATS = {
     )
 }
 SAVED_KNOWLEDGE = tuple(x.extension for x in FORMATS.values() if x.is_knowledge and x.written_by)
+
+
+# Ket text under such a name would be taken for a damaged file.
+_FOREIGN_EXTENSIONS = """
+    .7z .arrow .avro .bmp .bz2 .doc .docx .feather .gexf .gif .gml .graphml .h5 .hdf5 .htm .html
+    .ipynb .jpeg .jpg .json .jsonld .md .mtx .n3 .ndjson .npy .npz .nq .ods .odt .orc .owl .pdf
+    .pickle .pkl .pptx .py .rdf .rtf .sql .sqlite3 .tar .tgz .tif .tiff .toml .trig .webp .xls
+    .xlsb .xlsm .xlsx .xml .xz .yaml .yml .zip .zst
+""".split()  # noqa: SIM905
+
+
+def format_to_write(path: Path) -> Format:
+    """Refuses a name whose format is known, but is not one that can be written."""
+    if (extension := _extension(path)) in _FOREIGN_EXTENSIONS and extension not in FORMATS:
+        written = ", ".join(each.extension for each in FORMATS.values() if each.written_by)
+        raise FileError(f"cannot write {extension} files; name one that ends in one of {written}")
+    kind = Format.of(path)
+    kind.writer()
+    return kind
 
 
 def is_knowledge_file(path: Path) -> bool:

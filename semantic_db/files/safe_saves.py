@@ -4,27 +4,32 @@ import errno
 import os
 import stat
 import sys
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable, Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 from weakref import WeakKeyDictionary
 
-from semantic_db.errors import FaultyFileError
+from semantic_db.files.loads import Load
+from semantic_db.limits import LOCK_PATIENCE
 from semantic_db.store.context import Context
-from semantic_db.store.knowledge import Knowledge
 
-_TAKEN_BACK = "loading it was taken back, so its rules would be lost"
+_PIECE_BYTES = 1 << 18
+_LOCK_TICK = 0.005
+_ELSEWHERE = "or save under another name"
 
 
 @dataclass
 class FileRecord:
-    # Why part of the file is not in memory.
-    shortfall: str | None = None
-    # The operators that it gave rules to, by context.
-    contents: dict[str, set[str]] = field(default_factory=dict)
+    """What this run has done with a file, whatever `undo` or `reset` took out of memory since."""
+
+    # As it was last read or written.
+    fingerprint: int | None = None
     was_loaded: bool = False
+    is_unreadable: bool = False
     is_prose: bool = False
     was_saved: bool = False
     # The contexts that this run last saved in it, each with its number of saves at the time.
@@ -39,94 +44,93 @@ class FileRecord:
             context.mark_saved()
         self.saved = WeakKeyDictionary({context: context.saves for context in contexts})
 
-    def objection(self, contexts: list[Context], ops: Collection[str] | None) -> str | None:
-        """Why these rules must not replace the file."""
-        if self.shortfall:
-            remedy = (
-                "load it again" if self.shortfall == _TAKEN_BACK else "mend it and load it again"
-            )
-            return f"{self.shortfall}; {remedy}, or save under another name"
+    def objection(
+        self, load: Load | None, contexts: list[Context], ops: Collection[str] | None
+    ) -> str | None:
+        """Why these rules must not replace the file, of which `load` is what memory holds."""
+        if self.is_unreadable:
+            return f"this run failed to read it; mend it and load it again, {_ELSEWHERE}"
         if self.is_prose:
             return "it is a text whose words this run counted; save under another name"
-        if missing := sorted(self.contents.keys() - {context.name for context in contexts}):
+        if load is None:
+            lost = "loading it was taken back by undo, reset or Ctrl-C, so its rules would be lost"
+            return f"{lost}; load it again, {_ELSEWHERE}" if self.was_loaded else None
+        if load.is_faulty:
+            return f"it has faulty statements; mend it and load it again, {_ELSEWHERE}"
+        if missing := sorted(load.contents.keys() - {context.name for context in contexts}):
             return (
                 f"it held rules of the context '{missing[0]}', which this save leaves out; "
-                "use save multi, or save under another name"
+                f"use save multi, {_ELSEWHERE}"
             )
-        held = {op for names in self.contents.values() for op in names}
+        held = {op for names in load.contents.values() for op in names}
         if ops is not None and (missing := sorted(held - set(ops))):
             return (
                 f"it held rules of the operator '{missing[0]}', which this save leaves out; "
-                "save everything, or save under another name"
+                f"save everything, {_ELSEWHERE}"
             )
         return None
 
-    def objection_to_other_data(self) -> str | None:
+    def objection_to_other_data(self, load: Load | None) -> str | None:
         """Why something that cannot hold every rule must not replace the file."""
         if self.was_loaded:
-            return "this run loaded it, and this format cannot hold every rule"
-        return self.objection([], None)
-
-    @contextmanager
-    def loading(self, knowledge: Knowledge) -> Iterator[None]:
-        """Note what the block learns, and whether it gets to the end of the file."""
-        before = {
-            context: (context.version, not context.unsaved_changes)
-            for context in knowledge.contexts.values()
-        }
-        was_in_memory = self.was_loaded or self.was_saved
-        earlier = self.shortfall if was_in_memory else None
-
-        def take_back() -> None:
-            is_lost = self.contents and not was_in_memory
-            self.shortfall = self.shortfall or earlier or (_TAKEN_BACK if is_lost else None)
-
-        knowledge.on_undo(id(self), take_back)
-        self.was_loaded = True
-        self.shortfall = "this run failed to read it"
-        try:
-            yield
-            self.shortfall = None
-        except FaultyFileError:
-            self.shortfall = "it has faulty statements, which would be lost"
-            raise
-        finally:
-            for context in knowledge.contexts.values():
-                version, was_saved = before.get(context, (0, True))
-                if ops := context.changed_since(version):
-                    self.contents.setdefault(context.name, set()).update(ops)
-                # What came from a file is not unsaved work.
-                if was_saved:
-                    context.disregard_changes()
+            return "this run loaded it, and this format cannot hold every rule; choose another name"
+        return self.objection(load, [], None)
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which takes the place of `path` only if the block ends without error."""
+def fingerprint_of(file: BinaryIO) -> int:
+    """A hash of the whole file, which is left at its start. Dates and sizes can miss an edit."""
+    from xxhash import xxh3_128
+
+    digest = xxh3_128()
+    file.seek(0)
+    for piece in iter(partial(file.read, _PIECE_BYTES), b""):
+        digest.update(piece)
+    file.seek(0)
+    return digest.intdigest()
+
+
+def has_changed(path: Path, fingerprint: int | None) -> bool:
+    """A file that is gone has no change to lose."""
+    if fingerprint is None or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return fingerprint_of(file) != fingerprint
+
+
+def replace_file(
+    path: Path, write: Callable[[BinaryIO], None], check: Callable[[], None]
+) -> int | None:
+    """Write a file that takes the place of `path` only if all goes well. Gives its fingerprint.
+
+    No other save comes between `check` and the replacement.
+    """
     old = None
     with suppress(FileNotFoundError):
         old = path.stat()
     if old and not holds_data(path):
         with _appending(path) as stream:
-            yield stream
-        return
+            write(stream)
+        return None
     if old and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "the file is read-only")
     target = Path(os.path.realpath(path))
     temporary = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
     mode = stat.S_IMODE(old.st_mode) if old else 0o666
     try:
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        with open(temporary, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if old:
                 _copy_ownership(temporary, old)
-            yield file
+            write(file)
             file.flush()
             os.fsync(file.fileno())
-        os.replace(temporary, target)
+            fingerprint = fingerprint_of(file)
+        with _locked(target.parent):
+            check()
+            os.replace(temporary, target)
     finally:
         with suppress(OSError):
             temporary.unlink()
-    _sync_folder(target.parent)
+    return fingerprint
 
 
 def holds_data(path: Path) -> bool:
@@ -163,11 +167,39 @@ def _copy_ownership(path: Path, old: os.stat_result) -> None:
     path.chmod(stat.S_IMODE(old.st_mode))
 
 
-def _sync_folder(folder: Path) -> None:
-    # Not every system can open or sync a folder, and the file itself is already safe.
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Hold the folder's lock for a block, and then sync it. A lock file would be litter.
+
+    Not every system can open, lock or sync a folder. The check is then made without the lock.
+    """
+    with ExitStack() as stack:
+        descriptor = None
+        with suppress(OSError):
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+        if descriptor is not None and not _take_lock(descriptor):
+            raise TimeoutError(
+                errno.ETIMEDOUT, "another program keeps its folder locked; try again"
+            )
+        yield
+        with suppress(OSError):
+            if descriptor is not None:
+                os.fsync(descriptor)
+
+
+def _take_lock(descriptor: int) -> bool:
+    """Says whether to go on."""
+    import fcntl
+
+    deadline = time.monotonic() + LOCK_PATIENCE
+    while time.monotonic() < deadline:
         try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(_LOCK_TICK)
+            continue
+        except OSError:
+            pass
+        return True
+    return False

@@ -20,9 +20,9 @@ from semantic_db.store.table import Table
 
 def read(reading: Reading) -> None:
     # Whatever can fail comes before the first rule is learned.
-    with opened(reading.name, reading.file) as (contexts, arrays):
-        images = list(map(ManifestReader(reading.name, arrays).context, contexts))
     machine = reading.machine
+    with opened(reading.name, reading.file) as (contexts, arrays):
+        images = list(map(ManifestReader(reading.name, machine.folder, arrays).context, contexts))
     for image in images:
         if image.name is not None:
             machine.knowledge.switch(image.name)

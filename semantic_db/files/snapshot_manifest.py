@@ -7,6 +7,7 @@ an ordinal is a `place` and a time is a `stamp`.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -132,8 +133,9 @@ def _described_value(value: Value) -> list[list[tuple[str, float]]]:
 class ManifestReader:
     """Parts that do not fit together raise a built-in exception, which `opened` explains."""
 
-    def __init__(self, name: str, arrays: list[Array]) -> None:
+    def __init__(self, name: str, folder: Path | None, arrays: list[Array]) -> None:
         self.name = name
+        self.folder = folder
         self.arrays = arrays
 
     def context(self, record: Json) -> Image:
@@ -176,7 +178,7 @@ class ManifestReader:
         return {key: self.arrays[number] for key, number in record["arrays"].items()}
 
     def _rule(self, record: Json, labels: LabelTable, known: int) -> RuleEntry:
-        rule = _stored(self._parsed(record["text"])) if "text" in record else _value(record)
+        rule = self._stored(self._parsed(record["text"])) if "text" in record else _value(record)
         ordinal = _whole(record["place"], 0, known)
         time = _whole(record["stamp"], 0, _TIME_LIMIT)
         op = _text(record["op"])
@@ -189,7 +191,7 @@ class ManifestReader:
         statement = self._parsed(record["text"])
         if not isinstance(statement.subject, tree.Stars):
             raise TypeError
-        return statement.op, statement.subject.count, _stored(statement)
+        return statement.op, statement.subject.count, self._stored(statement)
 
     def _parsed(self, text: str) -> tree.Store:
         head, *body = numbered(self.name, _text(text))
@@ -204,9 +206,8 @@ class ManifestReader:
             raise TypeError
         return statement
 
-
-def _stored(statement: tree.Store) -> StoredRule:
-    return StoredRule.of(statement, statement.body)
+    def _stored(self, statement: tree.Store) -> StoredRule:
+        return StoredRule.of(statement, statement.body, self.folder)
 
 
 def _value(record: Json) -> Value:

@@ -197,6 +197,8 @@ class BulkLoad:
     ) -> bool:
         match statement:
             case tree.Learn("supported-ops") | tree.Store("supported-ops"):
+                # It learns nothing, but the outline must know of any body.
+                self.runner.run(statement)
                 return True
             case tree.Learn(op, tree.Literal(subject), "=>" | ":=>", tree.Literal(())):
                 self.machine.warnings.note_attempts([op])
@@ -224,9 +226,7 @@ class BulkLoad:
 
     def _is_sure_to_learn(self, rule: tree.Learn) -> bool:
         """Whether it learns a constant that is not empty."""
-        constant = tree.Chain | tree.Term | tree.Ket | tree.Scalar | tree.Literal
-        parts = tree.walk(rule.expression)
-        if rule.arrow == "-=>" or not all(isinstance(node, constant) for node in parts):
+        if rule.arrow == "-=>" or not tree.is_constant(rule.expression):
             return False
         try:
             return bool(self.machine.run(tree.Query(rule.expression, rule.line)))

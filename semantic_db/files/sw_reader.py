@@ -9,6 +9,7 @@ from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBErro
 from semantic_db.evaluator.operator_names import seeming_operator
 from semantic_db.files.formats import FORMATS, Reading
 from semantic_db.files.streams import decode, is_utf8, size_of
+from semantic_db.files.sw_outline import run_outlined
 from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.tree import Question, Statement
@@ -82,7 +83,7 @@ class StatementRunner:
         if statement is None:
             return
         try:
-            value = self.machine.run(statement)
+            value = run_outlined(self.machine, statement, self.reading.passages)
         except SemanticDBError as fault:
             self._record(fault, statement.line)
             return

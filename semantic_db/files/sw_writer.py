@@ -27,15 +27,19 @@ def write(writing: Writing) -> None:
         chosen = [op for op in context.operators() if ops is None or op in ops]
         functions = list(function_groups(context, SAVED, ops))
         write_text([""] * bool(number) + [DASHES] * is_whole)
-        for block in _ket_rules(context, chosen, blank_between_labels=is_whole):
+        named = [op for op in chosen if is_operator_name(op)]
+        entries = [entry for op in named for entry in context.irregular(op)]
+        entries += context.entries(set(chosen) - set(named))
+        for block in ket_lines(context, named, entries, blank_between_labels=is_whole):
             writing.file.write(block)
         write_text([*(f"\n{group}" for group in functions), DASHES] if is_whole else functions)
 
 
-def _ket_rules(
-    context: Context, ops: list[str], blank_between_labels: bool
+def ket_lines(
+    context: Context, ops: list[str], entries: list[RuleEntry], blank_between_labels: bool = False
 ) -> Iterator[memoryview]:
-    sources, texts = _sources(context, ops)
+    """The regular rules of these operators and some other rules, together in `dump` order."""
+    sources, texts = _sources(context, ops, sorted(entries))
     if not sources:
         return
     known, spelled = context.known_order(), spellings(context.labels)
@@ -63,21 +67,17 @@ def _ket_rules(
             task.advance()
 
 
-def _sources(context: Context, ops: list[str]) -> tuple[list[Listing], list[str]]:
+def _sources(
+    context: Context, ops: list[str], entries: list[RuleEntry]
+) -> tuple[list[Listing], list[str]]:
     """What there is to write, tagged with the text that starts each line, or is all of it."""
     sources: list[Listing] = []
     texts: list[str] = []
-    entries: list[RuleEntry] = []
     for op, table in context.tables(ops).items():
-        if not is_operator_name(op):
-            entries += context.entries([op])
-            continue
-        entries += context.irregular(op)
         if table:
             sources.append(Listing.of(table, len(texts)))
             texts.append(f"{op} |")
     if entries:
-        entries.sort()
         ordinals, times = np.array([(entry.ordinal, entry.time) for entry in entries]).T
         no_kets = Rows(np.zeros(len(entries) + 1, np.int64), np.zeros(0, np.int32))
         sources.append(Listing(ordinals, times, np.arange(len(entries)) + len(texts), no_kets))

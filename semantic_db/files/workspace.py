@@ -1,19 +1,25 @@
 """Loading and saving by name, with every safety rule."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Collection
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 from semantic_db import progress
-from semantic_db.errors import FaultyFileError, FileError
+from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import FORMATS, Format, Reading, ReadOptions, Writing
-from semantic_db.files.safe_saves import FileRecord, holds_data, replacing
+from semantic_db.files.formats import FORMATS, Format, ReadOptions, Writing, format_to_write
+from semantic_db.files.loading import NO_FOLDER, Loader
+from semantic_db.files.loads import Load, Source, contents_of
+from semantic_db.files.reloading import Manner
+from semantic_db.files.safe_saves import fingerprint_of, has_changed, holds_data, replace_file
 from semantic_db.files.streams import compressing, decompressed, expanded, explained
+from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import Context, require_rules
+from semantic_db.store.excerpts import NO_RULES
+from semantic_db.text.messages import listed
 
 # Given an open file and its extension.
 Write = Callable[[BinaryIO, str], None]
@@ -26,126 +32,261 @@ class Workspace:
         self.machine = machine
         # Where relative names point. It is itself relative to the working folder.
         self.folder = Path()
-        self._is_command = is_command
-        self._records: defaultdict[str, FileRecord] = defaultdict(FileRecord)
-        self._being_loaded: set[str] = set()
+        # After an error that nobody was there to see, memory may lack what a file holds.
+        self.is_wary = False
+        self._loader = Loader(machine, is_command)
+        self.loads, self._records = self._loader.loads, self._loader.records
 
     def path_of(self, name: str) -> Path:
         return self.folder / expanded(name)
 
+    # Loading.
+
     def load(self, name: str, options: ReadOptions = _PLAIN, print_queries: bool = False) -> None:
         path = self.path_of(name)
-        identity = os.path.realpath(path)
-        if identity in self._being_loaded:
-            raise FileError(f"{name} loads itself")
-        self._being_loaded.add(identity)
-        try:
-            with explained(f"cannot read {name}"):
-                # A file that is not there has nothing to protect from a later save.
-                path.stat()
-                knowledge = self.machine.knowledge
-                with (
-                    knowledge.transaction(f"load {name}", FaultyFileError),
-                    self._records[identity].loading(knowledge),
-                    path.open("rb") as file,
-                ):
-                    self.read(name, path, file, Format.of(path, options), options, print_queries)
-        finally:
-            self._being_loaded.remove(identity)
+        self._loader.load(_source(name, path, options), path, Manner.LOAD, print_queries)
 
-    def load_ordinary(self, name: str) -> None:
-        """For `load-file`: a stranger's rule could name a device or a pipe that never ends."""
-        path = self.path_of(name)
+    def load_file(self, name: str, folder: Path | None) -> None:
+        """The built-in, which a stranger's rule may call. `folder` is that of the rule's file."""
+        path = self.path_of(name) if folder is None else folder / expanded(name)
+        if folder == NO_FOLDER:
+            raise FileError(f"cannot read {name}: a rule that came from a pipe cannot load files")
+        if folder and not Path(os.path.realpath(path)).is_relative_to(folder):
+            raise FileError(
+                f"will not read {name}: a rule from a loaded file can load only what is in that "
+                "file's folder; move it there, or load it yourself first"
+            )
         with explained(f"cannot read {name}"):
+            # A device or a pipe may never end.
             if path.exists() and not path.is_file():
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
-        self.load(name)
+        self._loader.load(_source(name, path), path, Manner.LOAD_FILE)
 
-    def read(
-        self,
-        name: str,
-        path: Path,
-        file: BinaryIO,
-        kind: Format,
-        options: ReadOptions = _PLAIN,
-        print_queries: bool = False,
-    ) -> None:
-        """Learn from a file that is already open."""
-        read = kind.reader()
-        with (
-            # The sound statements of a faulty file are kept. Any other failure learns nothing.
-            self.machine.knowledge.transaction(f"load {name}", FaultyFileError),
-            progress.task(f"loading {name}"),
-            decompressed(name, file) if kind.is_compressed else nullcontext(file) as content,
-        ):
-            source = name, path, content, kind.extension
-            read(Reading(self.machine, *source, self._is_command, options, print_queries))
+    def load_download(self, url: str, path: Path, file: BinaryIO, kind: Format) -> None:
+        self._loader.learn(Source(url, url, kind), path, file, None, Manner.LOAD)
+
+    def changed_files(self) -> list[Load]:
+        return self._loader.changed_files()
+
+    def reload(self, load: Load) -> None:
+        # Reloading an earlier file may have reloaded this one.
+        if load in self.loads.of(load.source.identity):
+            self._loader.load(load.source, load.source.path, Manner.RELOAD, old=load)
 
     def protect_prose(self, path: Path) -> None:
         """Never let a save replace this file: its words were counted, but it cannot be rebuilt."""
         self._records[os.path.realpath(path)].is_prose = True
 
+    # Saving.
+
+    def chosen(self) -> tuple[Source, list[Context]]:
+        """The file that a bare `save` means, and the contexts for it: its own, and this one."""
+        if (load := self.loads.chosen()) is None:
+            raise FileError("no file of rules has been loaded or saved yet; name one: save FILE")
+        knowledge = self.machine.knowledge
+        names = {*load.contents, *load.named, knowledge.current.name}
+        return load.source, [each for each in knowledge.contexts.values() if each.name in names]
+
     def save(
         self,
-        name: str,
+        name: str | None,
         every_context: bool = False,
         ops: Collection[str] | None = None,
         like: str | None = None,
     ) -> None:
         """`like` is an extension that chooses the format in place of the name's own."""
-        path = self.path_of(name)
-        kind = FORMATS[like] if like else Format.of(path)
-        write, is_whole = kind.writer(), kind.holds_everything
         knowledge = self.machine.knowledge
-        contexts = list(knowledge.contexts.values()) if every_context else [knowledge.current]
+        if name is None:
+            source, contexts = self.chosen()
+            path = source.path
+        else:
+            path, contexts = self.path_of(name), [knowledge.current]
+            kind = FORMATS[like] if like else format_to_write(path)
+            source = Source(name, os.path.realpath(path), kind)
+        contexts = list(knowledge.contexts.values()) if every_context else contexts
         if ops is not None and not ops:
             raise FileError("name the operators to save, as in save[wikivec] out.sw")
         known = {op for context in contexts for op in context.names()}
         require_rules(ops or (), known, ", so nothing was saved", FileError)
-        chosen = None if ops is None else frozenset(ops)
+        chosen, write = None if ops is None else frozenset(ops), source.kind.writer()
 
         def write_rules(file: BinaryIO, extension: str) -> None:
             write(Writing(contexts, chosen, file, extension, self.machine.output))
 
-        record = self._records[os.path.realpath(path)]
-        objection = (
-            record.objection(contexts, ops) if is_whole else record.objection_to_other_data()
-        )
-        whole = contexts if is_whole and ops is None else []
-        if not self._replace(name, kind, write_rules, objection, whole):
-            return
-        if others := [f"'{each.name}'" for each in knowledge.unsaved() if each not in contexts]:
-            self.machine.output.note(
-                f"there are unsaved rules in {', '.join(others)}; save multi writes every context"
-            )
+        with explained(f"cannot save {source.name}"):
+            if not source.kind.holds_everything:
+                is_saved = self._export(source, path, write_rules)
+            else:
+                is_saved = self._keep(source, path, write_rules, contexts, chosen, name is None)
+        if is_saved:
+            self._note_left_out(contexts)
+
+    def check_conversion(self, source: str, target: str) -> None:
+        format_to_write(path := self.path_of(target))
+        with suppress(OSError):
+            if holds_data(path) and path.samefile(self.path_of(source)):
+                raise FileError(
+                    f"will not convert {source} onto itself, which would lose its comments and "
+                    "layout; name another file"
+                )
 
     def write(self, name: str, work: Write) -> bool:
         """Write something other than knowledge, such as a result. Says whether it was written."""
         path = self.path_of(name)
-        objection = self._records[os.path.realpath(path)].objection_to_other_data()
-        return self._replace(name, Format.of(path), work, objection, [])
-
-    def _replace(
-        self, name: str, kind: Format, work: Write, objection: str | None, whole: list[Context]
-    ) -> bool:
-        """`whole` lists the contexts that the new file will hold all of."""
-        path, output = self.path_of(name), self.machine.output
-        record = self._records[os.path.realpath(path)]
         with explained(f"cannot save {name}"):
-            if holds_data(path):
-                if objection:
-                    raise FileError(f"will not replace {name}: {objection}")
-                if not (record.was_saved or output.confirm(f"Replace {name}?")):
-                    output.note("nothing was saved")
-                    return False
+            return self._export(_source(name, path), path, work)
+
+    def _export(self, source: Source, path: Path, work: Write) -> bool:
+        record, load = self._records[source.identity], self._load_of(source)
+        if not self._may_replace(source, path, record.objection_to_other_data(load), None):
+            return False
+        self._replace(source, path, work, None)
+        self._note_save(source, path, [])
+        return True
+
+    def _keep(
+        self,
+        source: Source,
+        path: Path,
+        work: Write,
+        contexts: list[Context],
+        ops: Collection[str] | None,
+        is_sure: bool,
+    ) -> bool:
+        """Save rules in a format that holds them all. A text that was loaded is edited."""
+        record, old = self._records[source.identity], self._load_of(source)
+        if not self._may_replace(source, path, record.objection(old, contexts, ops), old, is_sure):
+            return False
+        outline = None
+        if old and old.outline and old.source.kind == source.kind and holds_data(path):
+            source = source._replace(options=old.source.options)
+            outline = self._edit(source, path, old, contexts, ops)
+        else:
+            self._replace(source._replace(options=_PLAIN), path, work, old)
+        if holds_data(path):
+            self.loads.note_save(old, self._as_saved(source, old, outline, contexts, ops))
+        self._note_save(source, path, contexts if ops is None else [])
+        return True
+
+    def _edit(
+        self,
+        source: Source,
+        path: Path,
+        load: Load,
+        contexts: list[Context],
+        ops: Collection[str] | None,
+    ) -> Outline:
+        from semantic_db.files.sw_editor import edited
+
+        with path.open("rb") as file:
+            if fingerprint_of(file) != load.fingerprint:
+                raise self._refusal_of_changed(source, load)
+            with decompressed(source.name, file) if source.kind.is_compressed else file as content:
+                data = content.read()
+        pieces, outline = edited(data, load, contexts, ops, self.loads.typed_since(load))
+        if pieces is not None:
+            self._replace(source, path, lambda file, _: file.writelines(pieces), load)
+        return outline
+
+    def _as_saved(
+        self,
+        source: Source,
+        old: Load | None,
+        outline: Outline | None,
+        contexts: list[Context],
+        ops: Collection[str] | None,
+    ) -> Load:
+        knowledge = self.machine.knowledge
+        taught = {(x.name, op): rules for x in contexts for op, rules in x.excerpts(ops).items()}
+        named = tuple(context.name for context in contexts if ops is None)
+        fingerprint, now = self._records[source.identity].fingerprint, knowledge.tick()
+        start, contents = knowledge.current.name, contents_of(taught)
+        new = Load(source, fingerprint, start, named, taught, contents, now, now, was_saved=True)
+        if not (old and outline):
+            return replace(new, was_read=bool(old and old.was_read))
+        switches = (x.switches_to for x in outline.passages if x.switches_to is not None)
+        return replace(
+            new,
+            start=old.start,
+            named=tuple(dict.fromkeys([*old.named, *switches])),
+            # An operator that has lost its rules may still have lines.
+            taught=dict.fromkeys(old.taught, NO_RULES) | taught,
+            outline=outline,
+            nested={identity: ((), made) for identity, (_, made) in old.nested.items()},
+        )
+
+    def _load_of(self, source: Source) -> Load | None:
+        """The latest, or else the latest that went into this context."""
+        loads, current = self.loads.of(source.identity), self.machine.context.name
+        return max(loads, key=lambda x: (current in x.contents, x.turn), default=None)
+
+    def _may_replace(
+        self,
+        source: Source,
+        path: Path,
+        objection: str | None,
+        load: Load | None,
+        is_sure: bool = False,
+    ) -> bool:
+        if not holds_data(path):
+            return True
+        record, output = self._records[source.identity], self.machine.output
+        is_known = load if source.kind.holds_everything else record.was_saved
+        if not objection and self.is_wary and not is_known:
+            objection = (
+                "this run has not read it, and has had an error, so memory may lack what it holds; "
+                "mend the error, or save under a new name"
+            )
+        if objection:
+            raise FileError(f"will not replace {source.name}: {objection}")
+        self._check(source, path, load)
+        if is_sure or record.was_saved or output.confirm(f"Replace {source.name}?"):
+            return True
+        output.note("nothing was saved")
+        return False
+
+    def _check(self, source: Source, path: Path, load: Load | None) -> None:
+        if has_changed(path, (load or self._records[source.identity]).fingerprint):
+            raise self._refusal_of_changed(source, load)
+
+    def _refusal_of_changed(self, source: Source, load: Load | None) -> FileError:
+        remedy = "delete it first"
+        if source.kind.holds_everything:
+            command = "reload" if load and (load.was_read or load.taught) else "load it"
+            remedy = f"{command} to take in those changes beside yours, and then save"
+        return FileError(
+            f"will not replace {source.name}: it has changed since this run last read or wrote it; "
+            f"{remedy}, or save under another name"
+        )
+
+    def _replace(self, source: Source, path: Path, work: Write, load: Load | None) -> None:
+        def write(file: BinaryIO) -> None:
             with (
-                replacing(path) as file,
-                compressing(file) if kind.is_compressed else nullcontext(file) as content,
-                progress.task(f"saving {name}"),
+                compressing(file) if source.kind.is_compressed else nullcontext(file) as content,
+                progress.task(f"saving {source.name}"),
             ):
-                work(content, kind.extension)
-        record.was_saved, record.shortfall = True, None
+                work(content, source.kind.extension)
+
+        fingerprint = replace_file(path, write, lambda: self._check(source, path, load))
+        self._records[source.identity].fingerprint = fingerprint
+
+    def _note_save(self, source: Source, path: Path, whole: list[Context]) -> None:
+        """`whole` lists the contexts that the file holds all of."""
+        record = self._records[source.identity]
+        record.was_saved, record.is_unreadable = True, False
         if holds_data(path):
             record.now_holds(whole)
             self.machine.knowledge.note_save()
-        return True
+
+    def _note_left_out(self, saved: list[Context]) -> None:
+        others = [x for x in self.machine.knowledge.contexts.values() if x not in saved]
+        unsaved = [x.name for x in others if x.unsaved_changes]
+        kept = [x.name for x in others if not x.unsaved_changes and x.changed_since(0)]
+        causes = [f"there are unsaved rules in {listed(unsaved)}"] * bool(unsaved)
+        causes += [f"this leaves out the rules in {listed(kept)}"] * bool(kept)
+        if causes:
+            self.machine.output.note(f"{', and '.join(causes)}; save multi writes every context")
+
+
+def _source(name: str, path: Path, options: ReadOptions = _PLAIN) -> Source:
+    return Source(name, os.path.realpath(path), Format.of(path, options), options)

@@ -278,6 +278,8 @@ def rename(machine: Machine, old: Value, new: Value) -> Kets:
 def load_file(machine: Machine, label: str, coefficient: float) -> Kets:
     """Learn the rules of the file that a ket names, as `load` does. It must be an ordinary file.
 
+    In a loaded file or a rule from one, the name starts at that file's folder and stays in it.
+
     sa: age |Ada> => |36>
     sa: save ages.sw
     sa: age |Ada> => |37>
@@ -286,7 +288,7 @@ def load_file(machine: Machine, label: str, coefficient: float) -> Kets:
     sa: age |Ada>
     |36>
     """
-    machine.load_file(label)
+    machine.load_file(label, machine.folder)
     return {"load-file": 1.0}
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from semantic_db.errors import EvaluationError
 from semantic_db.store.edits import Edit, OperatorRules
+from semantic_db.store.excerpts import Excerpt, Subjects
 from semantic_db.store.order import KnownOrder
-from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, is_regular
+from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, Subject, is_regular
 from semantic_db.store.transactions import Journal, Undo
 from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import EMPTY, Value, ket
@@ -89,7 +90,7 @@ class Context:
         self.functions: Mapping[tuple[str, int], Rule] = MappingProxyType(self._functions)
         self._version = self._restored_at = 0
         # When each operator and subject was last given a stored rule, in that order.
-        self._stored_at: dict[tuple[str, str | int], int] = {}
+        self._stored_at: dict[tuple[str, Subject], int] = {}
         self._backdated_to: int | None = None
         self._cache: dict[Hashable, tuple[Hashable, Any]] = {}
         self._indexes: dict[str, _Indexed] = {}
@@ -113,6 +114,15 @@ class Context:
 
     def function(self, name: str, stars: int) -> Rule | None:
         return self._functions.get((name, stars))
+
+    def rule(self, op: str, subject: Subject) -> Rule:
+        """`get` or `function`. It is empty if there is none."""
+        rule = self.get(op, subject) if isinstance(subject, str) else self.function(op, subject)
+        return rule or EMPTY
+
+    def time_of(self, op: str, label: str) -> int | None:
+        """When the label got the operator, if it has it."""
+        return self._rules(op).time_of(label)
 
     def operators_of(self, label: str) -> list[str]:
         """The operators that the label has its own rule for, in learned order."""
@@ -142,7 +152,7 @@ class Context:
         """Those that have had ket rules, and have none left."""
         return [op for op, rules in self._operators.items() if not rules]
 
-    def stored_rules(self, since: int = -1) -> Iterator[tuple[str, str | int, StoredRule]]:
+    def stored_rules(self, since: int = -1) -> Iterator[tuple[str, Subject, StoredRule]]:
         """Each with its operator, and its label or its number of stars.
 
         Given a `version`, it may leave out those that were there at the time.
@@ -150,8 +160,7 @@ class Context:
         since = since if since >= self._restored_at else -1
         newest = takewhile(lambda key: self._stored_at[key] > since, reversed(self._stored_at))
         for op, subject in list(newest)[::-1]:
-            rule = self.get(op, subject) if isinstance(subject, str) else self.function(op, subject)
-            if isinstance(rule, StoredRule):
+            if isinstance(rule := self.rule(op, subject), StoredRule):
                 yield op, subject, rule
 
     def count(self, op: str) -> int:
@@ -244,6 +253,22 @@ class Context:
 
         return lookup(self._order, self._rules(op), ids)
 
+    # Keeping rules as they are now.
+
+    def excerpt(self, op: str, subjects: Subjects) -> Excerpt:
+        excerpt = self._rules(op).excerpt(subjects, {})
+        for stars in subjects.singles if self._functions else ():
+            if isinstance(stars, int) and (rule := self.function(op, stars)):
+                excerpt.singles[stars] = rule
+        return excerpt
+
+    def excerpts(self, ops: Collection[str] | None = None) -> dict[str, Excerpt]:
+        """All the rules of these names, or of every name."""
+        found = {op: self._operators[op].whole() for op in self.operators()}
+        for (name, stars), rule in self._functions.items():
+            found.setdefault(name, Excerpt()).singles[stars] = rule
+        return {name: each for name, each in found.items() if ops is None or name in ops}
+
     # What is made from the rules.
 
     @property
@@ -318,14 +343,36 @@ class Context:
         self._editing(op, label).restore(label, Edit(EMPTY, 0))
         return True
 
+    def forget_memoized(self, op: str, rule: StoredRule) -> None:
+        """Remove the rule's answers, but none that was written over, even by its equal."""
+        for label, value in rule.memoized.items():
+            edit = self._rules(op).edit(label)
+            if edit.rule is value if edit else self.get(op, label) == value:
+                self.remove(op, label)
+
     def remove_name(self) -> None:
         """Remove the rule that names the context, so that it is saved with no context line."""
         self._editing("", CONTEXT_LABEL).restore(CONTEXT_LABEL, Edit(EMPTY, 0))
 
     def put_function(self, name: str, stars: int, rule: Rule) -> None:
+        for watcher in self._journal.watchers:
+            watcher.note_function(self, name, stars)
         self._function_versions[name] = self._begin_write()
         self._note_stored(name, stars)
         self._journal.current.set_item(self._functions, (name, stars), rule)
+
+    def assign(self, op: str, subject: Subject, rule: Rule) -> None:
+        """Set a rule of either kind, or remove it if this one is empty."""
+        if isinstance(subject, str):
+            if rule:
+                self.put(op, subject, rule)
+            else:
+                self.remove(op, subject)
+        elif rule:
+            self.put_function(op, subject, rule)
+        elif (op, subject) in self._functions:
+            self.put_function(op, subject, EMPTY)
+            del self._functions[op, subject]
 
     def shadow(self, op: str, label: str, rule: Rule) -> Shadowed:
         """Let a rule, which may be empty, stand in until `unshadow`. It is not unsaved work."""
@@ -390,7 +437,7 @@ class Context:
             FEWEST_TABLE_KETS, rules.rebuilt_kets * _MERGED_SHARE
         ):
             old = self.rows(op) if rules else None
-            self._replace(op, *overriding(merged(old, new, adds), self.irregular(op)))
+            self._replace(op, subjects, *overriding(merged(old, new, adds), self.irregular(op)))
             return
         for row, (_, time, _, label, rule) in enumerate(new.entries(op)):
             assert isinstance(rule, tuple)
@@ -407,8 +454,19 @@ class Context:
             subjects = subjects[subjects != self.labels.find(CONTEXT_LABEL)]
         table, irregular = without_subjects(self.rows(op), self.irregular(op), subjects)
         if is_any := len(table) + len(irregular) < before:
-            self._replace(op, table, irregular)
+            self._replace(op, subjects, table, irregular)
         return is_any
+
+    def exchange(self, op: str, old: Excerpt, new: Excerpt) -> None:
+        """Remove the rules of one excerpt's subjects, and put in those of another."""
+        if old.table:
+            self.remove_rows(op, old.table.subjects)
+        for subject in old.singles:
+            self.assign(op, subject, EMPTY)
+        if new.table:
+            self.put_rows(op, new.table.subjects, new.table.rows)
+        for subject in new.singles:
+            self.assign(op, subject, new.get(subject))
 
     @contextmanager
     def batch(self, subjects: "Ints", ops: Sequence[str], length: int) -> Iterator[int]:
@@ -445,7 +503,8 @@ class Context:
         order = KnownOrder.of(labels, Numbering.of_first(known))
         self._journal.current.set_attribute(self, "_order", order)
         for op, entries in own.items():
-            self._replace(op, tables.get(op), entries)
+            table = tables.get(op)
+            self._replace(op, table.subjects if table else None, table, entries)
 
     def hand_over(self, old: str, new: str) -> None:
         """Give a label's rules and its place in the known order to one that has never had any."""
@@ -457,7 +516,8 @@ class Context:
         self._journal.current.set_attribute(self, "_order", self._order.with_renamed(old, new))
         for op in ops:
             entries = [x._replace(label=new) if x.label == old else x for x in irregular[op]]
-            self._replace(op, with_subject_renamed(tables[op], old, new), entries)
+            both = self.labels.intern_texts([old, new])
+            self._replace(op, both, with_subject_renamed(tables[op], old, new), entries)
 
     # Unsaved work.
 
@@ -518,6 +578,8 @@ class Context:
             if rules is None:
                 # The checkpoint takes it away again, so a new operator needs no entry in the log.
                 rules = self._operators[op] = OperatorRules(self._order)
+            for watcher in journal.watchers:
+                watcher.note_rules(self, op, rules)
             log = journal.current.edits[rules] = {}
         if label not in log:
             log[label] = rules.edit(label)
@@ -525,11 +587,18 @@ class Context:
         self._is_dirty = True
         return rules
 
-    def _replace(self, op: str, table: "Table | None", others: Iterable[RuleEntry]) -> None:
-        """Give the operator new rules. Undoing that is a matter of keeping the old ones."""
+    def _replace(
+        self, op: str, written: "Ints | None", table: "Table | None", others: Iterable[RuleEntry]
+    ) -> None:
+        """Give the operator new rules, which differ for the subjects `written`.
+
+        Undoing that is a matter of keeping the old ones.
+        """
         if table and len(table.rows.ids) < FEWEST_TABLE_KETS:
             others, table = [*table.entries(op), *others], None
         old, new = self._rules(op), OperatorRules(self._order, table, self._begin_write())
+        for watcher in self._journal.watchers:
+            watcher.note_rules(self, op, old, written)
         for entry in others:
             new.restore(entry.label, Edit(entry.rule, entry.time))
             if isinstance(entry.rule, StoredRule):
@@ -541,7 +610,7 @@ class Context:
         self._cache.pop(("rows", op), None)
         self._indexes.pop(op, None)
 
-    def _note_stored(self, op: str, subject: str | int) -> None:
+    def _note_stored(self, op: str, subject: Subject) -> None:
         self._stored_at.pop((op, subject), None)
         self._stored_at[op, subject] = self._version
 

@@ -1,10 +1,11 @@
 """One operator's rules: a dict of edits over a table that never changes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
+from semantic_db.store.excerpts import Excerpt, Subjects
 from semantic_db.store.order import KnownOrder
-from semantic_db.store.rules import GrowingRule, Rule
+from semantic_db.store.rules import GrowingRule, Rule, Subject
 from semantic_db.values.kets import EMPTY
 from semantic_db.values.labels import category_patterns, is_pattern
 
@@ -127,6 +128,29 @@ class OperatorRules:
     def unedited(self) -> "Table | None":
         """The rows of the table that still count."""
         return self.table and self.table.without_rows(self._replaced_rows)
+
+    def whole(self) -> Excerpt:
+        return Excerpt(dict(self._edits.items()), self.table)
+
+    def excerpt(self, subjects: Subjects, earlier: Mapping[str, Edit | None]) -> Excerpt:
+        """The rules of some subjects, as they were before the edits that `earlier` has logged."""
+        singles: dict[Subject, Rule | GrowingRule] = {}
+        rows = []
+        edited = subjects.numbered([*self._edits, *earlier]) if subjects.numbers else ()
+        for label in dict.fromkeys([*subjects.singles, *edited]) if edited else subjects.singles:
+            if not isinstance(label, str):
+                continue
+            if label in earlier:
+                rule = edit.rule if (edit := earlier[label]) else None
+            else:
+                rule = self._edits.get(label)
+            if rule is not None:
+                singles[label] = rule
+            elif (row := self._row_of(label)) >= 0:
+                rows.append(row)
+        if self.table and (rows or subjects.numbers):
+            return Excerpt(singles, self.table.part(rows, subjects.numbers) or None)
+        return Excerpt(singles)
 
     def edit(self, label: str) -> Edit | None:
         rule = self._edits.get(label)

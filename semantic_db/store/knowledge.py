@@ -3,14 +3,23 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from types import MappingProxyType
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from semantic_db.errors import EvaluationError
+from semantic_db.store.changes import Changes
 from semantic_db.store.context import Context
-from semantic_db.store.transactions import Journal, Transaction, Undo
+from semantic_db.store.transactions import Journal, Transaction
+from semantic_db.text.messages import closest, did_you_mean, listed
 
 Result = TypeVar("Result")
 
 FIRST_CONTEXT = "sw console"
+
+
+def require_context(name: str, known: list[str], source: str) -> None:
+    if name not in known:
+        advice = did_you_mean(closest(name, known)) or f"; it has {listed(known)}"
+        raise EvaluationError(f"{source} has no context '{name}'{advice}")
 
 
 class Knowledge:
@@ -52,24 +61,46 @@ class Knowledge:
         """Take back the last transaction that changed anything, and say what it was, if any."""
         return self._journal.undo()
 
-    def on_undo(self, key: Hashable, react: Callable[[], None]) -> None:
-        """Have a function called if the open transaction is rolled back, or later undone."""
-        self._journal.current.log(key, lambda: Undo(react))
+    @contextmanager
+    def watching(self, *commit_on: type[Exception]) -> Iterator[Changes]:
+        """A transaction that can say what was written in it, until the next write."""
+        watchers = self._journal.watchers
+        depth = len(watchers)
+        with self.transaction("", *commit_on) as transaction:
+            try:
+                watchers.append(changes := Changes(transaction.edits))
+                yield changes
+            finally:
+                del watchers[depth:]
+
+    def set_item(self, mapping: dict[Any, Any], key: Hashable, value: Any) -> None:
+        """Change a record that is kept beside the rules, so that it is taken back with them."""
+        self._journal.current.set_item(mapping, key, value)
+
+    def tick(self) -> int:
+        """A time later than that of every write so far."""
+        return self._journal.tick()
+
+    def enter(self, name: str) -> None:
+        """Make a context current, creating it if need be, and note nothing in it."""
+        transaction = self._journal.current
+        if name not in self._contexts:
+            transaction.set_item(self._contexts, name, Context(name, self._journal))
+        if self._contexts[name] is not self.current:
+            transaction.set_attribute(self, "current", self._contexts[name])
 
     def switch(self, name: str) -> None:
         """Make a context current, creating it if need be, and note in it where we came from."""
-        transaction, left = self._journal.current, self.current
-        if name not in self._contexts:
-            transaction.set_item(self._contexts, name, Context(name, self._journal))
-        entered = self._contexts[name]
+        left = self.current
+        self.enter(name)
+        for watcher in self._journal.watchers:
+            watcher.named[name] = None
         if self._used is not None:
             if not self._used and left.rule_count():
                 self._used[left] = False
-            self._used[entered] = True
-        elif entered is not left:
-            entered.note_previous(left.name)
-        if entered is not left:
-            transaction.set_attribute(self, "current", entered)
+            self._used[self.current] = True
+        elif self.current is not left:
+            self.current.note_previous(left.name)
 
     @contextmanager
     def verbatim(self) -> Iterator[None]:
@@ -90,7 +121,7 @@ class Knowledge:
         """Make an existing context current for a block, and note nothing in it."""
         current = self.current
         try:
-            self._journal.current.set_attribute(self, "current", self._contexts[name])
+            self.enter(name)
             yield
         finally:
             self.current = current

@@ -1,5 +1,6 @@
 """The kinds of rule."""
 
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from semantic_db.syntax.tree import Binding, Body, Stars, Store
@@ -13,7 +14,7 @@ _SAFE_TO_ADD = 1e290
 class StoredRule:
     """A `#=>` or `!=>` rule. The evaluator keeps the compiled body in `code`."""
 
-    __slots__ = ("bindings", "body", "code", "memoizing")
+    __slots__ = ("bindings", "body", "code", "folder", "memoized", "memoizing")
 
     def __init__(
         self, body: Body, memoizing: bool = False, bindings: tuple[Binding, ...] = ()
@@ -23,13 +24,22 @@ class StoredRule:
         # The rules that a bound function assigns its arguments to.
         self.bindings = bindings
         self.code: Any = None
+        # That of the file which it came from. While it runs, `load-file` cannot leave it.
+        self.folder: Path | None = None
+        # What it has answered in this run, by label.
+        self.memoized: dict[str, Value] = {}
 
     @classmethod
-    def of(cls, statement: Store, body: Body) -> "StoredRule":
+    def of(cls, statement: Store, body: Body, folder: Path | None) -> "StoredRule":
         subject = statement.subject
-        return cls(
-            body, statement.arrow == "!=>", subject.bindings if isinstance(subject, Stars) else ()
-        )
+        bindings = subject.bindings if isinstance(subject, Stars) else ()
+        rule = cls(body, statement.arrow == "!=>", bindings)
+        rule.folder = folder
+        return rule
+
+    def has_answered(self, subject: "Subject", value: "Rule") -> bool:
+        """Whether this very value is what it memoized."""
+        return isinstance(subject, str) and self.memoized.get(subject) is value
 
     @property
     def arrow(self) -> str:
@@ -37,6 +47,18 @@ class StoredRule:
 
 
 Rule = Value | StoredRule
+# A label, or a function's number of stars.
+Subject = str | int
+
+
+def is_same(one: Rule, other: Rule) -> bool:
+    """Whether they would be saved alike."""
+    if isinstance(one, StoredRule) and isinstance(other, StoredRule):
+        has_same_head = (one.arrow, one.bindings) == (other.arrow, other.bindings)
+        return has_same_head and one.body.text == other.body.text
+    if isinstance(one, StoredRule) or isinstance(other, StoredRule):
+        return False
+    return one is other or [list(x.items()) for x in one] == [list(x.items()) for x in other]
 
 
 class RuleEntry(NamedTuple):

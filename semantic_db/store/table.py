@@ -55,6 +55,16 @@ class Table:
         row = bisect_left(ordinals, ordinal)
         return row if row < len(ordinals) and ordinals[row] == ordinal else -1
 
+    def find(self, label: str) -> int:
+        """`row_of`, for when the known order may have changed since."""
+        subjects, rows = self._by_subject
+        at = bisect_left(subjects.data, number := self.labels.find(label))
+        return int(rows[at]) if at < len(rows) and subjects[at] == number else -1
+
+    @cached_property
+    def _by_subject(self) -> tuple[Ints, Ints]:
+        return stable_sort(self.subjects)
+
     def kets(self, row: int) -> Kets:
         rows = self.rows
         start, end = rows.offsets.data[row : row + 2]
@@ -79,6 +89,19 @@ class Table:
             return self
         columns = self.subjects[chosen], self.ordinals[chosen], self.times[chosen]
         return Table(self.labels, *columns, self.rows.where(chosen))
+
+    def part(self, rows: list[int], subjects: list[Ints]) -> "Table":
+        """These rows, and those of these label numbers."""
+        chosen = np.array(rows, np.intp)
+        if any(each is self.subjects for each in subjects):
+            return self
+        if subjects:
+            is_chosen = np.isin(self.subjects, np.concatenate(subjects), kind="table")
+            is_chosen[chosen] = True
+            return self.where(is_chosen)
+        chosen.sort()
+        columns = self.subjects[chosen], self.ordinals[chosen], self.times[chosen]
+        return Table(self.labels, *columns, self.rows.take(chosen))
 
     def without_rows(self, rows: Collection[int]) -> "Table":
         if not rows:
@@ -143,6 +166,19 @@ def overriding(table: Table, irregular: Sequence[RuleEntry]) -> tuple[Table, lis
         times[rows[rows >= 0]] = np.array([entry.time for entry in irregular])[rows >= 0]
         table = replace(table, times=times)
     return table, [entry for entry, row in zip(irregular, rows.tolist(), strict=True) if row < 0]
+
+
+def differing_subjects(one: Table | None, other: Table | None) -> list[str]:
+    """The labels that do not have the same row in both. The two number their labels alike."""
+    if not (one and other):
+        return [x for table in (one, other) if table for x in table.labels.texts(table.subjects)]
+    _, ours, theirs = np.intersect1d(one.subjects, other.subjects, True, return_indices=True)
+    is_as_long = one.rows.lengths()[ours] == other.rows.lengths()[theirs]
+    a, b = one.rows.take(ours[is_as_long]), other.rows.take(theirs[is_as_long])
+    unequal = ((a.ids != b.ids) | (a.weights() != b.weights())).nonzero()[0]
+    same = np.delete(one.subjects[ours[is_as_long]], a.offsets.searchsorted(unequal, "right") - 1)
+    every = np.concatenate((one.subjects, other.subjects))
+    return one.labels.texts(every[~np.isin(every, same)])
 
 
 def same_time(time: int, count: int) -> Ints:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, Self
 
 from semantic_db.errors import EvaluationError
+from semantic_db.store.changes import Changes
 from semantic_db.store.edits import Edit, OperatorRules
 
 MAX_UNDO_STEPS = 100
@@ -174,6 +175,7 @@ class Journal:
         # A logical clock. It never runs back, so a version never means two different things.
         self.clock = 0
         self.saves = 0
+        self.watchers: list[Changes] = []
         self._steps: deque[Transaction] = deque(maxlen=MAX_UNDO_STEPS)
 
     def tick(self) -> int:

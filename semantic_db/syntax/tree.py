@@ -306,6 +306,11 @@ def selves_in(node: Node) -> set[str]:
     return {each.label for each in walk(node) if isinstance(each, SelfKet)}
 
 
+def is_constant(expression: "Expression") -> bool:
+    """Whether it is made of written kets and numbers alone."""
+    return all(isinstance(x, Chain | Term | Ket | Scalar | Literal) for x in walk(expression))
+
+
 def map_chains(expression: "Expression", change: Callable[[Chain], Chain]) -> "Expression":
     """The expression with each of its outermost chains changed."""
     if isinstance(expression, Relation):
@@ -327,6 +332,11 @@ def only_term(expression: "Expression | Stars") -> Term | None:
         term = expression.terms[0]
         return term if term.symbol == "+" else None
     return None
+
+
+def written_subject(subject: "Expression | Stars") -> str | int | None:
+    """`written_label`, or a function's number of stars."""
+    return subject.count if isinstance(subject, Stars) else written_label(subject)
 
 
 def written_label(subject: "Expression | Stars") -> str | None:

@@ -1,13 +1,14 @@
 """Parts of messages: counts, and "did you mean" for a word or file. Labels: `search.names`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from semantic_db.text.spelling import typos
 
 _CLOSE = 0.7
+_MOST_LISTED = 8
 
 
 def counted(count: int, noun: str) -> str:
@@ -16,6 +17,12 @@ def counted(count: int, noun: str) -> str:
 
 def clipped(text: str, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def listed(names: Sequence[str]) -> str:
+    """The first few in quotes, and how many more there are."""
+    more = len(names) - _MOST_LISTED
+    return ", ".join(f"'{x}'" for x in names[:_MOST_LISTED]) + f" and {more:,} more" * (more > 0)
 
 
 def did_you_mean(name: str | None) -> str:

@@ -1,0 +1,324 @@
+"""Saving over a loaded text file: the fewest edits after which it gives the rules in memory."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from semantic_db.errors import FileError
+from semantic_db.evaluator.runtime import SUPPORTED_OPS
+from semantic_db.files.loads import ADJUSTING_ARROWS, Key, Load
+from semantic_db.files.streams import decode, is_utf8
+from semantic_db.files.sw_lines import SourceText, Splice
+from semantic_db.files.sw_outline import RULE_HEAD, Outline, Passage
+from semantic_db.files.sw_writer import ket_lines
+from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context, is_bookkeeping
+from semantic_db.store.excerpts import NO_RULES
+from semantic_db.store.knowledge import FIRST_CONTEXT
+from semantic_db.store.rule_text import SAVED, function_line, rule_line
+from semantic_db.store.rules import Rule, StoredRule, Subject, is_same
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import BLANKS, does_nothing
+from semantic_db.syntax.parser import is_operator_name
+from semantic_db.values.kets import EMPTY, Value
+from semantic_db.values.labels import escape, unescape
+from semantic_db.values.printing import show_saved
+from semantic_db.values.symbols import Builder
+
+_BLANKS_AND_DASHES = re.compile(r"[ \t\r-]*")
+
+
+class _Mention(NamedTuple):
+    """A statement that writes a rule. It has no arrow if it computes."""
+
+    start: int
+    end: int
+    arrow: str | None
+
+    @property
+    def replaces(self) -> bool:
+        """Whether the lines above it no longer matter."""
+        return self.arrow not in (None, "_=>", *ADJUSTING_ARROWS)
+
+
+class _Section(NamedTuple):
+    """The lines from one switch of context to the next."""
+
+    context: str
+    start: int
+    end: int
+
+
+class _Addition(NamedTuple):
+    text: bytes
+    passage: Passage | None = None
+    # It must come below this line, which computes the same rule.
+    below: int = -1
+
+
+def edited(
+    data: bytes,
+    load: Load,
+    contexts: list[Context],
+    ops: Collection[str] | None,
+    typed: Collection[Key],
+) -> tuple[Sequence[bytes | memoryview] | None, Outline]:
+    """The file's new text in pieces, or None if nothing needs to change; and its outline.
+
+    `typed` lists the rules that were typed since the file was read.
+    """
+    assert load.outline
+    name, encoding = load.source.name, load.source.options.encoding
+    utf8 = data if is_utf8(encoding) else decode(name, data, encoding).encode()
+    text = SourceText(name, utf8, load.outline)
+    if not (splices := _Editor(text, load, typed).splices(contexts, ops)):
+        return None, load.outline
+    pieces, outline = text.spliced(splices)
+    if utf8 is data:
+        return pieces, outline
+    with suppress(UnicodeError):
+        if utf8.decode().encode(encoding) == data:
+            return [b"".join(pieces).decode().encode(encoding)], outline
+    raise FileError(f"will not replace {name}: {encoding} cannot hold it; save under another name")
+
+
+class _Editor:
+    def __init__(self, text: SourceText, load: Load, typed: Collection[Key]) -> None:
+        self._text, self._load, self._typed = text, load, typed
+        switches = [x for x in text.outline.passages if x.switches_to is not None]
+        self._sections = list(
+            map(
+                _Section,
+                [text.outline.first_context, *(str(x.switches_to) for x in switches)],
+                [0, *(x.end for x in switches)],
+                [*(x.start for x in switches), text.end],
+            )
+        )
+        self._section_starts = [each.start for each in self._sections]
+        self._splices: list[Splice] = []
+        self._additions: dict[str, list[_Addition]] = defaultdict(list)
+
+    def splices(self, contexts: list[Context], ops: Collection[str] | None) -> list[Splice]:
+        rules = {key: rule for each in contexts for key, rule in self._suspects(each, ops)}
+        mentions = self._mentions(rules)
+        for key, rule in rules.items():
+            self._settle(key, rule, mentions[key])
+        self._add(contexts)
+        return sorted(self._splices, key=lambda each: (each.start, each.end))
+
+    # What has changed, and where it stands.
+
+    def _suspects(
+        self, context: Context, ops: Collection[str] | None
+    ) -> Iterator[tuple[Key, Rule]]:
+        """The rules that the file may not give, in `dump` order. Wholly new tables are added."""
+        name, load, now = context.name, self._load, context.excerpts(ops)
+        taught = {op: each for (own, op), each in load.taught.items() if own == name}
+        taught = {op: each for op, each in taught.items() if ops is None or op in ops}
+        found = [key for key in self._typed if key[0] == name and key[1] in taught]
+        tables = []
+        for op in {**now, **taught}:
+            if op in taught or not is_operator_name(op) or is_bookkeeping(op, CONTEXT_LABEL):
+                subjects = now.get(op, NO_RULES).differences(taught.get(op, NO_RULES))
+                # What it added to rules from elsewhere is less than what it left in memory.
+                subjects += load.replaced.get((name, op), NO_RULES).subjects()
+            else:
+                subjects = [x for x in now[op].singles if isinstance(x, int)]
+                subjects += [entry.label for entry in context.irregular(op)]
+                tables.append(op)
+            found += [(name, op, x) for x in subjects if not is_bookkeeping(op, str(x))]
+        if lines := b"".join(ket_lines(context, tables, [])):
+            self._additions[name].append(_Addition(lines))
+
+        def place(key: Key) -> tuple[int, int]:
+            _, op, subject = key
+            if isinstance(subject, int):
+                return context.known_count(), 0
+            return context.ordinal(subject), context.time_of(op, subject) or 0
+
+        return ((key, context.rule(*key[1:])) for key in sorted(found, key=place))
+
+    def _mentions(self, keys: Collection[Key]) -> dict[Key, list[_Mention]]:
+        text = self._text
+        found: dict[Key, list[_Mention]] = {key: [] for key in keys}
+        by_operator: dict[tuple[str, str], dict[Subject, None]] = defaultdict(dict)
+        for context, op, subject in keys:
+            if (context, op) in self._load.taught:
+                by_operator[context, op][subject] = None
+        for start, end, head, written, *_ in text.outline.passages:
+            if head and (key := (self._context_at(start), *head)) in found:
+                arrow = getattr(text.statement(start, end), "arrow", "=>")
+                found[key].append(_Mention(start, end, arrow))
+            for pair, subjects in (written or {}).items():
+                for subject in subjects.among(by_operator.get(pair, {})):
+                    found[*pair, subject].append(_Mention(start, end, None))
+        labels = {x for own in by_operator.values() for x in own if isinstance(x, str)}
+        for start in text.lines_to_search(labels) if labels else ():
+            if match := RULE_HEAD.match(text.line(start)):
+                key = self._context_at(start), match[1] or "", unescape(match[2])
+                if key in found:
+                    found[key].append(_Mention(start, start + 1, match[3]))
+        return {key: sorted(own, key=lambda each: each.start) for key, own in found.items()}
+
+    def _context_at(self, line: int) -> str:
+        return self._sections[bisect_right(self._section_starts, line) - 1].context
+
+    # Making the lines of one rule say what it now is.
+
+    def _settle(self, key: Key, rule: Rule, mentions: list[_Mention]) -> None:
+        load = self._load
+        taught, under = (x.get(key[:2], NO_RULES).get(key[2]) for x in (load.taught, load.replaced))
+        last = max((at for at, each in enumerate(mentions) if each.replaces), default=None)
+        effective = mentions[last:]
+        is_computed = any(each.arrow is None for each in effective)
+        is_in_doubt = key in self._typed if is_computed else bool(under) and last is None
+        if is_same(rule, taught) and not is_in_doubt:
+            return
+        is_answer = isinstance(taught, StoredRule) and taught.has_answered(key[2], rule)
+        if not rule and all(each.arrow for each in mentions):
+            self._splices += [Splice(each.start, each.end) for each in mentions]
+        elif is_computed or is_answer or not mentions:
+            below = mentions[-1].start if mentions else -1
+            text, passage = _written(key, rule)
+            self._additions[key[0]].append(_Addition(f"{text}\n".encode(), passage, below))
+        elif len(effective) == 1 or not self._amend(rule, mentions, effective):
+            self._rewrite(key, rule, effective[0], may_add=len(mentions) == 1 and not under)
+            for start, end, _ in effective[1:]:
+                comment = _after(self._text.statement(start, end)).strip(BLANKS)
+                self._splices.append(Splice(start, end, f"{comment}\n".encode() * bool(comment)))
+
+    def _rewrite(self, key: Key, rule: Rule, mention: _Mention, may_add: bool) -> None:
+        """Keep the line's indent, its spelling of the head and its comment."""
+        old = self._text.statement(mention.start, mention.end)
+        text, passage = _written(key, rule)
+        first, line_feed, rest = text.partition("\n")
+        if (old_head := RULE_HEAD.match(old.line.text)) and (head := RULE_HEAD.match(first)):
+            arrow = "+=>" if may_add and (old_head[3], head[3]) == ("+=>", "=>") else head[3]
+            space = old_head[0][old_head.end(3) :] if mention.end == mention.start + 1 else " "
+            start, value = old_head[0][: old_head.start(3)], first[head.end() :]
+            first = start + arrow + space * bool(value) + value
+        else:
+            first = old.line.text[: old.span[0]] + first.lstrip()
+        text = f"{first}{_after(old)}{line_feed}{rest}\n"
+        self._splices.append(Splice(mention.start, mention.end, text.encode(), passage))
+
+    def _amend(self, rule: Rule, mentions: list[_Mention], effective: list[_Mention]) -> bool:
+        """For a rule that is built up over several lines: change only the kets that differ."""
+        statements = (self._text.statement(start, end) for start, end, _ in effective)
+        lines = [each for each in statements if isinstance(each, tree.Learn)]
+        values = [x.expression.value for x in lines if isinstance(x.expression, tree.Literal)]
+        if isinstance(rule, StoredRule) or not rule or len(values) < len(effective):
+            return False
+        arrows = [each.arrow for each in lines]
+        new, (arrow, extra) = _shared_out(rule, _sum(arrows, values), values)
+        loses_start = not new[0] and len(mentions) > len(effective)
+        if loses_start or not any(new) or not is_same(rule, _sum([*arrows, arrow], [*new, extra])):
+            return False
+        for (start, end, _), line, old, value in zip(effective, lines, values, new, strict=True):
+            if not is_same(old, value):
+                head = line.line.text[: line.expression.span[0]]
+                text = f"{head}{show_saved(value)}{_after(line)}\n" if value else ""
+                self._splices.append(Splice(start, end, text.encode()))
+        if extra:
+            last = lines[-1]
+            head = last.line.text[: last.line.text.index(last.arrow, last.subject.span[1])]
+            text = f"{head}{arrow} {show_saved(extra)}\n"
+            self._splices.append(Splice(effective[-1].end, effective[-1].end, text.encode()))
+        return True
+
+    # Adding rules.
+
+    def _add(self, contexts: list[Context]) -> None:
+        """Each goes at the end of its context, which gets a section if it has none."""
+        first, last = self._sections[0], self._sections[-1]
+        has_preamble = first is last or first.context in self._load.contents
+        homes = {each.context: each for each in self._sections[not has_preamble :]}
+        known = {*homes, *self._load.named, first.context, FIRST_CONTEXT}
+        homeless: dict[str, list[_Addition]] = {}
+        for name in (context.name for context in contexts):
+            additions = self._additions[name]
+            if home := homes.get(name):
+                self._insert(home, [each for each in additions if each.below < home.end])
+                additions = [each for each in additions if each.below >= home.end]
+            if additions or name not in known:
+                homeless[name] = additions
+        if has_preamble and first.context != FIRST_CONTEXT and FIRST_CONTEXT in homeless:
+            # A fresh load starts in that context, and would mix the two.
+            self._splices.insert(0, Splice(0, 0, *_switch(first.context)[:2]))
+        for name, additions in homeless.items():
+            self._insert(last, [_switch(name), *additions])
+        # As after a whole save, a load ends in the newest context.
+        newest = [x.name for x in contexts if x.name in homeless or x.name == last.context][-1:]
+        if homeless and newest == [last.context]:
+            self._insert(last, [_switch(last.context)])
+
+    def _insert(self, section: _Section, additions: Iterable[_Addition]) -> None:
+        text = self._text
+        if section is not self._sections[-1]:
+            # Comments above a context's line belong to that context.
+            at = text.above(section.end, section.start, _says_nothing)
+        else:
+            at = text.above(section.end, section.start, _is_blank_or_dashes)
+        self._splices += [Splice(at, at, each.text, each.passage) for each in additions]
+
+
+def _written(key: Key, rule: Rule) -> tuple[str, Passage | None]:
+    """A statement that sets the rule or forgets it, and its outline if it needs one."""
+    _, op, subject = key
+    if not rule and (isinstance(subject, int) or not is_operator_name(op)):
+        raise FileError(
+            f"the file computes a rule for '{op}' that is forgotten now, and no statement can say "
+            "so; save under another name"
+        )
+    if isinstance(subject, int):
+        text = function_line(op, subject, rule, SAVED)
+    else:
+        text = rule_line(op, subject, rule, SAVED) if rule else f"{op} |{escape(subject)}> => |>"
+    if RULE_HEAD.match(text) and not (isinstance(rule, StoredRule) and "\n" in text):
+        return text, None
+    return text, Passage(0, text.count("\n") + 1, (op, subject))
+
+
+def _switch(name: str) -> _Addition:
+    text = f"|{CONTEXT_LABEL}> => |{escape(CONTEXT_PREFIX + name)}>\n"
+    return _Addition(text.encode(), Passage(0, 1, switches_to=name))
+
+
+def _after(statement: tree.Statement) -> str:
+    """Its comment, with the space before that."""
+    return statement.line.text[statement.span[1] :]
+
+
+def _sum(arrows: list[str], values: list[Value]) -> Value:
+    total = Builder()
+    for arrow, value in zip(arrows, values, strict=True):
+        if value:
+            (total.append if arrow == ".=>" else total.add)(value)
+    return total.finish()
+
+
+def _shared_out(
+    rule: Value, old: Value, values: list[Value]
+) -> tuple[list[Value], tuple[str, Value]]:
+    """A guess at what each line should now hold, and at one more line."""
+    if len(rule) > 1 or len(old) != 1 or any(len(value) > 1 for value in values):
+        return values, (".=>", rule[len(old) :])
+    now, before = rule[0], old[0]
+    surplus = {x: c - before[x] for x, c in now.items() if x in before and c != before[x]}
+    new: list[Value] = []
+    for value in reversed(values):
+        held = value[0] if value else {}
+        kets = {x: c + surplus.pop(x, 0.0) for x, c in held.items() if x in now}
+        new.append((kets,) if kets else EMPTY)
+    extra = {x: c for x, c in now.items() if x not in before}
+    return new[::-1], ("+=>", (extra,) if extra else EMPTY)
+
+
+def _says_nothing(text: str) -> bool:
+    return does_nothing(text) or text.startswith(f"{SUPPORTED_OPS} |{CONTEXT_LABEL}>")
+
+
+def _is_blank_or_dashes(text: str) -> bool:
+    return _BLANKS_AND_DASHES.fullmatch(text) is not None
