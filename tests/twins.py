@@ -118,6 +118,7 @@ class Twin:
         return self.attempt(self.db.load, path)
 
     def saved(self, path, **options):
+        path.unlink(missing_ok=True)
         assert self.attempt(self.db.save, path, **options) is None
         return path.read_bytes()
 

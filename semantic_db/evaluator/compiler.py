@@ -387,9 +387,8 @@ def _store(compiler: ExpressionCompiler, rule: tree.Store, guard: _Guard | None)
     def store(frame: Frame) -> None:
         stored = stored_rule(frame)
         for label, _ in subjects(frame):
-            if isinstance(old := machine.context.get(rule.op, label), StoredRule) and is_pattern(
-                label
-            ):
+            old = is_pattern(label) and machine.context.get(rule.op, label)
+            if isinstance(old, StoredRule):
                 machine.context.forget_memoized(rule.op, old)
             machine.learn(rule.op, label, stored)
 

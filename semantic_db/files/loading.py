@@ -67,9 +67,7 @@ class Loader:
         roots = {x: load for load in loads for _, made in load.nested.values() for x in made}
         for load in loads:
             with explained(f"cannot read {load.source.name}"):
-                if (load.was_read or load.taught) and has_changed(
-                    load.source.path, load.fingerprint
-                ):
+                if load.can_reload and has_changed(load.source.path, load.fingerprint):
                     changed[roots.get(load, load)] = None
         return list(changed)
 

@@ -62,6 +62,11 @@ class Load:
     was_read: bool = True
     was_saved: bool = False
 
+    @property
+    def can_reload(self) -> bool:
+        """Not so a file that was only saved, and long ago."""
+        return self.was_read or bool(self.taught)
+
 
 def contents_of(taught: Excerpts) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}

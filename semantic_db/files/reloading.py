@@ -168,14 +168,8 @@ def _extends(old: Rule, new: Rule) -> bool:
     if isinstance(old, StoredRule) or isinstance(new, StoredRule) or not 0 < len(old) <= len(new):
         return False
     last, grown = old[-1], new[len(old) - 1]
-    return (
-        is_same(old[:-1], new[: len(old) - 1])
-        and all(
-            x == y and c <= d for (x, c), (y, d) in zip(last.items(), grown.items(), strict=False)
-        )
-        and len(last) <= len(grown)
-        and not is_same(old, new)
-    )
+    keeps_last = list(last) == list(grown)[: len(last)] and all(last[x] <= grown[x] for x in last)
+    return keeps_last and is_same(old[:-1], new[: len(old) - 1]) and not is_same(old, new)
 
 
 def _with_both(base: Rule, ours: Rule, theirs: Rule, is_counted: bool) -> Value | None:

@@ -140,18 +140,22 @@ class _Editor:
 
         return ((key, context.rule(*key[1:])) for key in sorted(found, key=place))
 
-    def _mentions(self, keys: Collection[Key]) -> dict[Key, list[_Mention]]:
+    def _mentions(self, rules: dict[Key, Rule]) -> dict[Key, list[_Mention]]:
         text = self._text
-        found: dict[Key, list[_Mention]] = {key: [] for key in keys}
+        found: dict[Key, list[_Mention]] = {key: [] for key in rules}
         by_operator: dict[tuple[str, str], dict[Subject, None]] = defaultdict(dict)
-        for context, op, subject in keys:
+        for context, op, subject in rules:
             if (context, op) in self._load.taught:
                 by_operator[context, op][subject] = None
-        for start, end, head, written, *_ in text.outline.passages:
-            if head and (key := (self._context_at(start), *head)) in found:
+        # The last statement that chooses the subjects for which it writes an operator.
+        sweeps: dict[tuple[str, str], _Mention] = {}
+        for start, end, head, written, _ in text.outline.passages:
+            if head and written is None and (key := (self._context_at(start), *head)) in found:
                 arrow = getattr(text.statement(start, end), "arrow", "=>")
                 found[key].append(_Mention(start, end, arrow))
             for pair, subjects in (written or {}).items():
+                if not head or head[0] != pair[1]:
+                    sweeps[pair] = _Mention(start, end, None)
                 for subject in subjects.among(by_operator.get(pair, {})):
                     found[*pair, subject].append(_Mention(start, end, None))
         labels = {x for own in by_operator.values() for x in own if isinstance(x, str)}
@@ -160,6 +164,11 @@ class _Editor:
                 key = self._context_at(start), match[1] or "", unescape(match[2])
                 if key in found:
                     found[key].append(_Mention(start, start + 1, match[3]))
+        # After the edits it may choose others, and must not then overwrite one that was typed.
+        for key, own in found.items():
+            sweep = sweeps.get(key[:2])
+            if sweep and rules[key] and any(each.start < sweep.start for each in own):
+                own.append(sweep)
         return {key: sorted(own, key=lambda each: each.start) for key, own in found.items()}
 
     def _context_at(self, line: int) -> str:

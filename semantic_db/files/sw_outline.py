@@ -15,6 +15,7 @@ from semantic_db.store.excerpts import Subjects
 from semantic_db.store.rules import Subject
 from semantic_db.syntax import tree
 from semantic_db.syntax.tokens import ARROW, LABEL, NAME
+from semantic_db.syntax.tree import Literal
 from semantic_db.values.kets import Value
 from semantic_db.values.labels import OP_PREFIX
 
@@ -30,9 +31,9 @@ class Passage(NamedTuple):
 
     start: int
     end: int
-    # If it is a rule that computes nothing.
+    # If it is a rule for one subject.
     head: Head | None = None
-    # Otherwise what it wrote, by context and operator.
+    # If it computes, what it wrote, by context and operator.
     written: dict[tuple[str, str], Subjects] | None = None
     # The context of the lines below, if it chose one.
     switches_to: str | None = None
@@ -53,11 +54,7 @@ def run_outlined(
     machine: Machine, statement: tree.Statement, passages: list[Passage]
 ) -> Value | None:
     """Run a statement of a file, and add its passage if it needs one."""
-    if (
-        type(statement) is tree.Learn
-        and type(statement.expression) is tree.Literal
-        and statement.op
-    ):
+    if type(statement) is tree.Learn and statement.op and type(statement.expression) is Literal:
         return machine.run(statement)
     last = statement.body.lines[-1] if isinstance(statement, _WithBody) else statement.line
     passage, context = Passage(statement.line.number - 1, last.number), machine.context
@@ -77,7 +74,7 @@ def run_outlined(
     has_switched = machine.context is not context
     if written or has_switched or passage.has_body:
         switches_to = machine.context.name if has_switched else None
-        passages.append(passage._replace(written=written, switches_to=switches_to))
+        passages.append(passage._replace(head=head, written=written, switches_to=switches_to))
     return value
 
 

@@ -252,7 +252,7 @@ class Workspace:
     def _refusal_of_changed(self, source: Source, load: Load | None) -> FileError:
         remedy = "delete it first"
         if source.kind.holds_everything:
-            command = "reload" if load and (load.was_read or load.taught) else "load it"
+            command = "reload" if load and load.can_reload else "load it"
             remedy = f"{command} to take in those changes beside yours, and then save"
         return FileError(
             f"will not replace {source.name}: it has changed since this run last read or wrote it; "

@@ -93,7 +93,8 @@ def test_a_pipe_is_written_to_and_a_reader_that_leaves_is_an_error():
     ("name", "held", "command", "reason"),
     [
         ("a.sw", b"a |b> => |c>\n|broken\n", "save multi ./a.sw", "faulty statements"),
-        ("a.sw", b"a |b> => |c>\n|broken\n", "reset\nsave link.sw", "faulty statements"),
+        ("a.sw", b"a |b> => |c>\n|broken\n", "save link.sw", "faulty statements"),
+        ("a.sw", b"-- only a remark\n", "reset\nsave a.sw", "load it again"),
         ("a.sw", b"a |b> => |caf\xe9>\n", "save a.sw", "failed to read"),
         ("a.dot", b"digraph {}\n", "save a.dot", "cannot hold"),
         ("a.sw", b"a |b> => |c>\n|context> => |context: z>\n", "save a.sw", "save multi"),
@@ -121,14 +122,168 @@ def test_a_mended_file_may_be_replaced():
 
 
 @pytest.mark.parametrize(
-    ("earlier", "is_named"),
-    [("", True), ("save multi other.sw", False), ("save multi kept.sw", True)],
+    ("earlier", "note"),
+    [
+        ("", "there are unsaved rules in 'sw console'"),
+        ("save multi other.sw", "this leaves out the rules in 'sw console'"),
+    ],
 )
-def test_a_note_names_contexts_that_no_file_holds(earlier, is_named):
+def test_a_note_names_the_contexts_that_are_left_out(earlier, note):
     console = Transcript()
     console.enter(f"{OLD}context pond\na |b> => |c>\n{earlier}")
     console.enter("save kept.sw")
-    assert ("unsaved rules in 'sw console'" in "".join(console.output.messages)) == is_named
+    assert console.output.messages == [f"note: {note}; save multi writes every context"]
+
+
+@pytest.mark.parametrize("name", ["k.sw", "k.swb", "k.sw.gz"])
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [("save", "save[age]", "operator 'a'"), ("save multi", "save", "context 'sw console'")],
+)
+def test_a_file_that_was_saved_is_guarded_like_one_that_was_loaded(name, first, second, reason):
+    console = Transcript()
+    console.enter(f"{OLD}context pond\n{OLD}a |b> => |c>\n{first} {name}")
+    held = Path(name).read_bytes()
+    assert reason in console.enter(f"{second} {name}")[1]
+    assert Path(name).read_bytes() == held
+
+
+def test_after_reset_only_a_file_that_was_loaded_must_be_loaded_again():
+    FILE.write_text(OLD)
+    db = SemanticDB()
+    db.run("load kept.sw\nsave kept.sw\nsave copy.sw\nreset\nsave copy.sw")
+    with pytest.raises(FileError, match="load it again"):
+        db.save(FILE)
+    db.run("undo\nsave kept.sw\nreset\nload kept.sw\nsave kept.sw")
+    assert FILE.read_text() == OLD and "age" not in Path("copy.sw").read_text()
+
+
+@pytest.mark.parametrize("command", ["save kept.sw", "save-as-dot kept.sw", "save kept.csv"])
+def test_after_an_error_on_a_pipe_only_files_that_were_read_are_replaced(command):
+    for name in ("kept.sw", "kept.csv", "read.sw"):
+        Path(name).write_text(OLD)
+    done = sdb(stdin=f"load read.sw\nload kpet.sw\na |b> => |c>\n{command}\nsave\nsave new.sw\n")
+    assert done.stderr.count("error:") == 2 and "this run has not read it" in done.stderr
+    assert FILE.read_text() == Path("kept.csv").read_text() == OLD
+    assert "a |b>" in Path("read.sw").read_text() and "a |b>" in Path("new.sw").read_text()
+
+
+@pytest.mark.parametrize("name", ["k.sw", "k.swb", "k.sw.gz"])
+@pytest.mark.parametrize("is_loaded", [True, False])
+def test_a_file_that_changed_is_replaced_only_after_a_reload(name, is_loaded):
+    ours, theirs = SemanticDB(), SemanticDB()
+    ours.run(f"{OLD}save {name}" + f"\nreset\nload {name}" * is_loaded)
+    theirs.run(f"load {name}\nage |oak> => |400>\nsave")
+    held = Path(name).read_bytes()
+    ours.learn("age", "elm", "90")
+    with pytest.raises(FileError, match=r"has changed since .*; reload"):
+        ours.save(name)
+    assert Path(name).read_bytes() == held and os.listdir() == [name]
+    assert ours.reload() == [name]
+    ours.save()
+    theirs.reload()
+    assert sorted(theirs.kets("age")) == ["elm", "oak", "yew"]
+
+
+def test_an_edit_is_seen_though_the_size_and_the_date_are_the_same():
+    FILE.write_text(OLD)
+    db, before = SemanticDB(), FILE.stat()
+    db.load(FILE)
+    FILE.write_text(OLD.replace("900", "901"))
+    os.utime(FILE, ns=(before.st_atime_ns, before.st_mtime_ns))
+    with pytest.raises(FileError, match="has changed"):
+        db.save(FILE)
+
+
+def test_a_file_that_was_only_touched_or_is_gone_is_saved():
+    FILE.write_text(OLD)
+    db = SemanticDB()
+    db.load(FILE)
+    FILE.write_text(OLD)
+    db.run("age |oak> => |400>\nsave")
+    FILE.unlink()
+    db.save()
+    assert OLD in FILE.read_text() and "oak" in FILE.read_text()
+
+
+def test_an_export_that_was_edited_is_not_replaced():
+    db = SemanticDB()
+    db.export("tea", "out.csv")
+    db.export("jam", "out.csv")
+    Path("out.csv").write_text("my notes")
+    with pytest.raises(FileError, match="has changed"):
+        db.export("tea", "out.csv")
+
+
+WRITER = """
+import sys
+from semantic_db import FileError, SemanticDB
+
+name, writer = sys.argv[1:]
+db = SemanticDB()
+db.load(name)
+print(flush=True)
+input()
+for turn in range(25):
+    db.run(f"seen |{writer} {turn}> => |yes>\\nall |x> +=> |{writer} {turn}> + |count>")
+    while True:
+        try:
+            db.save()
+            break
+        except FileError as error:
+            assert "has changed" in str(error), error
+            db.reload()
+"""
+
+
+@pytest.mark.parametrize("name", ["k.sw", "k.swb"])
+def test_writers_on_one_file_lose_no_save(name):
+    SemanticDB().run(f"{OLD}save {name}")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    writers = [subprocess.Popen([sys.executable, "-c", WRITER, name, x], **pipes) for x in "abc"]
+    for writer in writers:
+        writer.stdout.readline()
+    for writer in writers:
+        writer.stdin.write(b"\n")
+        writer.stdin.flush()
+    for writer in writers:
+        writer.communicate(timeout=PATIENCE)
+    assert [writer.returncode for writer in writers] == [0, 0, 0]
+    db, saves = SemanticDB(), [f"{x} {turn}" for x in "abc" for turn in range(25)]
+    db.load(name)
+    assert sorted(db.kets("seen")) == sorted(saves)
+    assert db.recall("all", "x") == {**dict.fromkeys(saves, 1), "count": len(saves)}
+    assert os.listdir() == [name]
+
+
+def test_a_save_waits_for_the_folders_lock_and_then_gives_up(monkeypatch):
+    import fcntl
+
+    FILE.write_text(OLD)
+    monkeypatch.setattr("semantic_db.files.safe_saves.LOCK_PATIENCE", 0.05)
+    fcntl.flock(folder := os.open(".", os.O_RDONLY), fcntl.LOCK_EX)
+    with pytest.raises(FileError, match="another program keeps its folder locked"):
+        SemanticDB().save(FILE)
+    os.close(folder)
+    assert FILE.read_text() == OLD and os.listdir() == ["kept.sw"]
+
+
+@pytest.mark.parametrize("name", ["out.json", "OUT.HTML", "out.pdf", "out.xml.gz"])
+def test_a_format_that_cannot_be_written_is_refused(name):
+    FILE.write_text(OLD)
+    assert "cannot write" in Transcript().enter(f"{OLD}save {name}")[1]
+    assert "cannot write" in sdb("convert", "kept.sw", name).stderr
+    assert os.listdir() == ["kept.sw"]
+
+
+@pytest.mark.parametrize("name", ["kept.sw", "./kept.sw", "link.swb", "same.sw"])
+def test_a_file_is_not_converted_onto_itself(name):
+    FILE.write_text(f"-- a remark\n{OLD}")
+    Path("link.swb").symlink_to(FILE)
+    Path("same.sw").hardlink_to(FILE)
+    with pytest.raises(FileError, match="onto itself"):
+        SemanticDB().convert(FILE, name)
+    assert FILE.read_text() == f"-- a remark\n{OLD}"
 
 
 def test_dot_keeps_labels_as_text():

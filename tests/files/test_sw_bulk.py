@@ -64,12 +64,13 @@ def load_by_grammar(twin, path):
 
 @pytest.mark.parametrize("batch", range(6))
 def test_a_bulk_load_equals_the_grammar(batch, tmp_path):
-    path = tmp_path / ("rules.sw4" if batch % 3 == 2 else "rules.sw")
+    extension = "sw4" if batch % 3 == 2 else "sw"
     packed = 0
     for seed in range(20 * batch, 20 * batch + 20):
         rng = Random(seed)
         plain, bulk = Twin(DICTS), Twin.packed(seed)
-        for _ in range(2):
+        # The second goes on top of the first, and the third takes the second's place.
+        for path in (tmp_path / f"{name}.{extension}" for name in "abb"):
             path.write_bytes(sw_file(rng))
             assert bulk.load(path) == load_by_grammar(plain, path), seed
             assert bulk.state() == plain.state(), seed
