@@ -12,7 +12,7 @@ from functools import partial
 from numbers import Integral
 from pathlib import Path
 from threading import RLock
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, Unpack
 
 from semantic_db.commands.registry import Instruction, Invocation, Quit
 from semantic_db.commands.session import Client, Outcome, Session, rules_in
@@ -21,7 +21,7 @@ from semantic_db.errors import EvaluationError, FaultyFileError, FileError, Sema
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
 from semantic_db.extending import declare_operator, declarer
-from semantic_db.files.formats import ReadOptions
+from semantic_db.files.options import ReadKeywords, ReadOptions
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -52,13 +52,20 @@ class SemanticDB:
 
     Every failure is a `SemanticDBError`. `seed` fixes what the random built-ins draw. A likely
     mistake, such as an unknown operator, is a `SemanticDBWarning`, or with `strict` an error.
+    `encoding` is that of any file which is loaded with none named.
     """
 
     def __init__(
-        self, *, seed: int | None = None, strict: bool = False, output: Output | None = None
+        self,
+        *,
+        seed: int | None = None,
+        strict: bool = False,
+        encoding: str = "utf-8",
+        output: Output | None = None,
     ) -> None:
         self._session = Session(output or LibraryOutput(), seed, strict)
         self._files = self._session.files
+        self._files.encoding = encoding
         self._lock = RLock()
 
     def __repr__(self) -> str:
@@ -220,26 +227,19 @@ class SemanticDB:
         records = result if isinstance(result, Records) else records_of(result)
         self._guarded(lambda: write_result(self._files, os.fspath(file), records))
 
-    def load(
-        self,
-        file: FileName,
-        *,
-        encoding: str = "utf-8",
-        edges: str | None = None,
-        unquote: bool = False,
-        echo: bool = False,
-    ) -> None:
+    def load(self, file: FileName, *, echo: bool = False, **reading: Unpack[ReadKeywords]) -> None:
         """Learn a file's rules, in place of what it taught before.
 
-        With faulty statements, the rest are learned before the error.
-        `edges` names the operator of a table with no header, and `unquote` decodes a table's
-        percent-encoded names. `echo` prints the values of the file's queries.
+        With faulty statements, the rest are learned before the error. `echo` prints the values of
+        the file's queries. The other keywords are the command line's options for reading:
+        `encoding`, `format`, `edges`, `columns`, `key`, `split`, `sheet`, `delimiter`, `header` and
+        `unquote`.
         """
-        name, options = os.fspath(file), ReadOptions(encoding, edges, unquote)
+        name = os.fspath(file)
 
         def work() -> None:
             with self._session.reporting_load(name):
-                self._files.load(name, options, echo)
+                self._files.load(name, echo, **reading)
 
         self._change(f"load {name}", work, FaultyFileError)
 
@@ -457,7 +457,7 @@ class SemanticDB:
         from semantic_db.commands.check import FileChecker
 
         with self._lock:
-            checker = FileChecker(self._session, script, ReadOptions(**reading))
+            checker = FileChecker(self._session, script, ReadOptions.of(**reading))
             return checker.check(os.fspath(file) for file in files)
 
     @property

@@ -4,6 +4,8 @@ import argparse
 from inspect import cleandoc
 from typing import NoReturn
 
+from semantic_db.errors import SemanticDBError
+from semantic_db.files.options import ReadOptions
 from semantic_db.output import Output
 
 # Each has a function of its name in this module of the package, which gives the exit status.
@@ -35,16 +37,26 @@ class Parser(argparse.ArgumentParser):
 
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Every subcommand reads files. `reading` has those options, as keywords of `db.load`."""
-        add = self.add_argument
+        add = self.add_argument_group("reading files").add_argument
         text = "the input's encoding (default: UTF-8)"
         add("--encoding", default="utf-8", metavar="E", help=text)
-        text = "read a table with no header as source, target and weight"
-        add("--edges", metavar="OP", help=text)
+        add("--format", metavar="EXT", help="the input's format, such as csv, if its name lacks it")
+        add("--edges", metavar="OP", help="read a table's rows as source, target and weight")
+        add("--columns", metavar="SOURCE,TARGET[,WEIGHT]", help="read edges from these columns")
+        add("--key", metavar="COLUMN", help="a table's column of subjects, or row to number them")
+        text = "read a column's cells as lists; may be repeated"
+        add("--split", action="append", metavar="COLUMN=SEPARATOR", help=text)
+        add("--sheet", metavar="NAME", help="a workbook's sheet (default: the first)")
+        add("--delimiter", metavar="D", help="what parts the cells, such as ';' or tab")
+        text = "whether the first row names the columns"
+        add("--header", action=argparse.BooleanOptionalAction, help=text)
         add("--unquote", action="store_true", help="decode a table's percent-encoded names")
         options = self.parse_intermixed_args(arguments)
-        options.reading = {
-            name: getattr(options, name) for name in ("encoding", "edges", "unquote")
-        }
+        options.reading = {name: getattr(options, name) for name in ReadOptions._fields}
+        try:
+            ReadOptions.of(**options.reading)
+        except SemanticDBError as error:
+            self.error(error.message)
         return options
 
     def error(self, message: str) -> NoReturn:

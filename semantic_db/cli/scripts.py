@@ -43,10 +43,19 @@ def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
         from semantic_db.console.pager import TerminalOutput
         from semantic_db.console.terminal import TerminalConsole
 
-        db = SemanticDB(output=TerminalOutput(), seed=options.seed, strict=options.strict)
+        db = SemanticDB(
+            output=TerminalOutput(),
+            seed=options.seed,
+            strict=options.strict,
+            encoding=options.encoding,
+        )
         TerminalConsole(db, not options.quiet).run(lambda each: _prepare(each, options, open_files))
         return 0
-    console = Console(SemanticDB(output=Output(), seed=options.seed, strict=options.strict))
+    console = Console(
+        SemanticDB(
+            output=Output(), seed=options.seed, strict=options.strict, encoding=options.encoding
+        )
+    )
     with suppress(Quit):
         _prepare(console, options, open_files)
         if wants_console:

@@ -9,7 +9,8 @@ from semantic_db.commands.session import Session, nearly_a_command
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
-from semantic_db.files.formats import Format, ReadOptions
+from semantic_db.files.formats import Format
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.streams import decode, expanded, explained, opened, size_of
 from semantic_db.files.sw_reader import MAX_LISTED_FAULTS, is_worth_scanning
 from semantic_db.syntax import tree
@@ -87,7 +88,7 @@ class FileChecker:
             return
         # These formats hold rules and no statements, so loading one runs nothing.
         scratch = Session(self._output)
-        scratch.files.load(name, options)
+        scratch.files.load(name, **options._asdict())
         for context in scratch.machine.knowledge.contexts.values():
             yield from self._checker.note_context(context)
 

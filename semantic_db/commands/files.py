@@ -11,8 +11,9 @@ from pathlib import Path
 
 from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete
 from semantic_db.commands.session import Session, rules_in
-from semantic_db.errors import EvaluationError, FileError
-from semantic_db.files.formats import Format, ReadOptions, is_knowledge_file
+from semantic_db.errors import FileError
+from semantic_db.files.formats import Format, is_knowledge_file
+from semantic_db.files.options import bracketed_keywords
 from semantic_db.files.streams import expanded, explained
 from semantic_db.results.text import tabulated
 from semantic_db.syntax.tokens import LABEL
@@ -29,8 +30,10 @@ def load(session: Session, file: Argument) -> None:
 
     Loading a file again replaces what it taught before. Rules that you typed since then stay.
 
-    `load[OP] FILE` reads a table with no header as a source, a target and perhaps a weight, and
-    learns it under OP. `load[OP, unquote] FILE` also decodes percent-encoded names.
+    `load[OP] FILE` reads a table's rows as a source, a target and perhaps a weight, and learns them
+    under OP. The brackets also take `columns=SOURCE,TARGET,WEIGHT`, `key=COLUMN`,
+    `split=COLUMN=SEPARATOR`, `sheet=NAME`, `delimiter=";"`, `encoding=E` and `format=csv`.
+    After any of these come `header`, `no-header`, or `unquote` to decode percent-encoded names.
 
     sa: age |Ada> => |36>
     sa: save people.sw
@@ -39,18 +42,9 @@ def load(session: Session, file: Argument) -> None:
     sa: age |Ada>
     |36>
     """
-    options = ReadOptions() if file.ops is None else _edge_options(file.ops)
+    keywords = {} if file.ops is None else bracketed_keywords(file.ops)
     with session.reporting_load(file.text):
-        session.files.load(file.text, options)
-
-
-def _edge_options(inside: str) -> ReadOptions:
-    op, *flags = (word.strip() for word in inside.split(","))
-    if not op or flags not in ([], ["unquote"]):
-        raise EvaluationError(
-            "write load[OP] FILE or load[OP, unquote] FILE, as in load[links-to] a.tsv"
-        )
-    return ReadOptions(edges=op.strip('"'), unquote=bool(flags))
+        session.files.load(file.text, **keywords)
 
 
 @command("reload", gives_way=ALWAYS)
@@ -132,7 +126,7 @@ def load_text(session: Session, file: Argument) -> None:
 
     window = WINDOW if file.ops is None else texts.read_window(file.ops)
     with session.reporting_load(file.text):
-        texts.load_text(session.files, file.text, window)
+        texts.load_text(session.files, file.text, window, session.files.encoding)
 
 
 incomplete("load-text", "load-text[WINDOW]", needs="the name of a text file or folder after it")

@@ -7,19 +7,12 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.streams import is_gzip
 from semantic_db.files.sw_outline import Passage
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.syntax.tree import Statement
-
-
-class ReadOptions(NamedTuple):
-    encoding: str = "utf-8"
-    # The operator of a table that has no header, only a source, a target and perhaps a weight.
-    edges: str | None = None
-    # Whether a table's names are percent-encoded.
-    unquote: bool = False
 
 
 class Reading(NamedTuple):
@@ -65,8 +58,13 @@ class Format(NamedTuple):
 
     @staticmethod
     def of(path: Path, options: ReadOptions | None = None) -> "Format":
-        """An extension that is not listed means `.sw`, or with `edges` a table."""
-        default = ".tsv" if options and options.edges is not None else ".sw"
+        """An extension that is not listed means `.sw`, or a table if the options are for one."""
+        if options and options.format is not None and _extension(path) not in FORMATS:
+            path = Path(f"named{options.format}")
+            if _extension(path) not in FORMATS:
+                raise FileError(f"there is no format {options.format}; use {', '.join(FORMATS)}")
+        plain = options and ReadOptions(options.encoding, options.format, unquote=options.unquote)
+        default = ".sw" if options == plain else ".tsv"
         kind = FORMATS.get(_extension(path), FORMATS[default])
         if is_gzip(path) and not kind.is_text:
             raise FileError(f"{path.name}: only text formats may end in .gz")
@@ -76,6 +74,11 @@ class Format(NamedTuple):
     def holds_everything(self) -> bool:
         """Whether it can hold any rule, so that saving in it loses nothing."""
         return self.holds == "rules"
+
+    @property
+    def adds_up(self) -> bool:
+        """Whether loading it only adds to rules. RDF's triples are a set."""
+        return self.holds == "facts" and self.read_by != "rdf"
 
     @property
     def holds_statements(self) -> bool:

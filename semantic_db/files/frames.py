@@ -9,7 +9,8 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.cells import checked_operator, flattened, label_of
 from semantic_db.files.facts import Coded, Operators, facts_to_convert
-from semantic_db.files.formats import ReadOptions, require
+from semantic_db.files.formats import require
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records

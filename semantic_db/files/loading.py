@@ -120,9 +120,11 @@ class Loader:
 
     def _earlier(self, source: Source) -> Load | None:
         """The load that this one replaces. Rules with no context line may go into many contexts."""
-        current, encoding = self.machine.context.name, source.options.encoding
+        current = self.machine.context.name
         for load in reversed(self.loads.of(source.identity)):
-            is_alike = load.source.options._replace(encoding=encoding) == source.options
+            is_alike = (
+                source.kind.holds != "facts" or load.source.options.part == source.options.part
+            )
             if is_alike and (load.named or load.start == current):
                 return load
         return None

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from semantic_db.files.formats import Format, ReadOptions
+from semantic_db.files.formats import Format
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import is_bookkeeping
 from semantic_db.store.excerpts import Excerpts

@@ -118,7 +118,9 @@ class Reloading:
         if key in self._typed:
             return _Change(base, value, True, self._typed[key], None)
         overlays = (x for x in self._later if x.taught.get(key[:2], NO_RULES).get(key[2]))
-        return _Change(base, value, False, _extends(base, value), next(overlays, None))
+        overlay = next(overlays, None)
+        are_tables = all(each.source.kind.adds_up for each in (self._old, overlay) if each)
+        return _Change(base, value, False, are_tables or _extends(base, value), overlay)
 
     def _take_back(self, load: Load) -> None:
         for (name, op), taught in load.taught.items():
@@ -149,7 +151,7 @@ class Reloading:
         base, ours, is_typed, is_addition, overlay = change
         if is_addition and is_same(base, theirs):
             return ours
-        is_counted = is_typed or overlay is not None
+        is_counted = is_typed or overlay is not None or self._old.source.kind.adds_up
         if is_addition and (value := _with_both(base, ours, theirs, is_counted)) is not None:
             if overlay:
                 # That file's own record no longer shows that it only added.

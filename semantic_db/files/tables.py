@@ -12,7 +12,8 @@ from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.cells import Record, unquoted
 from semantic_db.files.facts import Facts, facts_to_save
-from semantic_db.files.formats import Reading, ReadOptions, Writing
+from semantic_db.files.formats import Reading, Writing
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.table_layout import (
     EDGES_OPTION,
     SAMPLE,

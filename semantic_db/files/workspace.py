@@ -5,20 +5,21 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Unpack
 
 from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import FORMATS, Format, ReadOptions, Writing, format_to_write
+from semantic_db.files.formats import FORMATS, Format, Writing, format_to_write
 from semantic_db.files.loading import NO_FOLDER, Loader
 from semantic_db.files.loads import Load, Source, contents_of
+from semantic_db.files.options import ReadKeywords, ReadOptions
 from semantic_db.files.reloading import Manner
 from semantic_db.files.safe_saves import fingerprint_of, has_changed, holds_data, replace_file
 from semantic_db.files.streams import compressing, decompressed, expanded, explained
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import Context, require_rules
-from semantic_db.store.excerpts import NO_RULES
+from semantic_db.store.excerpts import NO_RULES, Excerpt
 from semantic_db.text.messages import listed
 
 # Given an open file and its extension.
@@ -32,6 +33,8 @@ class Workspace:
         self.machine = machine
         # Where relative names point. It is itself relative to the working folder.
         self.folder = Path()
+        # That of any file for which none is named.
+        self.encoding = "utf-8"
         # After an error that nobody was there to see, memory may lack what a file holds.
         self.is_wary = False
         self._loader = Loader(machine, is_command)
@@ -42,9 +45,10 @@ class Workspace:
 
     # Loading.
 
-    def load(self, name: str, options: ReadOptions = _PLAIN, print_queries: bool = False) -> None:
+    def load(self, name: str, echo: bool = False, **keywords: Unpack[ReadKeywords]) -> None:
+        """`echo` prints the values of the file's queries."""
         path = self.path_of(name)
-        self._loader.load(_source(name, path, options), path, Manner.LOAD, print_queries)
+        self._loader.load(self._source(name, path, keywords), path, Manner.LOAD, echo)
 
     def load_file(self, name: str, folder: Path | None) -> None:
         """The built-in, which a stranger's rule may call. `folder` is that of the rule's file."""
@@ -60,7 +64,7 @@ class Workspace:
             # A device or a pipe may never end.
             if path.exists() and not path.is_file():
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
-        self._loader.load(_source(name, path), path, Manner.LOAD_FILE)
+        self._loader.load(self._source(name, path, {}), path, Manner.LOAD_FILE)
 
     def load_download(self, url: str, path: Path, file: BinaryIO, kind: Format) -> None:
         self._loader.learn(Source(url, url, kind), path, file, None, Manner.LOAD)
@@ -72,6 +76,14 @@ class Workspace:
         # Reloading an earlier file may have reloaded this one.
         if load in self.loads.of(load.source.identity):
             self._loader.load(load.source, load.source.path, Manner.RELOAD, old=load)
+
+    def _source(self, name: str, path: Path, keywords: ReadKeywords) -> Source:
+        identity, options = os.path.realpath(path), ReadOptions.of(**keywords)
+        if keywords.get("encoding") is None:
+            # One that this run has read or written is known to be in that encoding.
+            known = (each.source.options.encoding for each in reversed(self.loads.of(identity)))
+            options = options._replace(encoding=next(known, self.encoding))
+        return Source(name, identity, Format.of(path, options), options)
 
     def protect_prose(self, path: Path) -> None:
         """Never let a save replace this file: its words were counted, but it cannot be rebuilt."""
@@ -118,6 +130,8 @@ class Workspace:
                 is_saved = self._export(source, path, write_rules)
             else:
                 is_saved = self._keep(source, path, write_rules, contexts, chosen, name is None)
+        if is_saved and source.kind.adds_up and holds_data(path):
+            self._note_table(source, contexts, chosen)
         if is_saved:
             self._note_left_out(contexts)
 
@@ -134,7 +148,7 @@ class Workspace:
         """Write something other than knowledge, such as a result. Says whether it was written."""
         path = self.path_of(name)
         with explained(f"cannot save {name}"):
-            return self._export(_source(name, path), path, work)
+            return self._export(Source(name, os.path.realpath(path), Format.of(path)), path, work)
 
     def _export(self, source: Source, path: Path, work: Write) -> bool:
         record, load = self._records[source.identity], self._load_of(source)
@@ -215,6 +229,22 @@ class Workspace:
             nested={identity: ((), made) for identity, (_, made) in old.nested.items()},
         )
 
+    def _note_table(
+        self, source: Source, contexts: list[Context], ops: Collection[str] | None
+    ) -> None:
+        """Loading a table that was just saved must not add its facts to themselves."""
+        for context in [each for each in contexts if each.changed_since(0)][:1]:
+            tables = context.tables(x for x in context.operators() if x and (not ops or x in ops))
+            taught = {(context.name, op): Excerpt({}, rows or None) for op, rows in tables.items()}
+            fingerprint, now = (
+                self._records[source.identity].fingerprint,
+                self.machine.knowledge.tick(),
+            )
+            new = Load(source, fingerprint, context.name, (), taught, {}, now, now)
+            self.loads.note_save(
+                self._load_of(source), replace(new, was_read=False, was_saved=True)
+            )
+
     def _load_of(self, source: Source) -> Load | None:
         """The latest, or else the latest that went into this context."""
         loads, current = self.loads.of(source.identity), self.machine.context.name
@@ -286,7 +316,3 @@ class Workspace:
         causes += [f"this leaves out the rules in {listed(kept)}"] * bool(kept)
         if causes:
             self.machine.output.note(f"{', and '.join(causes)}; save multi writes every context")
-
-
-def _source(name: str, path: Path, options: ReadOptions = _PLAIN) -> Source:
-    return Source(name, os.path.realpath(path), Format.of(path, options), options)
