@@ -104,7 +104,9 @@ def reaches_inside(source):
         elif isinstance(node, ast.Import):
             yield from filter(INSIDE.fullmatch, (each.name for each in node.names))
         elif isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
-            yield from re.findall(r"^(?:_(?!replace$|fields$)\w*[^_]|machine|knowledge)$", node.attr)
+            yield from re.findall(
+                r"^(?:_(?!replace$|fields$)\w*[^_]|machine|knowledge)$", node.attr
+            )
 
 
 def test_clients_call_only_the_methods_of_the_database():
