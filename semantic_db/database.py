@@ -127,6 +127,14 @@ class SemanticDB:
         with self._lock:
             return {each.name: each.unsaved_changes for each in self._machine.knowledge.unsaved()}
 
+    def has_unsaved(self, context: str | None = None) -> bool:
+        """Whether `unsaved` has this context, or any. It is quick however many there are."""
+        with self._lock:
+            knowledge = self._machine.knowledge
+            if context is None:
+                return knowledge.has_unsaved()
+            return context in knowledge.contexts and knowledge.contexts[context].unsaved_changes > 0
+
     def complete(self, prefix: str, op: str | None = None, limit: int | None = 50) -> list[str]:
         """The labels that Tab offers for `prefix`. Those with a rule for `op` come first."""
         from semantic_db.search.names import Names

@@ -103,8 +103,8 @@ def _status(db: SemanticDB) -> StyleAndTextTuples:
     name, rules = harmless(db.context).replace("\n", " "), counted(db.rule_count(), "rule")
     name = name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"
     status: StyleAndTextTuples = [("bold", f" {name}"), ("", f" | {rules} | ")]
-    if unsaved := db.unsaved():
-        where = "" if db.context in unsaved else " elsewhere"
+    if db.has_unsaved():
+        where = "" if db.has_unsaved(db.context) else " elsewhere"
         status += [("class:unsaved", f"unsaved{where}"), ("", " | ")]
     return status
 

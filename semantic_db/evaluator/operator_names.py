@@ -124,7 +124,7 @@ class Taught:
     def as_only_a_function(self, op: str) -> int | None:
         """How many arguments it takes, if it cannot be used as an operator."""
         context = self._context
-        arities = [stars for name, stars in context.functions if name == op]
+        arities = context.arities(op)
         if not arities or 1 in arities or op in context.former_operators():
             return None
         return None if self._is_learned(op) or is_built_in(self.registry, op) else arities[0]

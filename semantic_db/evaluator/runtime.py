@@ -26,7 +26,6 @@ from semantic_db.values.kets import (
     ket,
     scale,
     splice,
-    without,
 )
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.symbols import Builder
@@ -123,7 +122,7 @@ class Runtime(ABC):
                 if step and self.registry.is_reserved(name)
                 else self.apply(name, arguments[0])
             )
-        if arities := [stars for each, stars in self.context.functions if each == name]:
+        if arities := self.context.arities(name):
             raise EvaluationError(only_a_function(name, max(arities)))
         raise self.registry.unknown(name, Form.CALL, arity)
 
@@ -258,7 +257,11 @@ class Runtime(ABC):
             raise EvaluationError(f"cannot take from {op} |{label}>: it is a stored rule")
         if not any(each in kets for kets in rule for each in labels):
             return False
-        kept = tuple(without(kets, labels) for kets in rule)
+        # Copying a dict whole is many times quicker than choosing what stays.
+        kept = tuple(kets.copy() if type(kets) is dict else dict(kets.items()) for kets in rule)
+        for kets in kept:
+            for each in labels:
+                kets.pop(each, None)
         if any(kept):
             self.context.put(op, label, kept)
         else:

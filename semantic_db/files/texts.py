@@ -149,7 +149,7 @@ def learn_counts(context: Context, counts: WordCounts, adding: bool) -> None:
         filled = rows.filled()
         offsets = np.append(rows.offsets[:-1][filled], rows.offsets[-1])
         rows = Rows(offsets, gather(ids, rows.ids), rows.coefficients)
-        context.put_rows(op, ids[filled], rows, np.full(len(rows), adding))
+        (context.add_rows if adding else context.put_rows)(op, ids[filled], rows)
 
     with context.batch(ids, [], 0):
         learn(LEFT, mirrored(counts.following))

@@ -156,7 +156,11 @@ class LabelTable:
     def __init__(self) -> None:
         self.buffer: Bytes = np.zeros(SLACK, np.uint8)
         self.offsets: Ints = np.zeros(1, np.int64)
-        self.keys: Words = np.zeros(0, np.uint64)
+        # `offsets` with spare room after them.
+        self._offset_room = self.offsets
+        # The newest keys are kept apart, so that adding a few does not move all the others.
+        self._keys: Words = np.zeros(0, np.uint64)
+        self._new_keys = self._keys
         # What a search for names has built from the labels.
         self.indexes: dict[str, Any] = {}
 
@@ -166,13 +170,17 @@ class LabelTable:
         table = cls()
         if len(buffer) < offsets[-1] + SLACK:
             buffer = np.concatenate((buffer, table.buffer))
-        table.buffer, table.offsets = buffer, offsets
+        table.buffer, table.offsets, table._offset_room = buffer, offsets, offsets
         if keys is None:
             tags = in_parallel(lambda part: table.spans(part).hashes() & _TAG, blocks(len(table)))
-            keys = np.concatenate([table.keys, *tags]) | np.arange(len(table), dtype=np.uint64)
+            keys = np.concatenate([table._keys, *tags]) | np.arange(len(table), dtype=np.uint64)
             keys.sort()
-        table.keys = keys
+        table._keys = keys
         return table
+
+    @property
+    def keys(self) -> Words:
+        return _merged(self._keys, self._new_keys)
 
     def take(self, ids: Ints) -> "LabelTable":
         """A new table of these distinct labels, numbered in this order."""
@@ -202,13 +210,15 @@ class LabelTable:
         """The label's number, or -1."""
         wanted = label.encode()
         tag = hash_of(wanted) >> 32
-        keys, offsets = self.keys.data, self.offsets.data
-        at = bisect_left(keys, tag << 32)
-        while at < len(keys) and keys[at] >> 32 == tag:
-            number = keys[at] & 0xFFFFFFFF
-            if self.buffer.data[offsets[number] : offsets[number + 1]] == wanted:
-                return number
-            at += 1
+        offsets = self.offsets.data
+        for run in (self._keys, self._new_keys):
+            keys = run.data
+            at = bisect_left(keys, tag << 32)
+            while at < len(keys) and keys[at] >> 32 == tag:
+                number = keys[at] & 0xFFFFFFFF
+                if self.buffer.data[offsets[number] : offsets[number + 1]] == wanted:
+                    return number
+                at += 1
         return -1
 
     def find_all(self, labels: Iterable[str]) -> Ints:
@@ -257,15 +267,16 @@ class LabelTable:
     def _suggestions(self, tags: Words) -> Ints:
         """For each of these ascending tags, the number of a label that has it, or -1."""
         found = np.full(len(tags), -1, np.int32)
-        if len(self) < len(tags):
-            # Searching is the slow part, so it is done for the shorter side.
-            starts = tags.searchsorted(self.keys & _TAG)
-            counts = tags.searchsorted(self.keys & _TAG, "right") - starts
-            found[ranges(starts, counts)] = self.keys.astype(np.int32).repeat(counts)
-        else:
-            keys = self.keys.take(self.keys.searchsorted(tags), mode="clip")
-            matches = keys & _TAG == tags
-            found[matches] = keys[matches].astype(np.int32)
+        for run in (self._keys, self._new_keys):
+            if len(run) < len(tags):
+                # Searching is the slow part, so it is done for the shorter side.
+                starts = tags.searchsorted(run & _TAG)
+                counts = tags.searchsorted(run & _TAG, "right") - starts
+                found[ranges(starts, counts)] = run.astype(np.int32).repeat(counts)
+            else:
+                keys = run.take(run.searchsorted(tags), mode="clip")
+                matches = keys & _TAG == tags
+                found[matches] = keys[matches].astype(np.int32)
         return found
 
     def _intern_one_by_one(self, labels: list[str]) -> list[int]:
@@ -281,9 +292,10 @@ class LabelTable:
     def _append(self, spans: Spans, chosen: Ints, keys: Words) -> None:
         if not len(chosen):
             return
-        offsets = np.concatenate((self.offsets, spans.lengths[chosen]))
+        ends = spans.lengths[chosen].astype(np.int64, copy=False)
+        ends[0] += self.offsets[-1]
+        room, offsets = _appended(self._offset_room, len(self.offsets), ends.cumsum(out=ends))
         starts = offsets[len(self) :]
-        starts.cumsum(out=starts)
         buffer = self.buffer
         if len(buffer) < offsets[-1] + SLACK or not buffer.flags.writeable:
             # Spare room makes the next few labels cheap, and costs nothing until it is touched.
@@ -292,10 +304,35 @@ class LabelTable:
         for_each(
             lambda part: spans[chosen[part]].copy_to(buffer, starts[part]), blocks(len(chosen))
         )
-        keys = np.concatenate((self.keys, keys))
-        # The stable sort only has to merge two runs that are nearly in order already.
+        # The stable sort is quick on keys that are nearly in order already.
         keys.sort(kind="stable")
-        self.buffer, self.offsets, self.keys = buffer, offsets, keys
+        old, new = self._keys, _merged(self._new_keys, keys)
+        # By now, moving the new keys again and again has cost as much as moving them all once.
+        if len(new) ** 2 >= len(old) * len(keys):
+            old, new = _merged(old, new), np.zeros(0, np.uint64)
+        self._offset_room = room
+        self.buffer, self.offsets, self._keys, self._new_keys = buffer, offsets, old, new
+
+
+def _merged(keys: Words, others: Words) -> Words:
+    """Two ascending runs as one."""
+    if not (len(keys) and len(others)):
+        return keys if len(keys) else others
+    both = np.concatenate((keys, others))
+    both.sort(kind="stable")
+    return both
+
+
+def _appended(room: Ints, count: int, more: Ints) -> tuple[Ints, Ints]:
+    """Write more after the first `count` items, in a larger array if need be. Gives that array, and
+    its part that is in use.
+    """
+    end = count + len(more)
+    if end > len(room):
+        old, room = room, np.empty(end + end // 4, room.dtype)
+        room[:count] = old[:count]
+    room[count:end] = more
+    return room, room[:end]
 
 
 def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
@@ -319,11 +356,13 @@ def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
     return order, is_first, tags
 
 
-@dataclass(frozen=True)
 class Numbering:
-    ids: Ints
-    # By label number, with -1 for none. Its last entry is spare, and stands for all later labels.
-    _ordinals: Ints
+    """Some label numbers in an order, in which the place of each is its *ordinal*."""
+
+    def __init__(self, ids: Ints, ordinals: Ints) -> None:
+        self.ids = self._room = ids
+        # By label number, with -1 for none. The last is spare, and stands for all later labels.
+        self._ordinals = ordinals
 
     @classmethod
     def of_first(cls, count: int) -> "Numbering":
@@ -341,16 +380,15 @@ class Numbering:
     def ordinals_of(self, ids: Ints) -> Ints:
         return gather(self._padded(ids), ids)
 
-    def extended(self, ids: Ints) -> "Numbering":
-        """With those of the labels that are new at the end, in order of first mention."""
+    def extend(self, ids: Ints) -> None:
+        """Put those of the labels that are new at the end, in order of first mention."""
         ordinals = self._padded(ids)
         distinct = ids[first_mentions(ids, len(ordinals))]
         new = distinct[ordinals[distinct] < 0]
-        if not len(new):
-            return self
-        ordinals = ordinals.copy() if ordinals is self._ordinals else ordinals
-        ordinals[new] = np.arange(len(self), len(self) + len(new), dtype=np.int32)
-        return Numbering(np.concatenate((self.ids, new), dtype=np.int32), ordinals)
+        if len(new):
+            self._room, longer = _appended(self._room, len(self), new)
+            # One statement, which Ctrl-C cannot cut in two.
+            ordinals[new], self.ids = np.arange(len(self), len(longer), dtype=np.int32), longer
 
     def cut_back(self, count: int) -> "Numbering":
         return Numbering(self.ids[:count], np.where(self._ordinals < count, self._ordinals, -1))
@@ -363,6 +401,7 @@ class Numbering:
 
     def _padded(self, ids: Ints) -> Ints:
         missing = int(ids.max(initial=-1)) + 2 - len(self._ordinals)
-        if missing <= 0:
-            return self._ordinals
-        return np.concatenate((self._ordinals, np.full(missing, -1, np.int32)))
+        if missing > 0:
+            spare = np.full(max(missing, len(self._ordinals) // 4), -1, np.int32)
+            self._ordinals = np.concatenate((self._ordinals, spare))
+        return self._ordinals

@@ -33,6 +33,8 @@ PREVIOUS = "previous"
 # a new table would have to copy. Only speed and memory depend on it.
 FEWEST_TABLE_KETS = 2_000
 _MERGED_SHARE = 1 / 32
+# So many operators are simply asked whether they have a label. Later ones are listed by label.
+_ASKED_OPERATORS = 32
 
 
 def is_bookkeeping(op: str, label: str) -> bool:
@@ -76,14 +78,23 @@ class Context:
     rules, sequences and rules for the empty label are *irregular*.
     """
 
-    def __init__(self, name: str, journal: Journal) -> None:
+    def __init__(self, name: str, journal: Journal, maybe_unsaved: dict[str, None]) -> None:
+        """It puts its name in `maybe_unsaved` whenever it gets unsaved work."""
         self.name = name
         self._journal = journal
+        self._maybe_unsaved = maybe_unsaved
         self._order = KnownOrder()
         # An operator stays here when its last rule goes.
         self._operators: dict[str, OperatorRules] = {"": OperatorRules(self._order)}
         # When each operator last went from no rules to some.
         self._since = {"": 0}
+        # An operator of a label is one of the first, or is listed for it. Neither ever forgets.
+        self._asked_operators = {""}
+        self._listed_operators: dict[str, set[str]] = {}
+        # Each operator's number of rules when they were last counted, and those written since.
+        self._counts: dict[str, int] = {}
+        self._total = 0
+        self._uncounted: set[str] | None = None
         self._functions: dict[tuple[str, int], Rule] = {}
         self._function_versions: dict[str, int] = {}
         # By name and number of stars.
@@ -128,7 +139,8 @@ class Context:
         """The operators that the label has its own rule for, in learned order."""
         if self._order.ordinal(label) < 0:
             return []
-        times = [(rules.time_of(label), op) for op, rules in self._operators.items()]
+        ops = self._asked_operators.union(self._listed_operators.get(label, ()))
+        times = [(self._operators[op].time_of(label), op) for op in ops if op in self._operators]
         return [op for _, op in sorted(pair for pair in times if pair[0] is not None)]
 
     def rules_of(self, label: str) -> list[tuple[str, Rule]]:
@@ -169,8 +181,15 @@ class Context:
 
     def rule_count(self) -> int:
         """Ket rules and function rules, not counting the one that names the context."""
-        count = sum(map(len, self._operators.values())) + len(self._functions)
-        return count - (self.get("", CONTEXT_LABEL) is not None)
+        uncounted, self._uncounted = self._uncounted, None
+        if uncounted is None:
+            self._counts, self._total, uncounted = {}, 0, set(self._operators)
+        for op in uncounted:
+            self._total += self.count(op) - self._counts.get(op, 0)
+            self._counts[op] = self.count(op)
+        # An open transaction announces only its first write to each operator.
+        self._uncounted = set() if self._journal.current is self._journal.idle else uncounted
+        return self._total + len(self._functions) - (self.get("", CONTEXT_LABEL) is not None)
 
     def size(self) -> int:
         """Roughly how many kets it holds."""
@@ -186,7 +205,13 @@ class Context:
 
     def has_had_rules(self, op: str) -> bool:
         """Whether it has a rule of any kind, or once did."""
-        return op in self._operators or (op in self._function_versions and self._is_function(op))
+        return op in self._operators or bool(self.arities(op))
+
+    def arities(self, name: str) -> list[int]:
+        """The number of stars in each function rule of this name."""
+        if name not in self._function_versions:
+            return []
+        return [stars for each, stars in self._functions if each == name]
 
     def patterns(self, op: str) -> list[str]:
         """The general patterns, such as `*`, that have a rule for `op`."""
@@ -418,7 +443,7 @@ class Context:
 
         A row that adds must not meet an irregular rule. `times` are for use in a `batch`.
         """
-        from semantic_db.store.table import Table, merged, overriding, same_time
+        from semantic_db.store.table import merged, overriding
 
         if not (filled := rows.filled()).all():
             subjects, rows = subjects[filled], rows.where(filled)
@@ -426,13 +451,7 @@ class Context:
             times = None if times is None else times[filled]
         if not len(subjects):
             return
-        now = self._begin_write()
-        times = same_time(now, len(subjects)) if times is None else times
-        if (ordinals := self.known_order().ordinals_of(subjects)).min() < 0:
-            self._order.admit_all(subjects)
-            ordinals = self.known_order().ordinals_of(subjects)
-        new = Table(self.labels, subjects, ordinals, times, rows)
-        rules = self._rules(op)
+        new, rules = self._admitted(subjects, rows, times), self._rules(op)
         if rules.kets - rules.rebuilt_kets + len(rows.ids) >= max(
             FEWEST_TABLE_KETS, rules.rebuilt_kets * _MERGED_SHARE
         ):
@@ -443,6 +462,25 @@ class Context:
             assert isinstance(rule, tuple)
             with self.backdated(time):
                 (self.add if adds is not None and adds[row] else self.put)(op, label, rule)
+
+    def add_rows(self, op: str, subjects: "Ints", rows: "Rows") -> None:
+        """`put_rows` where every row adds, for when more may follow before the operator is read."""
+        from semantic_db.store.additions import Additions, GrowingRules
+
+        old, filled = self._rules(op), rows.filled()
+        if old.kets < FEWEST_TABLE_KETS or self.irregular(op) or not filled.any():
+            self.put_rows(op, subjects, rows, filled)
+            return
+        earlier = old.additions if isinstance(old, GrowingRules) else None
+        additions = (earlier or Additions.to(self.rows(op))).plus(
+            self._admitted(subjects[filled], rows.where(filled))
+        )
+        if additions.is_due:
+            self._replace(op, subjects[filled], additions.summed(), ())
+            return
+        new = GrowingRules(self._order, additions, self._begin_write())
+        # The steps of one run of additions share their tables, so each counts only its part.
+        self._install(op, subjects[filled], new, len(rows.ids) if earlier else old.kets)
 
     def remove_rows(self, op: str, subjects: "Ints") -> bool:
         """`remove` the rule of each label number, and say if there was any."""
@@ -535,6 +573,7 @@ class Context:
         self.disregard_changes()
 
     def mark_unsaved(self) -> None:
+        self._maybe_unsaved[self.name] = None
         self._unsaved_steps = max(self._unsaved_steps, 1)
 
     def disregard_changes(self) -> None:
@@ -544,9 +583,6 @@ class Context:
     def _rules(self, op: str) -> OperatorRules:
         """For reading. An unknown operator gets an empty set of rules that is not kept."""
         return self._operators[op] if op in self._operators else OperatorRules(self._order)
-
-    def _is_function(self, name: str) -> bool:
-        return any(each == name for each, _ in self._functions)
 
     def _edit_entries(
         self, op: str, is_wanted: Callable[[str, Rule], bool] | None = None
@@ -565,6 +601,8 @@ class Context:
         if (time := rules.time_of(label)) is None:
             time = self._version if self._backdated_to is None else self._backdated_to
             self._order.admit(label)
+            if op not in self._asked_operators:
+                self._note_holder(op, label)
             if not rules:
                 self._mark_first_rule(op)
         rules.restore(label, Edit(rule, time))
@@ -580,12 +618,26 @@ class Context:
                 rules = self._operators[op] = OperatorRules(self._order)
             for watcher in journal.watchers:
                 watcher.note_rules(self, op, rules)
+            if self._uncounted is not None:
+                self._uncounted.add(op)
             log = journal.current.edits[rules] = {}
         if label not in log:
             log[label] = rules.edit(label)
         rules.version = self._version = journal.clock = journal.clock + 1
-        self._is_dirty = True
+        if not self._is_dirty:
+            self._set_dirty(True)
         return rules
+
+    def _admitted(self, subjects: "Ints", rows: "Rows", times: "Ints | None" = None) -> "Table":
+        """Rows that are about to be written, whose subjects now have their ordinals."""
+        from semantic_db.store.table import Table, same_time
+
+        now = self._begin_write()
+        times = same_time(now, len(subjects)) if times is None else times
+        if (ordinals := self.known_order().ordinals_of(subjects)).min() < 0:
+            self._order.admit_all(subjects)
+            ordinals = self.known_order().ordinals_of(subjects)
+        return Table(self.labels, subjects, ordinals, times, rows)
 
     def _replace(
         self, op: str, written: "Ints | None", table: "Table | None", others: Iterable[RuleEntry]
@@ -596,19 +648,37 @@ class Context:
         """
         if table and len(table.rows.ids) < FEWEST_TABLE_KETS:
             others, table = [*table.entries(op), *others], None
-        old, new = self._rules(op), OperatorRules(self._order, table, self._begin_write())
-        for watcher in self._journal.watchers:
-            watcher.note_rules(self, op, old, written)
+        new = OperatorRules(self._order, table, self._begin_write())
         for entry in others:
             new.restore(entry.label, Edit(entry.rule, entry.time))
             if isinstance(entry.rule, StoredRule):
                 self._note_stored(op, entry.label)
         new.rebuilt_kets = new.kets
+        self._install(op, written, new, self._rules(op).kets)
+
+    def _install(self, op: str, written: "Ints | None", new: OperatorRules, kept: int) -> None:
+        """`kept` is how many kets will be held only for the sake of undoing this."""
+        old = self._rules(op)
+        for watcher in self._journal.watchers:
+            watcher.note_rules(self, op, old, written)
+        self._asked_operators.add(op)
+        if self._uncounted is not None:
+            self._uncounted.add(op)
         if new and not old:
             self._mark_first_rule(op)
-        self._journal.current.set_item(self._operators, op, new, old.kets)
+        self._journal.current.set_item(self._operators, op, new, kept)
         self._cache.pop(("rows", op), None)
         self._indexes.pop(op, None)
+
+    def _note_holder(self, op: str, label: str) -> None:
+        if len(self._asked_operators) < _ASKED_OPERATORS:
+            self._asked_operators.add(op)
+        else:
+            self._listed_operators.setdefault(label, set()).add(op)
+
+    def _set_dirty(self, is_dirty: bool) -> None:
+        self._maybe_unsaved[self.name] = None
+        self._is_dirty = is_dirty
 
     def _note_stored(self, op: str, subject: Subject) -> None:
         self._stored_at.pop((op, subject), None)
@@ -622,7 +692,7 @@ class Context:
 
     def _begin_write(self) -> int:
         self._journal.current.log(self, self._checkpoint)
-        self._is_dirty = True
+        self._set_dirty(True)
         self._version = self._journal.tick()
         return self._version
 
@@ -640,7 +710,8 @@ class Context:
             self._version = self._restored_at = journal.tick()
             # A file written since then differs from the rules of that time.
             self._unsaved_steps = steps if saves == journal.saves else max(steps, 1)
-            self._is_dirty, self._backdated_to = was_dirty, backdated_to
+            self._set_dirty(was_dirty)
+            self._backdated_to, self._uncounted = backdated_to, None
 
         def count_step() -> None:
             self._unsaved_steps, self._is_dirty = self.unsaved_changes, False

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from semantic_db.errors import EvaluationError
 from semantic_db.store.changes import Changes
 from semantic_db.store.context import Context
-from semantic_db.store.transactions import Journal, Transaction
+from semantic_db.store.transactions import Journal, Transaction, Undo
 from semantic_db.text.messages import closest, did_you_mean, listed
 
 Result = TypeVar("Result")
@@ -25,7 +25,9 @@ def require_context(name: str, known: list[str], source: str) -> None:
 class Knowledge:
     def __init__(self) -> None:
         self._journal = Journal()
-        self.current = Context(FIRST_CONTEXT, self._journal)
+        # Among these are the names of all the contexts that have unsaved work.
+        self._maybe_unsaved: dict[str, None] = {}
+        self.current = self._new_context(FIRST_CONTEXT)
         self._contexts = {FIRST_CONTEXT: self.current}
         # In `verbatim`: the contexts used so far, and whether each was named.
         self._used: dict[Context, bool] | None = None
@@ -85,7 +87,7 @@ class Knowledge:
         """Make a context current, creating it if need be, and note nothing in it."""
         transaction = self._journal.current
         if name not in self._contexts:
-            transaction.set_item(self._contexts, name, Context(name, self._journal))
+            transaction.set_item(self._contexts, name, self._new_context(name))
         if self._contexts[name] is not self.current:
             transaction.set_attribute(self, "current", self._contexts[name])
 
@@ -127,18 +129,35 @@ class Knowledge:
             self.current = current
 
     def reset(self) -> None:
-        self.keep_only([Context(FIRST_CONTEXT, self._journal)])
+        self.keep_only([self._new_context(FIRST_CONTEXT)])
 
     def keep_only(self, contexts: Iterable[Context]) -> None:
         """Make these the contexts, in this order. If the current one goes, the first takes over."""
         kept, transaction = {each.name: each for each in contexts}, self._journal.current
         dropped = [each for each in self._contexts.values() if kept.get(each.name) is not each]
+        # Undoing this may bring back unsaved work.
+        names = dict.fromkeys(each.name for each in dropped)
+        transaction.log(object(), lambda: Undo(lambda: self._maybe_unsaved.update(names)))
         transaction.set_attribute(self, "_contexts", kept, sum(each.size() for each in dropped))
         if self.current in dropped:
             transaction.set_attribute(self, "current", next(iter(kept.values())))
 
+    def has_unsaved(self) -> bool:
+        """Over many calls, it takes no longer for there being many contexts."""
+        names = self._maybe_unsaved
+        while names:
+            context = self._contexts.get(next(reversed(names)))
+            if context and context.unsaved_changes:
+                return True
+            names.popitem()
+        return False
+
     def unsaved(self) -> list[Context]:
-        return [context for context in self._contexts.values() if context.unsaved_changes]
+        """In the order of `contexts`, which need not be read for just one."""
+        contexts, names = self._contexts, self._maybe_unsaved
+        for name in [x for x in names if x not in contexts or not contexts[x].unsaved_changes]:
+            del names[name]
+        return [contexts[x] for x in (contexts if len(names) > 1 else names) if x in names]
 
     @property
     def saves(self) -> int:
@@ -148,3 +167,6 @@ class Knowledge:
     def note_save(self) -> None:
         """A file now differs from every earlier state, so going back to one is unsaved work."""
         self._journal.saves += 1
+
+    def _new_context(self, name: str) -> Context:
+        return Context(name, self._journal, self._maybe_unsaved)

@@ -49,16 +49,16 @@ class KnownOrder:
 
     def admit_all(self, ids: "Ints") -> None:
         """New ordinals are given out in order of first mention."""
-        self._arrays = self.arrays().extended(ids)
-        self._count = len(self._arrays)
+        (arrays := self.arrays()).extend(ids)
+        self._count = len(arrays)
 
     def arrays(self) -> "Numbering":
         from semantic_db.kernels.labels import Numbering
 
-        arrays = self._arrays or Numbering.of_first(0)
+        arrays = self._arrays = self._arrays or Numbering.of_first(0)
         if waiting := self._count - len(arrays):
             latest = list(islice(reversed(self._singles), waiting))[::-1]
-            self._arrays = arrays = arrays.extended(self.labels.intern_texts(latest))
+            arrays.extend(self.labels.intern_texts(latest))
         return arrays
 
     def cut_back(self, count: int) -> None:

@@ -126,6 +126,16 @@ class Table:
                 yield RuleEntry(ordinal, time, op, label, (dict(kets[own]),))
 
 
+def stacked(tables: Sequence[Table]) -> Table:
+    """The rows of each in turn, for `merged` to put in order."""
+    subjects, ordinals, times = (
+        np.concatenate([getattr(table, name) for table in tables])
+        for name in ("subjects", "ordinals", "times")
+    )
+    rows = Rows.concatenate([table.rows for table in tables])
+    return Table(tables[0].labels, subjects, ordinals, times, rows)
+
+
 def merged(old: Table | None, new: Table, adds: Bools | None = None) -> Table:
     """A table from rows in the order they take effect. `adds` marks the new ones that are `+=>`.
 
@@ -134,13 +144,8 @@ def merged(old: Table | None, new: Table, adds: Bools | None = None) -> Table:
     if old and not new:
         return old
     if old:
-        columns = [
-            np.concatenate((getattr(old, name), getattr(new, name)))
-            for name in ("subjects", "ordinals", "times")
-        ]
         adds = None if adds is None else np.concatenate((np.zeros(len(old), np.bool_), adds))
-        rows = Rows.concatenate([old.rows, new.rows])
-        new = Table(new.labels, columns[0], columns[1], columns[2], rows)
+        new = stacked([old, new])
     if (new.ordinals[1:] > new.ordinals[:-1]).all():
         return new
     ordinals, order = stable_sort(new.ordinals)
