@@ -30,6 +30,7 @@ MEASUREMENTS = {
     "words": "from a text to its first answer, beside gensim",
     "scanning": "filters, sorts and other scans, per link, beside a tenth of the pages",
     "comparing": "topics, clusters and predictions, in the same way",
+    "growth": "ten times as many small steps, and a default search after an edit",
 }
 
 

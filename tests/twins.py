@@ -21,6 +21,7 @@ def settings(table_kets, array_row, scanned, run, rebuilt):
         "files.sw_reader.SMALLEST_SCANNED": scanned,
         "files.sw_bulk.SHORTEST_RUN": run,
         "search.index._REBUILT_KETS": rebuilt,
+        "store.context._ASKED_OPERATORS": table_kets,
     }
 
 

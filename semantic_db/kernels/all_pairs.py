@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,12 @@ from semantic_db.kernels.arrays import (
     offsets_of,
     positions_in,
     ranges,
+    run_starts,
     stable_sort,
     sums_by,
 )
 from semantic_db.kernels.measures import Measure, positive, row_sums, single_ket_scores, tidied
+from semantic_db.kernels.outranked import outranked
 from semantic_db.kernels.postings import SLACK
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SCORE_GRID
@@ -33,6 +36,10 @@ _PASS_TERMS = 56_000
 _CELLS = 1 << 24
 # A query's scores are cut into this many parts for each match wanted.
 _PARTS = 3
+# A label is common if more rows than this hold it.
+_COMMON = 128
+# Leaving rows out of lists makes a term dearer, so at most this share of the terms may remain.
+_WORTH_LEAVING_OUT = 1 / 4
 _SCORE_BITS = int(SCORE_GRID).bit_length()
 
 
@@ -52,6 +59,14 @@ class BestMatches(NamedTuple):
 
     queries: Ints
     matches: Rows
+
+
+class _Terms(NamedTuple):
+    """How many terms each query has, and then each term's row and value."""
+
+    sizes: Ints
+    rows: Ints
+    values: Floats
 
 
 def all_nearest(space: Space, top: int) -> Iterator[BestMatches]:
@@ -83,18 +98,23 @@ class _Lists:
         self._singles = np.append(space.singles[included], 0)
         self._singles_differ = len(np.unique(self._singles[self._singles > 0])) > 1
 
-        counts = np.bincount(rows.ids)
+        listed = self._listed(rows)
+        counts = np.bincount(listed.ids, minlength=int(rows.ids.max(initial=-1)) + 1)
         self._chunk_counts = -(-counts // _CHUNK)
         self._chunk_starts = offsets_of(self._chunk_counts)
-        order = stable_sort(rows.ids)[1]
+        order = stable_sort(listed.ids)[1]
         positions = ranges(self._chunk_starts[:-1] * _CHUNK, counts)
         self._holders = np.full((self._chunk_starts[-1], _CHUNK), len(rows), np.int32)
-        self._holders.reshape(-1)[positions] = rows.row_numbers()[order]
+        self._holders.reshape(-1)[positions] = listed.row_numbers()[order]
         self._values = np.zeros(self._holders.shape)
-        self._values.reshape(-1)[positions] = rows.weights()[order]
+        self._values.reshape(-1)[positions] = listed.weights()[order]
         self._queries = queries = self._looked_up(rows)
         self.term_offsets = offsets_of(self._chunk_counts[queries.ids] * _CHUNK)[queries.offsets]
         self._own = threading.local()
+
+    def _listed(self, rows: Rows) -> Rows:
+        """The kets of each row that are put in the lists."""
+        return rows
 
     def _looked_up(self, rows: Rows) -> Rows:
         """The kets of each row whose lists are read."""
@@ -107,14 +127,18 @@ class _Lists:
             for cut in blocks(part.stop - part.start, max(_CELLS // self._width, 1))
         ]
 
-    def _scores(self, block: slice, sizes: Ints) -> tuple[Ints, Floats]:
-        """Each term's cell (a query and a row), and that cell's score at just one of its terms."""
+    def _terms(self, block: slice) -> _Terms:
         queries = self._queries[block]
         counts = self._chunk_counts[queries.ids]
         chunks = ranges(self._chunk_starts[queries.ids], counts)
         terms = self._values.take(chunks, axis=0, mode="clip").reshape(-1)
         self._measure.combine(terms, queries.weights().repeat(counts * _CHUNK), out=terms)
         rows = self._holders.take(chunks, axis=0, mode="clip").reshape(-1)
+        return _Terms(np.diff(self.term_offsets[block.start : block.stop + 1]), rows, terms)
+
+    def _scores(self, block: slice, found: _Terms) -> tuple[Ints, Floats]:
+        """Each term's cell (a query and a row), and that cell's score at just one of its terms."""
+        queries, (sizes, rows, terms) = self._queries[block], found
         cells = np.arange(0, len(queries) * self._width, self._width).repeat(sizes)
         cells += rows
         if not hasattr(self._own, "scratch"):
@@ -135,8 +159,49 @@ class _Lists:
 
 class _TopLists(_Lists):
     def __init__(self, space: Space, top: int) -> None:
-        super().__init__(space)
         self._top = top
+        # The kets that are in no list, because their rows are outranked.
+        self._left_out: Rows | None = None
+        super().__init__(space)
+
+    def _listed(self, rows: Rows) -> Rows:
+        counts = np.bincount(rows.ids).astype(np.float64)
+        is_common = (counts > _COMMON)[rows.ids]
+        merits = np.where(self._measure.needs_lengths, -rows.lengths(), 0)
+        is_outranked = outranked(rows.keeping(is_common), self._singles[:-1], merits, self._top)
+        is_left_out = is_common & is_outranked.repeat(rows.lengths())
+        if counts[rows.ids[~is_left_out]].sum() >= _WORTH_LEAVING_OUT * (counts @ counts):
+            return rows
+        left_out = rows.keeping(is_left_out)
+        # With an empty row for the padding.
+        self._left_out = replace(left_out, offsets=np.pad(left_out.offsets, (0, 1), "edge"))
+        return rows.keeping(~is_left_out)
+
+    def _terms(self, block: slice) -> _Terms:
+        """A row that is the query itself, or is in one of its lists, gets its other terms too."""
+        found = super()._terms(block)
+        if (left_out := self._left_out) is None:
+            return found
+        queries = self._queries[block]
+        owners = queries.row_numbers().astype(np.int64) << 32
+        kets = np.arange(len(owners)).repeat(self._chunk_counts[queries.ids] * _CHUNK)
+        is_partial = left_out.offsets[found.rows + 1] > left_out.offsets[found.rows]
+        selves = np.arange(len(queries)) << 32 | np.arange(block.start, block.stop)
+        pairs = np.sort(np.append(owners[kets[is_partial]] | found.rows[is_partial], selves))
+        pairs = pairs[run_starts(pairs)]
+        rest = left_out.take(pairs.astype(np.int32))
+        pairs = pairs.repeat(rest.lengths())
+        by_key = (keys := owners | queries.ids).argsort()
+        at = positions_in(keys[by_key], pairs >> 32 << 32 | rest.ids)
+        met, rows = by_key[at[at >= 0]], pairs[at >= 0].astype(np.int32)
+        values = self._measure.combine(queries.weights()[met], rest.weights()[at >= 0])
+        # Terms are added in the order of the query's labels, as in any other search.
+        order = np.append(kets, met).argsort(kind="stable")
+        return _Terms(
+            found.sizes + np.bincount(owners[met] >> 32, minlength=len(queries)),
+            np.append(found.rows, rows)[order],
+            np.append(found.values, values)[order],
+        )
 
     def answer(self, job: slice) -> BestMatches:
         queries, rows, scores = map(
@@ -159,10 +224,9 @@ class _TopLists(_Lists):
 
     def _candidates(self, block: slice) -> tuple[Ints, Ints, Floats]:
         """Pairs of a query and a row, with their scores, among which are each query's best."""
-        offsets = self.term_offsets[block.start : block.stop + 1] - self.term_offsets[block.start]
-        sizes = offsets[1:] - offsets[:-1]
-        cells, scores = self._scores(block, sizes)
-        at = (scores > self._floors(scores, offsets[:-1], sizes).repeat(sizes)).nonzero()[0]
+        cells, scores = self._scores(block, terms := self._terms(block))
+        floors = self._floors(scores, offsets_of(terms.sizes)[:-1], terms.sizes)
+        at = (scores > floors.repeat(terms.sizes)).nonzero()[0]
         queries, rows = np.divmod(cells[at], self._width)
         return queries + block.start, rows, scores[at]
 
@@ -205,10 +269,9 @@ class _ThresholdLists(_Lists):
         return self._numbers[later], self._numbers[earlier]
 
     def _pairs(self, block: slice) -> tuple[Ints, Ints]:
-        sizes = np.diff(self.term_offsets[block.start : block.stop + 1])
-        cells, scores = self._scores(block, sizes)
+        cells, scores = self._scores(block, terms := self._terms(block))
         floors = np.maximum(self._least - self._allowances[block] - SLACK, 0)
-        at = (scores > floors.repeat(sizes)).nonzero()[0]
+        at = (scores > floors.repeat(terms.sizes)).nonzero()[0]
         later, earlier = np.divmod(cells[at], self._width)
         later += block.start
         is_earlier = earlier < later
@@ -216,6 +279,6 @@ class _ThresholdLists(_Lists):
         rest = self._put_off.take(later)
         pairs = rest.row_numbers()
         found = positions_in(self._keys, earlier[pairs] << 32 | rest.ids)
-        terms = np.minimum(rest.weights(), self._rows.weights()[found]) * (found >= 0)
-        is_match = tidied(scores + sums_by(pairs, terms, len(later))) >= self._least
+        shared = np.minimum(rest.weights(), self._rows.weights()[found]) * (found >= 0)
+        is_match = tidied(scores + sums_by(pairs, shared, len(later))) >= self._least
         return later[is_match], earlier[is_match]

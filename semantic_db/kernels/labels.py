@@ -157,7 +157,7 @@ class LabelTable:
         self.buffer: Bytes = np.zeros(SLACK, np.uint8)
         self.offsets: Ints = np.zeros(1, np.int64)
         # `offsets` with spare room after them.
-        self._offset_room = self.offsets
+        self._offset_room: Ints = self.offsets
         # The newest keys are kept apart, so that adding a few does not move all the others.
         self._keys: Words = np.zeros(0, np.uint64)
         self._new_keys = self._keys

@@ -83,9 +83,11 @@ class Postings:
         return index
 
     def search(
-        self, ids: Ints, query: Floats, top: int | None, excluded: Bools | None
+        self, ids: Ints, query: Floats, top: int | None, excluded: Bools | None, margin: float = 1.0
     ) -> tuple[Ints, Floats]:
-        """Rows and their scores against a normalised query: the `top` best or more, unsorted."""
+        """Rows and their scores against a normalised query, unsorted: the `top` best, and all that
+        reach `margin` times the score of the last of those.
+        """
         lists = self.lists.take(ids, mode="clip").astype(np.intp)
         is_held = (lists | ids) >= 0
         lists, query = lists[is_held], query[is_held]
@@ -102,7 +104,7 @@ class Postings:
             slots, scores = np.concatenate((slots, found)), np.concatenate((scores, sums))
             if top and len(scores) >= top:
                 # Sorting beats partitioning here, because so many scores are equal.
-                floor = max(np.sort(scores)[-top] - SLACK, 0.0)
+                floor = max(np.sort(scores)[-top] * margin - SLACK, 0.0)
                 kept = (scores > floor).nonzero()[0]
                 slots, scores = slots[kept], scores[kept]
         return self.slot_rows[slots], scores

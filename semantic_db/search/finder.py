@@ -16,6 +16,7 @@ from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded
 if TYPE_CHECKING:
     from semantic_db.kernels.all_pairs import BestMatches
     from semantic_db.search.patterns import Patterns
+    from semantic_db.search.revisions import PatternKeeper, Revision
 
 _OFFERED_WORDS = 5
 _NAMES_AT_A_TIME = 64
@@ -95,7 +96,7 @@ class Finder:
         if self.method.is_self_similar and not self._has_only_rows():
             names = list(self.names())
             return names, self._one_by_one(names, top)
-        index = self._weighted().index
+        index = self._keeper().whole(self.machine).index
         return index.labels.texts(index.owners), index.all_rankings(top)
 
     def matches(self, label: str, top: int | None = 30, why: bool = False) -> list[Match]:
@@ -156,15 +157,15 @@ class Finder:
             ]
             yield BestMatches(np.arange(block.start, block.stop), rows_of(positions, rankings))
 
-    def _patterns(self) -> "_Rules | Patterns":
+    def _patterns(self) -> "_Rules | Patterns | Revision":
         if self.method.is_self_similar:
             return _Rules(self.machine, self.method.ops[0])
-        return self._weighted()
+        return self._keeper().current(self.machine)
 
-    def _weighted(self) -> "Patterns":
-        from semantic_db.search.patterns import Patterns
+    def _keeper(self) -> "PatternKeeper":
+        from semantic_db.search.revisions import PatternKeeper
 
-        return Patterns.of(self.machine, self.method)
+        return self.machine.context.cached(self.method, None, lambda: PatternKeeper(self.method))
 
 
 class WordFinder(Finder):
@@ -209,7 +210,7 @@ class WordFinder(Finder):
             coefficient(flatten(apply(op, word)), flatten(apply(op, other))) for op in (LEFT, RIGHT)
         ]
 
-    def _weighted(self) -> "Patterns":
+    def _keeper(self) -> "PatternKeeper":
         context = self.machine.context
         for op in (*self.method.ops, OCCURRENCES):
             for entry in context.irregular(op):
@@ -217,7 +218,7 @@ class WordFinder(Finder):
                     raise EvaluationError(
                         f"{op} |{entry.label}> is a stored rule or a sequence, not counts"
                     )
-        patterns = super()._weighted()
-        if not len(patterns.index.rows):
+        keeper = super()._keeper()
+        if not len(keeper.whole(self.machine).index.rows):
             raise EvaluationError(f"no word has a {LEFT} or {RIGHT} rule of its own")
-        return patterns
+        return keeper

@@ -64,6 +64,8 @@ class Index:
     has_wildcards: bool = False
     # Whether nearly every two rows share a label, so that postings would not be worth their memory.
     is_dense: bool = False
+    # Beside the best rows, a search gives all that reach this share of the last one's score.
+    margin: float = 1.0
     # Holds the postings, which may have come from a snapshot.
     built: dict[str, Any] = field(default_factory=dict)
     _has_scanned: bool = False
@@ -102,7 +104,7 @@ class Index:
             self.built[SIMM_INDEX] = Postings(self._normalised(self.rows), self.measure)
         if SIMM_INDEX in self.built:
             postings: Postings = self.built[SIMM_INDEX]
-            return postings.search(ids, values, top, self.excluded)
+            return postings.search(ids, values, top, self.excluded, self.margin)
         self._has_scanned = True
         rows = np.arange(len(self.rows)) if self.is_dense else rows_holding(self.rows, ids)
         met = self._normalised(self.rows.take(rows))

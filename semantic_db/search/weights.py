@@ -1,10 +1,11 @@
 """Weights, which make a ket count for less the more patterns it is in."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Floats, balanced_blocks, sums_by
+from semantic_db.kernels.arrays import Floats, Ints, balanced_blocks, sums_by
 from semantic_db.kernels.measures import HUGE, positive, row_sums
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SCORE_GRID, SHRINK
@@ -13,10 +14,43 @@ _PPMI_SMOOTHING = 0.75
 _COUNTED_KETS = 1 << 21
 
 
-def weighting(name: str, patterns: Rows) -> Callable[[Rows], Rows]:
-    """What `none`, `idf` or `ppmi` does to any of these patterns. Kets that weigh 0 are dropped."""
+class Weighting(NamedTuple):
+    """What `none`, `idf` or `ppmi` does to any of some patterns. Kets that weigh 0 are dropped."""
+
+    weigh: Callable[[Rows], Rows]
+    # What IDF weights were made from, unless the coefficients had to be shrunk.
+    frequencies: "Frequencies | None" = None
+
+
+class Frequencies(NamedTuple):
+    """How many patterns hold each label above 0, and how many hold any."""
+
+    holders: Ints
+    patterns: int
+
+    def rarities(self, holders: Ints) -> Floats:
+        with np.errstate(divide="ignore"):
+            rarities: Floats = np.log(self.patterns / np.maximum(holders, 1))
+        return rarities
+
+    def weigh(self, rows: Rows) -> Rows:
+        rows = positive(rows)
+        rarities = self.rarities(self.holders[rows.ids])
+        return positive(Rows(rows.offsets, rows.ids, rarities * rows.weights()))
+
+    def exchanged(self, old: Rows, new: Rows) -> "Frequencies":
+        """After some of the patterns have been replaced."""
+        old, new = positive(old), positive(new)
+        spare = np.zeros(max(int(new.ids.max(initial=0)) + 1 - len(self.holders), 0), np.int32)
+        holders = np.concatenate((self.holders, spare))
+        np.subtract.at(holders, old.ids, np.int32(1))
+        np.add.at(holders, new.ids, np.int32(1))
+        return Frequencies(holders, self.patterns + int(new.filled().sum() - old.filled().sum()))
+
+
+def weighting(name: str, patterns: Rows) -> Weighting:
     if name == "none" or not len(patterns.ids):
-        return lambda rows: rows
+        return Weighting(lambda rows: rows)
     factor = SHRINK if patterns.weights().max() > HUGE else None
 
     def counts(rows: Rows) -> Rows:
@@ -29,17 +63,15 @@ def weighting(name: str, patterns: Rows) -> Callable[[Rows], Rows]:
         terms = np.ones(len(rows.ids)) if name == "idf" else rows.weights()
         totals += sums_by(rows.ids, terms, len(totals))
         filled += int(np.count_nonzero(rows.filled()))
+    if name == "idf":
+        frequencies = Frequencies(totals.astype(np.int32), filled)
+        return Weighting(
+            lambda rows: frequencies.weigh(rows.scaled(factor)), None if factor else frequencies
+        )
     with np.errstate(divide="ignore", invalid="ignore"):
-        if name == "idf":
-            weigh, rarities = _idf, np.log(filled / np.maximum(totals, 1))
-        else:
-            smoothed = totals**_PPMI_SMOOTHING
-            weigh, rarities = _ppmi, np.log(smoothed.sum()) - np.log(smoothed)
-    return lambda rows: weigh(counts(rows), rarities)
-
-
-def _idf(rows: Rows, rarities: Floats) -> Rows:
-    return positive(Rows(rows.offsets, rows.ids, rarities[rows.ids] * rows.weights()))
+        smoothed = totals**_PPMI_SMOOTHING
+        rarities = np.log(smoothed.sum()) - np.log(smoothed)
+    return Weighting(lambda rows: _ppmi(counts(rows), rarities))
 
 
 def _ppmi(rows: Rows, rarities: Floats) -> Rows:

@@ -289,7 +289,8 @@ class Context:
 
     def excerpts(self, ops: Collection[str] | None = None) -> dict[str, Excerpt]:
         """All the rules of these names, or of every name."""
-        found = {op: self._operators[op].whole() for op in self.operators()}
+        chosen = (op for op in self.operators() if ops is None or op in ops)
+        found = {op: self._operators[op].whole() for op in chosen}
         for (name, stars), rule in self._functions.items():
             found.setdefault(name, Excerpt()).singles[stars] = rule
         return {name: each for name, each in found.items() if ops is None or name in ops}

@@ -38,3 +38,26 @@ def test_interning_equals_a_dict(seed, mask):
             asked = [text(rng) for _ in range(20)]
             expected = [numbers.get(each, -1) for each in asked]
             assert table.find_all(asked).tolist() == list(map(table.find, asked)) == expected
+            assert (
+                table.keys.tolist()
+                == labels.LabelTable.of(table.buffer, table.offsets).keys.tolist()
+            )
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_numbering_equals_a_list(seed):
+    rng = Random(seed)
+    plain = list(range(rng.choice([0, 5])))
+    numbering = labels.Numbering.of_first(len(plain))
+    for turn in range(1, 60):
+        ids = rng.choices(range(4 * turn), k=rng.choice([0, 1, 3, 20]))
+        numbering.extend(np.array(ids, np.int32))
+        plain = list(dict.fromkeys(plain + ids))
+        if rng.random() < 0.2:
+            del plain[rng.randrange(len(plain) + 1) :]
+            numbering = numbering.cut_back(len(plain))
+        asked = range(-1, 5 * turn)
+        expected = [plain.index(x) if x in plain else -1 for x in asked]
+        assert numbering.ids.tolist() == plain
+        assert list(map(numbering.ordinal, asked)) == expected
+        assert numbering.ordinals_of(np.array(asked)).tolist() == expected
