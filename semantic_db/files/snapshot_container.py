@@ -1,13 +1,13 @@
 """The bytes of a snapshot: a header, a JSON manifest and raw arrays, all under checksums."""
 
+import io
 import json
-import mmap
 import os
 import re
-import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from struct import Struct
+from threading import Lock
 from typing import Any, BinaryIO
 from zlib import crc32
 
@@ -58,26 +58,26 @@ def write_container(file: BinaryIO, contexts: Any, arrays: list[Array]) -> None:
 
 @contextmanager
 def opened(name: str, file: BinaryIO) -> Iterator[tuple[Any, list[Array]]]:
-    """What `write_container` was given, with every byte checked. The arrays outlive the block."""
-    data = _mapped(file)
-    manifest = _checked_manifest(name, data)
+    """What `write_container` was given, with every byte checked.
+
+    The arrays are copies. Mapped ones would change, or vanish, when the file is written over.
+    """
+    if not file.seekable():
+        file = io.BytesIO(file.read())
+    manifest, size = _checked_manifest(name, file)
     try:
         contents = json.loads(manifest)
-        body = data[_MANIFEST_START + len(manifest) :]
-        yield contents["contexts"], _checked_arrays(name, contents["arrays"], body)
+        body = _Body(name, file, _MANIFEST_START + len(manifest), size)
+        yield contents["contexts"], body.checked_arrays(contents["arrays"])
     except (AttributeError, LookupError, OverflowError, RecursionError, TypeError, ValueError):
         raise _damaged(name, "its parts do not fit together") from None
 
 
-def _mapped(file: BinaryIO) -> memoryview:
-    status = os.fstat(file.fileno())
-    # Windows would refuse to save over a file that is mapped.
-    if os.name == "nt" or not stat.S_ISREG(status.st_mode) or not status.st_size:
-        return memoryview(file.read())
-    return memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-
-
-def _checked_manifest(name: str, data: memoryview) -> bytes:
+def _checked_manifest(name: str, file: BinaryIO) -> tuple[bytes, int]:
+    """With the size of the file."""
+    found = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    data = file.read(_MANIFEST_START)
     if not data:
         raise FileError(f"{name} is empty, so it is not a snapshot")
     if not MAGIC.startswith(data[: len(MAGIC)]):
@@ -91,17 +91,17 @@ def _checked_manifest(name: str, data: memoryview) -> bytes:
             f"{VERSION}; upgrade it, or have the newer sdb convert the file to .sw"
         )
     size, manifest_size, checksum = _header_part(name, data, _EXTENT, _EXTENT_START)
-    if len(data) < size:
-        raise FileError(f"{name} is cut off: it has {len(data):,} of its {size:,} bytes")
-    if len(data) > size:
-        raise _damaged(name, f"it has {len(data):,} bytes, and should have {size:,}")
-    manifest = bytes(data[_MANIFEST_START : _MANIFEST_START + manifest_size])
+    if found < size:
+        raise FileError(f"{name} is cut off: it has {found:,} of its {size:,} bytes")
+    if found > size:
+        raise _damaged(name, f"it has {found:,} bytes, and should have {size:,}")
+    manifest = file.read(min(manifest_size, size))
     if crc32(manifest) != checksum:
         raise _damaged(name, "its manifest fails its checksum")
-    return manifest
+    return manifest, size
 
 
-def _header_part(name: str, data: memoryview, form: Struct, start: int) -> tuple[Any, ...]:
+def _header_part(name: str, data: bytes, form: Struct, start: int) -> tuple[Any, ...]:
     end = start + form.size
     if len(data) < end + _CHECKSUM.size:
         raise FileError(f"{name} is cut off: it ends inside its header")
@@ -110,26 +110,51 @@ def _header_part(name: str, data: memoryview, form: Struct, start: int) -> tuple
     return form.unpack_from(data, start)
 
 
-def _checked_arrays(name: str, entries: list[Any], body: memoryview) -> list[Array]:
-    arrays, pieces, expected = [], [], []
-    end = 0
-    for entry in entries:
-        start, (length,) = entry["at"], entry["shape"]
-        if start != end + _padding(end) or length < 0 or not _NUMBER_TYPE.fullmatch(entry["type"]):
-            raise ValueError
-        array = np.frombuffer(body, np.dtype(entry["type"]), length, start)
-        end = start + array.nbytes
-        if any(body[end : end + _padding(end)]):
-            raise _damaged(name, "the padding between its arrays is not blank")
-        arrays.append(array.astype(array.dtype.newbyteorder("="), copy=False))
-        pieces += _pieces(body[start:end])
-        expected += entry["crc"]
-    with progress.task(f"checking {name}", len(pieces)) as task:
-        for found, wanted in zip(in_parallel(crc32, pieces), expected, strict=True):
-            if found != wanted:
-                raise _damaged(name, "an array fails its checksum")
-            task.advance()
-    return arrays
+class _Body:
+    """The part of a file from `start` up to `end`, which holds its arrays."""
+
+    def __init__(self, name: str, file: BinaryIO, start: int, end: int) -> None:
+        self._name, self._file = name, file
+        self._start, self._size = start, end - start
+        self._lock = Lock()
+
+    def checked_arrays(self, entries: list[Any]) -> list[Array]:
+        arrays, expected = [], []
+        places: list[tuple[int, memoryview]] = []
+        end = 0
+        for entry in entries:
+            start, (length,), kind = entry["at"], entry["shape"], entry["type"]
+            if start != end + _padding(end) or not _NUMBER_TYPE.fullmatch(kind):
+                raise ValueError
+            end = start + length * np.dtype(kind).itemsize
+            if not start <= end <= self._size:
+                raise ValueError
+            self._fill(end, padding := memoryview(bytearray(_padding(end))))
+            if any(padding):
+                raise _damaged(self._name, "the padding between its arrays is not blank")
+            arrays.append(array := np.empty(length, kind))
+            pieces = _pieces(array.view(np.uint8).data)
+            places += zip(range(start, end, _CHECKED_BYTES), pieces, strict=True)
+            expected += entry["crc"]
+        with progress.task(f"reading {self._name}", len(places)) as task:
+            for found, wanted in zip(in_parallel(self._read, places), expected, strict=True):
+                if found != wanted:
+                    raise _damaged(self._name, "an array fails its checksum")
+                task.advance()
+        for array in arrays:
+            array.flags.writeable = False
+        return [array.astype(array.dtype.newbyteorder("="), copy=False) for array in arrays]
+
+    def _read(self, place: tuple[int, memoryview]) -> int:
+        """Gives the checksum. One thread works it out while another reads."""
+        self._fill(*place)
+        return crc32(place[1])
+
+    def _fill(self, start: int, piece: memoryview) -> None:
+        with self._lock:
+            self._file.seek(self._start + start)
+            if self._file.readinto(piece) < len(piece):  # type: ignore[attr-defined]
+                raise FileError(f"{self._name} was cut off while it was being read; try again")
 
 
 def _pieces(content: memoryview) -> list[memoryview]:
