@@ -5,6 +5,10 @@ from semantic_db.errors import EvaluationError
 MAX_RULE_DEPTH = 12_000
 MAX_NESTING = 250
 MAX_GENERATED_KETS = 10_000_000
+# For a computed value: its positions, one of its labels, and all its labels together.
+MAX_POSITIONS = 2_000_000
+MAX_LABEL_LENGTH = 10_000_000
+MAX_CHARACTERS = 500_000_000
 MAX_DIGITS = 100_000
 # When the window takes in a whole sentence, its pairs grow as the square of its words.
 MAX_SENTENCE_WORDS = 5_000
@@ -15,17 +19,34 @@ MAX_EXPANSION = 100_000_000
 MAX_PRIME_DIGITS = 2_000
 # Beyond one for each known ket.
 MAX_PATH_VALUES = 20_000
+# A rule of as many short kets as can be generated fits in one line.
+MAX_LINE_BYTES = 128 * 2**20
+# Any line but a rule of plain kets becomes a tree, which takes far more memory than its text.
+MAX_TOKENS = 2_000_000
 MAX_DOWNLOAD_BYTES = MAX_EXPANDED_BYTES = 8 * 2**30
+# A compressed file may expand by this factor, and any may reach this size. Text shrinks far less.
+MAX_COMPRESSION_RATIO = 100
+FREELY_EXPANDED_BYTES = 16 * 2**20
 # A page of links is held in memory.
 MAX_PAGE_BYTES = 32 * 2**20
 # A download is given up when this many seconds bring fewer than this many bytes.
 DOWNLOAD_PATIENCE = 30
 MIN_DOWNLOAD_PROGRESS = 16 * 2**10
+# The oldest steps of `undo` are dropped beyond either of these. The last one always stays.
+MAX_UNDO_STEPS = 100
+MAX_UNDO_BYTES = 512 * 2**20
 # A save waits this many seconds for another in the same folder to rename its file.
 LOCK_PATIENCE = 30
+# And this many for another program to let go of an SQLite database.
+DATABASE_PATIENCE = 5
 
 
 def check_size(count: float, what: str) -> None:
     """Refuse to build a value of `count` kets from a few numbers if that is past the limit."""
     if count > MAX_GENERATED_KETS:
         raise EvaluationError(f"{what} would hold more than {MAX_GENERATED_KETS:,} items")
+
+
+def most_expanded(size: int) -> int:
+    """How many bytes a compressed file of this size may hold."""
+    return min(max(size * MAX_COMPRESSION_RATIO, FREELY_EXPANDED_BYTES), MAX_EXPANDED_BYTES)

@@ -10,7 +10,8 @@ from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
 from semantic_db.files.formats import Format
-from semantic_db.files.streams import expanded, read_text
+from semantic_db.files.line_limit import read_statements
+from semantic_db.files.streams import expanded, opened
 from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, file_entries, numbered
 from semantic_db.version import __version__
@@ -100,5 +101,7 @@ def _load_files(console: Console, options: Namespace) -> None:
 
 def _run_scripts(console: Console, options: Namespace) -> None:
     for name in options.files:
-        kind, text = Format.of(expanded(name)), read_text(name, options.encoding)
+        kind = Format.of(expanded(name))
+        with opened(name) as file:
+            text = read_statements(name, file, options.encoding)
         console.run_script(file_entries(numbered(name, text)), kind.in_our_language)

@@ -10,8 +10,9 @@ from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.evaluator.checks import Checker, position
 from semantic_db.evaluator.operator_names import ANY_OPERATOR
 from semantic_db.files.formats import Format
+from semantic_db.files.line_limit import read_statements
 from semantic_db.files.options import ReadOptions
-from semantic_db.files.streams import decode, expanded, explained, opened, size_of
+from semantic_db.files.streams import expanded, explained, opened, size_of
 from semantic_db.files.sw_reader import MAX_LISTED_FAULTS, is_worth_scanning
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import Entry, file_entries, first_column, numbered
@@ -95,7 +96,7 @@ class FileChecker:
     def _entries(self, name: str, encoding: str) -> Iterator[Entry]:
         with opened(name) as file:
             if not is_worth_scanning(size := size_of(file), encoding):
-                return file_entries(numbered(name, decode(name, file.read(), encoding)))
+                return file_entries(numbered(name, read_statements(name, file, encoding)))
             from semantic_db.files.sw_bulk import ScannedFile
 
             return ScannedFile(name, file, size).entries_to_check()

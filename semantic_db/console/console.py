@@ -9,6 +9,7 @@ from semantic_db import progress
 from semantic_db.commands.registry import Instruction
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
+from semantic_db.files.line_limit import lines_of
 from semantic_db.syntax.lines import BLANKS, Entry, console_entries
 from semantic_db.syntax.tree import Statement
 from semantic_db.text.messages import counted
@@ -77,7 +78,7 @@ class Console:
 
 
 def _piped_lines() -> Iterator[Line]:
-    for number, data in enumerate(sys.stdin.buffer if sys.stdin else (), 1):
+    for number, data in enumerate(lines_of("<stdin>", sys.stdin.buffer) if sys.stdin else (), 1):
         yield Line("<stdin>", number, data.decode("utf-8-sig", "surrogateescape").rstrip("\r\n"))
 
 

@@ -32,12 +32,14 @@ from semantic_db.kernels.kets import (
     rows_of,
 )
 from semantic_db.kernels.rows import Rows
+from semantic_db.limits import MAX_CHARACTERS, MAX_GENERATED_KETS
 from semantic_db.recursion import recursive
 from semantic_db.store.context import Context
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax import tree
 from semantic_db.values.kets import EMPTY, Kets, Value, ket, sequence
 from semantic_db.values.labels import is_pattern
+from semantic_db.values.sizes import checked_labels
 
 # Each general or stored rule costs a pass over the kets.
 _MAX_SHARED_RULES = 32
@@ -114,6 +116,9 @@ class _Runner:
         self.labels = machine.context.labels
         self.read: list[str] = []
         self._depth = 0
+        # New labels are never freed, so a plan makes no more of them than one value may hold.
+        self._most_labels = len(self.labels) + MAX_GENERATED_KETS
+        self._most_bytes = self.labels.offsets[-1] + MAX_CHARACTERS
 
     def only_replaces_itself(self, op: str, ids: Ints) -> bool:
         """Whether no ket's answer could see the rule learned for an earlier one."""
@@ -131,6 +136,8 @@ class _Runner:
                 # The evaluator will meet it again, and knows its location.
                 raise NoPlan from None
             if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+                raise NoPlan
+            if len(self.labels) > self._most_labels or self.labels.offsets[-1] > self._most_bytes:
                 raise NoPlan
         return rows
 
@@ -237,7 +244,7 @@ class _Runner:
         is_used = np.zeros(len(self.labels), np.bool_)
         is_used[rows.ids] = True
         old = is_used.nonzero()[0]
-        new = self.labels.intern_texts(list(map(change, self.labels.texts(old))))
+        new = self.labels.intern_texts(checked_labels(map(change, self.labels.texts(old))))
         renumber = np.empty(len(is_used), np.int32)
         renumber[old] = new
         relabelled = Rows(rows.offsets, gather(renumber, rows.ids), rows.coefficients)

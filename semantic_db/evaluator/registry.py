@@ -18,9 +18,11 @@ from typing import Any, Literal, TypeVar, get_args
 
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.parameters import PLAIN_KINDS, Kind, Op, OpOrStar
+from semantic_db.limits import MAX_LABEL_LENGTH
 from semantic_db.syntax.tree import Parameter
 from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import EMPTY, Kets, LazyKets, Value, add_up, finite, sequence, splice
+from semantic_db.values.sizes import check_value, checked_labels
 from semantic_db.values.symbols import Builder
 
 Scope = Literal["label", "coefficient", "ket", "sp", "seq", "none"]
@@ -179,13 +181,19 @@ def _ready(value: Value) -> Lazy:
 
 
 def as_value(result: Result) -> Value:
-    """A built-in's result as a proper value: finite, and without the empty label."""
-    if type(result) is dict and "" not in result and isfinite(sum(result.values())):
-        return (result,) if result else EMPTY
+    """A built-in's result as a proper value: finite, within limits, with no empty label."""
+    if type(result) is dict and len(result) == 1:
+        for label in result:
+            if label and len(label) <= MAX_LABEL_LENGTH and isfinite(result[label]):
+                return (result,)
     if result is None:
         return EMPTY
-    elements = result if isinstance(result, tuple | list) else (result,)
-    return sequence([_checked(kets) for kets in elements])
+    if isinstance(result, (tuple, list)):
+        value = sequence([_checked(kets) for kets in result])
+    else:
+        value = (kets,) if (kets := _checked(result)) else EMPTY
+    check_value(value)
+    return value
 
 
 def _checked(kets: Kets) -> Kets:
@@ -201,7 +209,10 @@ def lift(work: Callable[..., Any], scope: Scope, asks_empty: bool = False) -> St
     """
 
     def on_label(kets: Kets) -> Result:
-        return add_up([(work(label), coefficient) for label, coefficient in kets.items()])
+        if len(kets) == 1:
+            ((label, coefficient),) = kets.items()
+            return {work(label): coefficient}
+        return add_up(zip(checked_labels(map(work, kets)), kets.values(), strict=True))
 
     def on_coefficient(kets: Kets) -> Result:
         return {label: float(work(coefficient)) for label, coefficient in kets.items()}
@@ -225,7 +236,7 @@ def lift(work: Callable[..., Any], scope: Scope, asks_empty: bool = False) -> St
 
     def on_positions(value: Value) -> Value:
         if len(value) > 1:
-            return splice([as_value(each(kets)) for kets in value])
+            return splice(as_value(each(kets)) for kets in value)
         return as_value(each(value[0] if value else {}))
 
     return on_positions

@@ -192,13 +192,15 @@ class Runtime(ABC):
                 context.unshadow(old)
 
     def _for_each_ket(self, value: Value, answer: Callable[[str, float], Value]) -> Value:
-        results = []
-        for kets in value or ({},):
+        def answers(kets: Kets) -> Value:
             total = Builder()
             for label, coefficient in (kets or _ASKED_AS_EMPTY).items():
                 total.add_by_position(answer(label, coefficient))
-            results.append(total.finish())
-        return splice(results)
+            return total.finish()
+
+        if len(value) > 1:
+            return splice(map(answers, value))
+        return answers(value[0] if value else {})
 
     def _recall_over(self, op: str, builtin: Step, value: Value) -> Value:
         """Recall a name that is also a built-in, which a running rule reaches for its own label."""

@@ -44,6 +44,18 @@ class Writing(NamedTuple):
         return ops if self.ops is None else ops & self.ops
 
 
+class Updating(NamedTuple):
+    """A save into a database, which may hold other people's tables and so is never replaced."""
+
+    contexts: list[Context]
+    ops: frozenset[str] | None
+    name: str
+    path: Path
+    output: Output
+    # That of our part of it, as this run last wrote it.
+    fingerprint: int | None
+
+
 class Format(NamedTuple):
     # In lower case, and without `.gz`.
     extension: str
@@ -55,6 +67,8 @@ class Format(NamedTuple):
     # Whether it is in the language of versions 3 and 4.
     is_later_version: bool = False
     is_compressed: bool = False
+    # Whether its `write` takes an `Updating`, and gives a fingerprint.
+    is_database: bool = False
 
     @staticmethod
     def of(path: Path, options: ReadOptions | None = None) -> "Format":
@@ -99,6 +113,9 @@ class Format(NamedTuple):
             )
         return self._function(self.written_by, "write")
 
+    def updater(self) -> Callable[[Updating], int]:
+        return self._function(self.written_by, "write")
+
     def in_our_language(self, statement: Statement) -> Statement:
         if not self.is_later_version:
             return statement
@@ -106,10 +123,10 @@ class Format(NamedTuple):
 
         return translate(statement)
 
-    def _function(self, module: str | None, verb: str) -> Callable[[Any], None]:
+    def _function(self, module: str | None, verb: str) -> Callable[[Any], Any]:
         if module is None:
             raise FileError(f"cannot {verb} {self.extension} files")
-        found: Callable[[Any], None] = getattr(import_module(f"{__package__}.{module}"), verb)
+        found: Callable[[Any], Any] = getattr(import_module(f"{__package__}.{module}"), verb)
         return found
 
 
@@ -121,8 +138,8 @@ FORMATS = {
         Format(".sw3", "rules", "sw_reader", None, is_later_version=True),
         Format(".sw4", "rules", "sw_reader", None, is_later_version=True),
         Format(".swb", "rules", "snapshot", "snapshot", is_text=False),
-        Format(".db", "word counts", "sqlite", "sqlite", is_text=False),
-        Format(".sqlite", "word counts", "sqlite", "sqlite", is_text=False),
+        Format(".db", "word counts", "sqlite", "sqlite", is_text=False, is_database=True),
+        Format(".sqlite", "word counts", "sqlite", "sqlite", is_text=False, is_database=True),
         Format(".csv", "facts", "delimited", "tables"),
         Format(".tsv", "facts", "delimited", "tables"),
         Format(".jsonl", "facts", "json_lines", "tables"),

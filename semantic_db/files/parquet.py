@@ -12,10 +12,12 @@ from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.files.cells import Record, flattened, text_of
 from semantic_db.files.formats import Reading, require
+from semantic_db.files.streams import size_of, too_compressed
 from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.tables import Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, Ints
 from semantic_db.kernels.labels import SLACK, Spans
+from semantic_db.limits import most_expanded
 
 _ROWS_AT_ONCE = 1 << 20
 
@@ -34,6 +36,7 @@ def read(reading: Reading) -> None:
 
 def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
     source, file = Source.of(reading), parquet.ParquetFile(reading.file)
+    _check_expansion(reading, file.metadata)
     names = _column_names(file.schema_arrow)
     if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
         learn_records(source, lambda: _records(file, names))
@@ -56,6 +59,15 @@ def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
             done += len(batch)
             task.advance(len(batch))
     table.learn()
+
+
+def _check_expansion(reading: Reading, metadata: Any) -> None:
+    """A run of equal cells takes a few bytes however long it is, so each cell counts as one."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+    size = sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks)
+    if size > (most := most_expanded(size_of(reading.file))):
+        raise too_compressed(reading.name, most, "write it as CSV and load that")
 
 
 def _column_names(schema: Any) -> list[str]:

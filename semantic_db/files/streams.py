@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 from semantic_db.errors import FileError
-from semantic_db.limits import MAX_EXPANDED_BYTES
+from semantic_db.limits import MAX_COMPRESSION_RATIO, MAX_EXPANDED_BYTES, most_expanded
 from semantic_db.text.messages import closest_file, did_you_mean
 
 if TYPE_CHECKING:
@@ -66,11 +66,12 @@ def decompressed(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
     import tempfile
     import zlib
 
-    with tempfile.TemporaryFile() as text, gzip.open(file) as packed:
+    counted, size = _Counted(file), size_of(file)
+    with tempfile.TemporaryFile() as text, gzip.open(counted) as packed:
         try:
             while piece := packed.read(_PIECE_BYTES):
-                if text.tell() + len(piece) > MAX_EXPANDED_BYTES:
-                    raise FileError(f"{name} expands to more than {MAX_EXPANDED_BYTES >> 30} GB")
+                if text.tell() + len(piece) > (most := most_expanded(size or counted.count)):
+                    raise too_compressed(name, most, "unpack it with gunzip")
                 text.write(piece)
         except (gzip.BadGzipFile, zlib.error, EOFError) as damage:
             raise FileError(f"{name} is not a whole gzip file: {damage}") from None
@@ -78,11 +79,46 @@ def decompressed(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
         yield cast(BinaryIO, text)
 
 
-def compressing(file: BinaryIO) -> BinaryIO:
+def too_compressed(name: str, most: int, remedy: str) -> FileError:
+    return FileError(
+        f"{name} expands to more than {most >> 20:,} MB, the limit for a file of its size; "
+        f"if you trust it, {remedy}"
+    )
+
+
+@contextmanager
+def compressing(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
+    """What is written keeps to the limits of `decompressed`."""
     import gzip
 
+    counted = _Counted(file)
     # With no name or time in the header, the same text always gives the same bytes.
-    return cast(BinaryIO, gzip.GzipFile("", "wb", _GZIP_LEVEL, file, mtime=0))
+    with gzip.GzipFile("", "wb", _GZIP_LEVEL, counted, mtime=0) as text:
+        yield cast(BinaryIO, text)
+        size = text.tell()
+    if size > MAX_EXPANDED_BYTES:
+        raise FileError(
+            f"cannot save {name}: it would expand to more than {MAX_EXPANDED_BYTES >> 30} GB, "
+            "and could not be loaded again; save it without .gz"
+        )
+    if size > most_expanded(counted.count):
+        # Readers of gzip skip zeros at the end.
+        file.write(bytes(size // MAX_COMPRESSION_RATIO + 1 - counted.count))
+
+
+class _Counted(io.RawIOBase):
+    """Counts the bytes that pass, which a pipe cannot tell."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.count = file, 0
+
+    def read(self, size: int = -1) -> bytes:
+        self.count += len(data := self._file.read(size))
+        return data
+
+    def write(self, data: Any) -> int:
+        self.count += (count := self._file.write(data))
+        return count
 
 
 def size_of(file: BinaryIO) -> int:

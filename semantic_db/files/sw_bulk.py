@@ -12,6 +12,7 @@ from semantic_db import progress
 from semantic_db.errors import Line, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.facts import positions_by_name
+from semantic_db.files.line_limit import check_lines
 from semantic_db.files.streams import decode, read_padded
 from semantic_db.kernels.arrays import Bools, Ints, offsets_of, ranges
 from semantic_db.kernels.labels import LabelTable
@@ -55,6 +56,7 @@ class ScannedFile:
 
     def __init__(self, name: str, file: BinaryIO, size: int) -> None:
         self.name = name
+        check_lines(name, file)
         self.text = read_padded(file, size)
         has_mark = self.text[:3].tobytes() == codecs.BOM_UTF8
         try:

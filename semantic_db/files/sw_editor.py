@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from math import inf
 from typing import NamedTuple
 
 from semantic_db.errors import FileError
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
+from semantic_db.files.line_limit import parsable
 from semantic_db.files.loads import ADJUSTING_ARROWS, Key, Load
 from semantic_db.files.streams import decode, is_utf8
 from semantic_db.files.sw_lines import SourceText, Splice
@@ -285,7 +287,7 @@ def _written(key: Key, rule: Rule) -> tuple[str, Passage | None]:
         text = function_line(op, subject, rule, SAVED)
     else:
         text = rule_line(op, subject, rule, SAVED) if rule else f"{op} |{escape(subject)}> => |>"
-    if RULE_HEAD.match(text) and not (isinstance(rule, StoredRule) and "\n" in text):
+    if RULE_HEAD.match(parsable(text)) and not (isinstance(rule, StoredRule) and "\n" in text):
         return text, None
     return text, Passage(0, text.count("\n") + 1, (op, subject))
 
@@ -301,7 +303,7 @@ def _after(statement: tree.Statement) -> str:
 
 
 def _sum(arrows: list[str], values: list[Value]) -> Value:
-    total = Builder()
+    total = Builder(room=inf)
     for arrow, value in zip(arrows, values, strict=True):
         if value:
             (total.append if arrow == ".=>" else total.add)(value)

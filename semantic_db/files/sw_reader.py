@@ -8,7 +8,8 @@ from semantic_db import progress
 from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
 from semantic_db.evaluator.operator_names import seeming_operator
 from semantic_db.files.formats import FORMATS, Reading
-from semantic_db.files.streams import decode, is_utf8, size_of
+from semantic_db.files.line_limit import read_statements
+from semantic_db.files.streams import is_utf8, size_of
 from semantic_db.files.sw_outline import run_outlined
 from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse
@@ -34,7 +35,7 @@ def read(reading: Reading) -> None:
             runner.record_replacements(scanned.entries_to_check())
         BulkLoad(scanned, runner).run()
     else:
-        text = decode(reading.name, reading.file.read(), reading.options.encoding)
+        text = read_statements(reading.name, reading.file, reading.options.encoding)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(file_entries(numbered(reading.name, text)))
         with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:

@@ -6,6 +6,7 @@ import numpy as np
 
 from semantic_db import progress
 from semantic_db.files.formats import Writing
+from semantic_db.files.line_limit import parsable
 from semantic_db.kernels.arrays import balanced_blocks, in_parallel, run_starts
 from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
@@ -25,7 +26,7 @@ def write(writing: Writing) -> None:
 
     for number, context in enumerate(writing.contexts):
         chosen = [op for op in context.operators() if ops is None or op in ops]
-        functions = list(function_groups(context, SAVED, ops))
+        functions = list(map(parsable, function_groups(context, SAVED, ops)))
         write_text([""] * bool(number) + [DASHES] * is_whole)
         named = [op for op in chosen if is_operator_name(op)]
         entries = [entry for op in named for entry in context.irregular(op)]
@@ -81,5 +82,5 @@ def _sources(
         ordinals, times = np.array([(entry.ordinal, entry.time) for entry in entries]).T
         no_kets = Rows(np.zeros(len(entries) + 1, np.int64), np.zeros(0, np.int32))
         sources.append(Listing(ordinals, times, np.arange(len(entries)) + len(texts), no_kets))
-        texts += [rule_line(entry.op, entry.label, entry.rule, SAVED) + "\n" for entry in entries]
+        texts += [parsable(rule_line(x.op, x.label, x.rule, SAVED)) + "\n" for x in entries]
     return sources, texts

@@ -5,12 +5,13 @@ from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import BinaryIO, Unpack
+from typing import BinaryIO, Unpack, cast
 
 from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import FORMATS, Format, Writing, format_to_write
+from semantic_db.files.formats import FORMATS, Format, Updating, Writing, format_to_write
+from semantic_db.files.line_limit import LoadableLines
 from semantic_db.files.loading import NO_FOLDER, Loader
 from semantic_db.files.loads import Load, Source, contents_of
 from semantic_db.files.options import ReadKeywords, ReadOptions
@@ -126,7 +127,9 @@ class Workspace:
             write(Writing(contexts, chosen, file, extension, self.machine.output))
 
         with explained(f"cannot save {source.name}"):
-            if not source.kind.holds_everything:
+            if source.kind.is_database:
+                is_saved = self._update(source, path, contexts, chosen)
+            elif not source.kind.holds_everything:
                 is_saved = self._export(source, path, write_rules)
             else:
                 is_saved = self._keep(source, path, write_rules, contexts, chosen, name is None)
@@ -155,6 +158,20 @@ class Workspace:
         if not self._may_replace(source, path, record.objection_to_other_data(load), None):
             return False
         self._replace(source, path, work, None)
+        self._note_save(source, path, [])
+        return True
+
+    def _update(
+        self, source: Source, path: Path, contexts: list[Context], ops: frozenset[str] | None
+    ) -> bool:
+        record, load = self._records[source.identity], self._load_of(source)
+        if not self._may_replace(source, path, record.objection_to_other_data(load), None):
+            return False
+        updating = Updating(
+            contexts, ops, source.name, path, self.machine.output, record.fingerprint
+        )
+        with progress.task(f"saving {source.name}"):
+            record.fingerprint = source.kind.updater()(updating)
         self._note_save(source, path, [])
         return True
 
@@ -269,8 +286,13 @@ class Workspace:
             )
         if objection:
             raise FileError(f"will not replace {source.name}: {objection}")
-        self._check(source, path, load)
-        if is_sure or record.was_saved or output.confirm(f"Replace {source.name}?"):
+        replaced = source.name
+        if source.kind.is_database:
+            # Its writer looks for changes, and only in its own tables.
+            replaced = f"any {source.kind.holds} in {replaced}"
+        else:
+            self._check(source, path, load)
+        if is_sure or record.was_saved or output.confirm(f"Replace {replaced}?"):
             return True
         output.note("nothing was saved")
         return False
@@ -291,11 +313,13 @@ class Workspace:
 
     def _replace(self, source: Source, path: Path, work: Write, load: Load | None) -> None:
         def write(file: BinaryIO) -> None:
+            name, kind = source.name, source.kind
             with (
-                compressing(file) if source.kind.is_compressed else nullcontext(file) as content,
-                progress.task(f"saving {source.name}"),
+                compressing(name, file) if kind.is_compressed else nullcontext(file) as content,
+                progress.task(f"saving {name}"),
             ):
-                work(content, source.kind.extension)
+                lines = cast(BinaryIO, LoadableLines(name, content))
+                work(lines if kind.holds_statements else content, kind.extension)
 
         fingerprint = replace_file(path, write, lambda: self._check(source, path, load))
         self._records[source.identity].fingerprint = fingerprint

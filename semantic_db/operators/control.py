@@ -32,6 +32,7 @@ from semantic_db.values.kets import (
     yes_or_no,
 )
 from semantic_db.values.printing import saved_coefficient, start_of
+from semantic_db.values.sizes import checked_labels, checked_positions
 from semantic_db.values.symbols import add_at_seam, are_equal
 
 Item = TypeVar("Item")
@@ -251,14 +252,14 @@ def apply(machine: Machine, ops: Value, value: Value) -> list[Kets]:
     sa: apply(|op: age> . |op: to-upper>, |Ada>)
     |36> . |ADA>
     """
-    return [
+    return checked_positions(
         add_up(
             (label, coefficient * weight)
             for name, weight in named_operators(position)
             for label, coefficient in each_ket(call_chain(machine, name, value))
         )
         for position in ops
-    ]
+    )
 
 
 @function("sapply")
@@ -286,7 +287,7 @@ def op_zip(machine: Machine, ops: Value, value: Value) -> list[Kets]:
     sa: op-zip(|op: to-upper> . |op: how-many>, |tea> . |jam> + |bun>)
     |TEA> . |number: 2>
     """
-    return [kets for answer in _zipped(machine, ops, value) for kets in answer]
+    return checked_positions(kets for answer in _zipped(machine, ops, value) for kets in answer)
 
 
 @function("op-zip")
@@ -364,7 +365,7 @@ def for_(
     """
     *lists, ops = _written(a, b, c, d)
     calls = combinations([separate_kets(each) for each in lists])
-    return add_up(each_ket(_answers(machine, ops, calls)))
+    return flatten(add_at_seam((kets,) for kets in _answers(machine, ops, calls)))
 
 
 @function("sfor", reserved=True)
@@ -379,7 +380,9 @@ def sfor(
     |number: 2> . |number: 1>
     """
     *lists, ops = _written(a, b, c, d)
-    return list(_answers(machine, ops, combinations([separate_positions(each) for each in lists])))
+    return checked_positions(
+        _answers(machine, ops, combinations([separate_positions(each) for each in lists]))
+    )
 
 
 def _calls(machine: Machine, op: Value, lists: list[list[Value]]) -> Iterator[Value]:
@@ -424,7 +427,7 @@ def flatten_(machine: Machine, ops: Value, *, given: Value) -> list[Kets]:
     """
     choices = combinations([kets.items() for kets in given or ({},)])
     calls = ([tuple({label: c} for label, c in choice)] for choice in choices)
-    return list(_answers(machine, ops, calls))
+    return checked_positions(_answers(machine, ops, calls))
 
 
 @operator("flatten-seq", on="seq", aliases=["tensor-product"])
@@ -437,6 +440,6 @@ def flatten_seq(value: Value, glue: Text) -> Kets:
     |red hat> + |red cap> + 2|tan hat> + 2|tan cap>
     """
     positions = [kets for kets in value if kets]
-    labels = map(glue.join, combinations(positions))
+    labels = checked_labels(map(glue.join, combinations(positions)))
     coefficients = map(prod, product(*(kets.values() for kets in positions)))
     return add_up(zip(labels, coefficients, strict=True))

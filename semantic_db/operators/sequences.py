@@ -34,6 +34,7 @@ from semantic_db.values.kets import (
     splice,
 )
 from semantic_db.values.numbers import read_number
+from semantic_db.values.sizes import check_extent, checked_positions
 from semantic_db.values.symbols import Builder, have_same_kets
 
 # A run of one would be replaced by a name that repeats just as often, for ever.
@@ -50,6 +51,7 @@ def sp2seq(value: Value) -> list[Kets]:
     sa: sp2seq (|do> + 2|re> . |mi>)
     |do> . 2|re> . |mi>
     """
+    check_extent(sum(map(len, value)))
     return [{label: coefficient} for label, coefficient in each_ket(value)]
 
 
@@ -105,7 +107,7 @@ def _indices_between(first: Value, last: Value, length: int) -> range | None:
 
 def _replaced(value: Value, chosen: Container[int], new: Value) -> Value:
     pieces = [new if index in chosen else (kets,) for index, kets in enumerate(value)]
-    check_size(sum(map(len, pieces)), "the new sequence")
+    check_extent(sum(map(len, pieces)))
     return splice(pieces)
 
 
@@ -118,10 +120,10 @@ def sread(indices: Value, *, given: Value) -> list[Kets]:
     sa: sread(|-1> . |1> + |2>) (|do> . |re> . |mi>)
     |mi> . |do> + |re>
     """
-    return [
+    return checked_positions(
         flatten(tuple(given[index] for index in _named_indices(kets, len(given))))
         for kets in indices
-    ]
+    )
 
 
 @function("not-sread")
@@ -291,7 +293,7 @@ def sexp(machine: Machine, value: Value, op: Op, rounds: Natural = 10) -> Value:
         grown: list[Kets] = []
         for kets in value:
             grown += expand(kets)
-            check_size(len(grown), "this expansion")
+            check_extent(len(grown))
         if len(grown) == len(value):
             return tuple(grown)
         value = tuple(grown)

@@ -1,7 +1,7 @@
 """Labels as text: their categories, characters, words and n-grams, and editing them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from itertools import accumulate
 from typing import Annotated
 from unicodedata import category
@@ -23,9 +23,11 @@ from semantic_db.values.kets import (
 )
 from semantic_db.values.labels import SEPARATOR, pieces_of, split_value
 from semantic_db.values.numbers import whole_if_near
+from semantic_db.values.sizes import check_extent, check_label, checked_labels, checked_positions
 from semantic_db.values.words import folded
 
 _TEXT = "text: "
+_GAP = re.compile(r"\{([0-9]+)\}")
 
 
 @operator("extract-category", on="label", reserved=True)
@@ -86,7 +88,7 @@ def expand_hierarchy(label: str, coefficient: float) -> Kets:
     |animal> + |animal: bird> + |animal: bird: jay>
     """
     levels = accumulate(label.split(SEPARATOR), lambda wider, part: wider + SEPARATOR + part)
-    return dict.fromkeys(levels, coefficient)
+    return dict.fromkeys(checked_labels(levels), coefficient)
 
 
 @operator("category-depth", on="ket", reserved=True, aliases=["cat-depth"], asks_empty=True)
@@ -118,6 +120,7 @@ def ssplit(kets: Kets, separator: Text = "") -> list[Kets]:
     sa: ssplit[" "] |to be>
     |to> . |be>
     """
+    check_extent(sum(x.count(separator) + 1 if separator else len(x) for x in kets))
     return [{piece: c} for label, c in kets.items() for piece in pieces_of(label, separator)]
 
 
@@ -129,7 +132,7 @@ def smerge(value: Value, separator: Text = "") -> Kets:
     |red, green>
     """
     glue = "\n" if separator == "\\n" else separator
-    return {glue.join(label for kets in value for label in kets or ("",)): 1.0}
+    return {_joined(glue, [label for kets in value for label in kets or ("",)]): 1.0}
 
 
 @operator("merge-labels", on="sp")
@@ -139,7 +142,12 @@ def merge_labels(kets: Kets) -> Kets:
     sa: merge-labels (|sun> + |hat>)
     |sunhat>
     """
-    return {"".join(kets): 1.0}
+    return {_joined("", kets): 1.0}
+
+
+def _joined(glue: str, labels: Collection[str]) -> str:
+    check_label(sum(map(len, labels), len(glue) * (len(labels) - 1)))
+    return glue.join(labels)
 
 
 @operator("hash", "ket-hash", on="label")
@@ -297,6 +305,8 @@ def replace(label: str, characters: Text, new: Text) -> str:
     sa: replace["-_", " "] |well-known_name>
     |well known name>
     """
+    if len(new) > 1:
+        check_label(len(label) + sum(map(label.count, set(characters))) * (len(new) - 1))
     return label.translate(dict.fromkeys(map(ord, characters), new))
 
 
@@ -346,7 +356,11 @@ def insert_string(kets: Kets, text: Text, *more: Text) -> list[Kets]:
             raise EvaluationError(f"insert-string[...] has no parameter for {gap[0]}")
         return filling
 
-    return [{re.sub(r"\{([0-9]+)\}", fill, label): c} for label, c in kets.items()]
+    def filled(label: str) -> str:
+        check_label(sum(len(fill(gap)) for gap in _GAP.finditer(label)))
+        return _GAP.sub(fill, label)
+
+    return checked_positions({filled(label): c} for label, c in kets.items())
 
 
 @function("string-replace", reserved=True)
@@ -360,10 +374,15 @@ def string_replace(old: Value, new: Value, *, given: Value) -> list[Kets]:
 
     def replaced(label: str) -> str:
         for target in targets:
+            if (growth := len(replacement) - len(target)) > 0:
+                check_label(len(label) + label.count(target) * growth)
             label = label.replace(target, replacement)
         return label
 
-    return [add_up((replaced(label), c) for label, c in kets.items()) for kets in given]
+    return checked_positions(
+        add_up(zip(checked_labels(map(replaced, kets)), kets.values(), strict=True))
+        for kets in given
+    )
 
 
 @function("rewrite", aliases=["rename-kets"])
@@ -404,7 +423,7 @@ def read_text(value: Value) -> list[Kets]:
     sa: read-text |text: Rain, rain!>
     |word: rain> . |word: rain>
     """
-    return [{word: 1.0} for label, _ in each_ket(value) for word in _word_labels(label)]
+    return checked_positions({x: 1.0} for label, _ in each_ket(value) for x in _word_labels(label))
 
 
 @operator("read", on="ket")
@@ -441,6 +460,9 @@ def one_gram(label: str, coefficient: float) -> Kets:
 
 
 def _runs(pieces: Sequence[str], glue: str, sizes: Sequence[int], coefficient: float) -> Kets:
+    # Runs that differ are all kept, and there may be as many as there are pieces.
+    length = sum(map(len, pieces)) / max(len(pieces), 1) + len(glue)
+    check_extent(characters=int(sum(max(len(pieces) - n + 1, 0) * n * length for n in sizes)))
     counts = tally(
         glue.join(pieces[at : at + size]) for size in sizes for at in range(len(pieces) - size + 1)
     )

@@ -191,10 +191,6 @@ class Context:
         self._uncounted = set() if self._journal.current is self._journal.idle else uncounted
         return self._total + len(self._functions) - (self.get("", CONTEXT_LABEL) is not None)
 
-    def size(self) -> int:
-        """Roughly how many kets it holds."""
-        return sum(rules.kets for rules in self._operators.values())
-
     def known_count(self) -> int:
         """How many labels have ever had a rule."""
         return len(self._order)
@@ -480,8 +476,7 @@ class Context:
             self._replace(op, subjects[filled], additions.summed(), ())
             return
         new = GrowingRules(self._order, additions, self._begin_write())
-        # The steps of one run of additions share their tables, so each counts only its part.
-        self._install(op, subjects[filled], new, len(rows.ids) if earlier else old.kets)
+        self._install(op, subjects[filled], new)
 
     def remove_rows(self, op: str, subjects: "Ints") -> bool:
         """`remove` the rule of each label number, and say if there was any."""
@@ -552,6 +547,7 @@ class Context:
         ops = [op for op, rules in self._operators.items() if rules.has_trace_of(old)]
         tables, irregular = self.tables(ops), {op: self.irregular(op) for op in ops}
         self._begin_write()
+        self._journal.current.discard(self._order)
         self._journal.current.set_attribute(self, "_order", self._order.with_renamed(old, new))
         for op in ops:
             entries = [x._replace(label=new) if x.label == old else x for x in irregular[op]]
@@ -655,10 +651,9 @@ class Context:
             if isinstance(entry.rule, StoredRule):
                 self._note_stored(op, entry.label)
         new.rebuilt_kets = new.kets
-        self._install(op, written, new, self._rules(op).kets)
+        self._install(op, written, new)
 
-    def _install(self, op: str, written: "Ints | None", new: OperatorRules, kept: int) -> None:
-        """`kept` is how many kets will be held only for the sake of undoing this."""
+    def _install(self, op: str, written: "Ints | None", new: OperatorRules) -> None:
         old = self._rules(op)
         for watcher in self._journal.watchers:
             watcher.note_rules(self, op, old, written)
@@ -667,7 +662,7 @@ class Context:
             self._uncounted.add(op)
         if new and not old:
             self._mark_first_rule(op)
-        self._journal.current.set_item(self._operators, op, new, kept)
+        self._journal.current.set_item(self._operators, op, new)
         self._cache.pop(("rows", op), None)
         self._indexes.pop(op, None)
 

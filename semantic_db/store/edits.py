@@ -19,11 +19,6 @@ class Edit(NamedTuple):
     rule: Rule | GrowingRule
     time: int
 
-    @property
-    def kets(self) -> int:
-        rule = self.rule
-        return len(rule) + len(rule[-1]) if rule and isinstance(rule, tuple) else 1
-
 
 class OperatorRules:
     """Private to the store. `Context` logs each write before it calls this."""

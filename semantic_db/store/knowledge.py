@@ -138,7 +138,9 @@ class Knowledge:
         # Undoing this may bring back unsaved work.
         names = dict.fromkeys(each.name for each in dropped)
         transaction.log(object(), lambda: Undo(lambda: self._maybe_unsaved.update(names)))
-        transaction.set_attribute(self, "_contexts", kept, sum(each.size() for each in dropped))
+        transaction.set_attribute(self, "_contexts", kept)
+        for each in dropped:
+            transaction.discard(each)
         if self.current in dropped:
             transaction.set_attribute(self, "current", next(iter(kept.values())))
 

@@ -1,10 +1,13 @@
 """The kinds of rule."""
 
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from semantic_db.limits import MAX_CHARACTERS
 from semantic_db.syntax.tree import Binding, Body, Stars, Store
 from semantic_db.values.kets import Value, finite
+from semantic_db.values.sizes import room_after, weight_of
 from semantic_db.values.symbols import Builder
 
 # Adding a smaller coefficient to a finite one cannot overflow.
@@ -84,18 +87,24 @@ class GrowingRule:
     A long run of `+=>` or `.=>` then takes linear time, though every earlier state is kept whole.
     """
 
-    __slots__ = ("earlier", "is_appended", "room", "value")
+    __slots__ = ("added", "earlier", "is_appended", "origin", "room", "value")
 
     def __init__(self, earlier: "Value | GrowingRule", value: Value, is_appended: bool) -> None:
         self.earlier = earlier
         self.value = value
         self.is_appended = is_appended
-        # How many more additions may wait. Summing them is paid for once they outnumber the rest.
-        self.room: int = (
-            earlier.room - 1
-            if isinstance(earlier, GrowingRule)
-            else len(earlier) + len(earlier[-1]) + 16
-        )
+        # The weight of the additions. One that is past the limits is the rule added to itself.
+        self.added: int = weight_of(value)
+        if self.added > MAX_CHARACTERS:
+            room_after(value)
+        if isinstance(earlier, GrowingRule):
+            self.added += earlier.added
+            # The rule before any addition, in a list that every later state shares.
+            self.origin: list[Value] = earlier.origin
+            # How many more additions may wait. Summing is paid for once they outnumber the rest.
+            self.room: int = earlier.room - 1
+        else:
+            self.origin, self.room = [earlier], len(earlier) + len(earlier[-1]) + 16
 
     @classmethod
     def of(
@@ -113,7 +122,8 @@ class GrowingRule:
         while isinstance(first, GrowingRule):
             additions.append(first)
             first = first.earlier
-        total = Builder()
+        # Reading a rule must not fail.
+        total = Builder(room=inf)
         total.append(first[-1:])
         for addition in reversed(additions):
             (total.append if addition.is_appended else total.add)(addition.value)

@@ -6,16 +6,17 @@ the middle of a write, can be rolled back.
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple, Self
 
 from semantic_db.errors import EvaluationError
+from semantic_db.limits import MAX_UNDO_BYTES, MAX_UNDO_STEPS
 from semantic_db.store.changes import Changes
 from semantic_db.store.edits import Edit, OperatorRules
+from semantic_db.store.footprint import Footprint, Survey, combined_bytes
 
-MAX_UNDO_STEPS = 100
-# Older steps are dropped once this many kets are being kept only for the sake of undoing.
-MAX_UNDO_KETS = 50_000_000
+# What the log itself takes for each rule that was written.
+_ENTRY_BYTES = 100
 
 
 class Undo(NamedTuple):
@@ -24,7 +25,8 @@ class Undo(NamedTuple):
     restore: Callable[[], None]
     # Whether what was replaced differs from what is there now, in a way that a user could see.
     is_change: Callable[[], bool] = bool
-    kets_kept: int = 0
+    # What it keeps alive that would otherwise be freed.
+    old: object = None
     on_commit: Callable[[], None] | None = None
 
 
@@ -34,7 +36,6 @@ class _Item(NamedTuple):
     mapping: dict[Any, Any]
     key: Hashable
     old: Any
-    kets_kept: int
     on_commit: None = None
 
     def restore(self) -> None:
@@ -61,7 +62,6 @@ class Transaction:
         "_was_cut_short",
         "description",
         "edits",
-        "kets_kept",
     )
 
     def __init__(
@@ -69,7 +69,6 @@ class Transaction:
     ) -> None:
         self.description = description
         self.edits: dict[OperatorRules, dict[str, Edit | None]] = {}
-        self.kets_kept = 0
         self._log: dict[Hashable, Undo | _Item] = {}
         self._journal = journal
         self._commit_on = commit_on
@@ -98,18 +97,23 @@ class Transaction:
         if key not in self._log:
             self._log[key] = undo()
 
-    def set_item(self, mapping: dict[Any, Any], key: Hashable, value: Any, kets: int = 0) -> None:
-        """`kets` is the size of what this replaces. An empty value counts as none."""
-        self.log((id(mapping), key), lambda: _Item(mapping, key, mapping.get(key), kets))
+    def set_item(self, mapping: dict[Any, Any], key: Hashable, value: Any) -> None:
+        """An empty value counts as none."""
+        old = mapping.get(key)
+        self.log((id(mapping), key), lambda: _Item(mapping, key, old))
+        if isinstance(old, OperatorRules) and self._has_edited(old):
+            self.discard(old)
         mapping[key] = value
 
-    def set_attribute(self, owner: object, name: str, value: object, kets: int = 0) -> None:
+    def set_attribute(self, owner: object, name: str, value: object) -> None:
         old = getattr(owner, name)
-        undo = Undo(
-            lambda: setattr(owner, name, old), lambda: getattr(owner, name) is not old, kets
-        )
+        undo = Undo(lambda: setattr(owner, name, old), lambda: getattr(owner, name) is not old)
         self.log((owner, name), lambda: undo)
         setattr(owner, name, value)
+
+    def discard(self, old: object) -> None:
+        """Note that only the log will keep this alive, so that it counts against the cap."""
+        self.log(("discarded", id(old)), lambda: Undo(lambda: None, old=old))
 
     def revert(self) -> None:
         for rules, edits in self.edits.items():
@@ -156,14 +160,41 @@ class Transaction:
         for key, undo in inner._log.items():
             self._log.setdefault(key, undo)
 
+    def _has_edited(self, rules: OperatorRules) -> bool:
+        each = self
+        while rules not in each.edits and each is not self._journal.idle:
+            each = each._outer
+        return rules in each.edits
+
     def _become_a_step(self) -> None:
-        replaced = (edit for edits in self.edits.values() for edit in edits.values() if edit)
-        self.kets_kept = sum(edit.kets for edit in replaced)
         for undo in self._log.values():
-            self.kets_kept += undo.kets_kept
             if undo.on_commit:
                 undo.on_commit()
         self._journal.keep(self)
+
+    def footprint(self, earlier: Iterable[Footprint]) -> Footprint:
+        """What is kept alive for the sake of undoing it."""
+        kept: list[object] = [x.rule for edits in self.edits.values() for x in edits.values() if x]
+        in_use: list[object] = []
+        for undo in self._log.values():
+            if undo.old is not None:
+                kept.append(undo.old)
+                if type(undo) is _Item and type(new := undo.mapping.get(undo.key)) is tuple:
+                    in_use += new
+        found = Survey(in_use, earlier).footprint(kept) if kept else Footprint()
+        found.add(self, _ENTRY_BYTES * sum(map(len, self.edits.values())))
+        return found
+
+
+class _Step(NamedTuple):
+    transaction: Transaction
+    footprint: Footprint
+    # The running sum of the footprints' totals, without this one.
+    bytes_before: int
+
+    @property
+    def bytes_after(self) -> int:
+        return self.bytes_before + self.footprint.total
 
 
 class Journal:
@@ -176,7 +207,7 @@ class Journal:
         self.clock = 0
         self.saves = 0
         self.watchers: list[Changes] = []
-        self._steps: deque[Transaction] = deque(maxlen=MAX_UNDO_STEPS)
+        self._steps: deque[_Step] = deque(maxlen=MAX_UNDO_STEPS)
 
     def tick(self) -> int:
         self.clock += 1
@@ -184,10 +215,13 @@ class Journal:
 
     def keep(self, step: Transaction) -> None:
         steps = self._steps
-        if not steps or steps[-1] is not step:
-            steps.append(step)
-        while step.kets_kept and len(steps) > 1 and sum(x.kets_kept for x in steps) > MAX_UNDO_KETS:
-            steps.popleft()
+        if not steps or steps[-1].transaction is not step:
+            footprint = step.footprint(each.footprint for each in reversed(steps))
+            steps.append(_Step(step, footprint, steps[-1].bytes_after if steps else 0))
+        # The plain sum is quicker, and is never less.
+        if steps[-1].bytes_after - steps[0].bytes_before > MAX_UNDO_BYTES:
+            while len(steps) > 1 and combined_bytes(x.footprint for x in steps) > MAX_UNDO_BYTES:
+                steps.popleft()
 
     def undo(self) -> str | None:
         """Take back the last step, and say what it was. None if there is none."""
@@ -195,11 +229,11 @@ class Journal:
             raise EvaluationError("undo cannot be used inside a transaction")
         if not self._steps:
             return None
-        step = self._steps[-1]
+        step = self._steps[-1].transaction
 
         def take_back() -> None:
             step.revert()
-            if self._steps and self._steps[-1] is step:
+            if self._steps and self._steps[-1].transaction is step:
                 self._steps.pop()
 
         _to_the_end(take_back)

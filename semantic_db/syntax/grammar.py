@@ -16,9 +16,9 @@ from typing import Any, Literal, NamedTuple
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from semantic_db.errors import Line, ParseError, SemanticDBError
-from semantic_db.limits import MAX_NESTING
+from semantic_db.limits import MAX_NESTING, MAX_TOKENS
 from semantic_db.syntax import tree
-from semantic_db.syntax.lines import BLANKS, first_column, outline
+from semantic_db.syntax.lines import BLANKS, first_column, has_too_many_tokens, outline
 from semantic_db.syntax.mistakes import explain
 from semantic_db.syntax.tokens import GRAMMAR
 from semantic_db.values.labels import SELF, unescape
@@ -36,6 +36,11 @@ def parse(rule: Literal["statement", "header"], line: Line, start: int = 0) -> A
     text = " " * start + line.text[start:].rstrip(BLANKS)
     _reading.set(line)
     try:
+        if has_too_many_tokens(text):
+            raise ParseError(
+                f"this line has more than {MAX_TOKENS:,} kets, names and symbols, which only a "
+                "rule of plain kets may; spread it over several lines"
+            )
         _check_nesting(text)
         return _parser().parse(text, rule)
     except UnexpectedInput as surprise:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from semantic_db.errors import Line
+from semantic_db.limits import MAX_TOKENS
 from semantic_db.syntax import tokens
 from semantic_db.syntax.tokens import COMMENT, ELSE, END, KET, PROGRAM_MARK, STORE_ARROWS, STRING
 
@@ -17,6 +19,7 @@ _STORE_ARROW = re.compile(tokens.any_of(*STORE_ARROWS))
 _BLOCK_LINE = re.compile(
     rf"{tokens.any_of(*tokens.CONDITION_OPENERS, *tokens.LOOP_OPENERS)}.*\)[ \t]*:|{ELSE}|{END}"
 )
+_ROUGH_TOKEN = rf"{QUOTED.pattern}|[0-9]++\.[0-9]++|\w++|\S"
 _OUTLINES = {"either": "||", "ket": "|>", "string": '""', "comment": ""}
 
 
@@ -38,6 +41,10 @@ def outline(text: str) -> str:
 
 def without_comment(text: str) -> str:
     return QUOTED.sub(lambda match: "" if match["comment"] else match[0], text).strip(BLANKS)
+
+
+def has_too_many_tokens(text: str) -> bool:
+    return len(text) > MAX_TOKENS and any(islice(re.finditer(_ROUGH_TOKEN, text), MAX_TOKENS, None))
 
 
 def first_column(text: str) -> int:

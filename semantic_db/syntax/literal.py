@@ -5,7 +5,7 @@ from functools import lru_cache
 from math import isfinite, nan
 
 from semantic_db.errors import Line
-from semantic_db.syntax.lines import first_column, without_comment
+from semantic_db.syntax.lines import first_column, has_too_many_tokens, without_comment
 from semantic_db.syntax.tokens import ARROW, COMMENT, LABEL, NAME, NUMBER
 from semantic_db.syntax.tree import Learn, Literal
 from semantic_db.values.kets import Value, ket
@@ -28,7 +28,8 @@ _END = re.compile(rf"(?:[ \t]++{COMMENT})?[ \t\r]*")
 @lru_cache(maxsize=1024)
 def read_head(text: str) -> str | None:
     """The operator named by the text before a rule's subject."""
-    match = _HEAD.fullmatch(text)
+    # Matching a name takes memory for each of its hyphens.
+    match = None if has_too_many_tokens(text) else _HEAD.fullmatch(text)
     return match and (match[1] or "")
 
 

@@ -9,6 +9,8 @@ from semantic_db.text.spelling import typos
 
 _CLOSE = 0.7
 _MOST_LISTED = 8
+# Nobody types more, and comparing takes a hundred bytes for each character.
+_LONGEST_TYPED = 10_000
 
 
 def counted(count: int, noun: str) -> str:
@@ -34,6 +36,8 @@ def closest(typed: str, names: Iterable[str]) -> str | None:
     """A generous guess, for when the typed name is certainly wrong."""
     from difflib import get_close_matches
 
+    if len(typed) > _LONGEST_TYPED:
+        return None
     by_lower = {name.lower(): name for name in names}
     close = get_close_matches(typed.lower(), by_lower, 5, _CLOSE)
     return misspelt(typed, by_lower.values()) or (by_lower[close[0]] if close else None)

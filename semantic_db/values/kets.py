@@ -14,6 +14,7 @@ from typing import Any
 from semantic_db.errors import EvaluationError
 from semantic_db.values.labels import COUNT_CATEGORY, OP_PREFIXES
 from semantic_db.values.numbers import TOLERANCE, levelled, net, short_coefficient
+from semantic_db.values.sizes import checked_positions
 
 Kets = Mapping[str, float]
 Value = tuple[Kets, ...]
@@ -162,7 +163,7 @@ def without(kets: Kets, left_out: Kets) -> Kets:
 
 def splice(results: Iterable[Sequence[Kets]]) -> Value:
     """Join one result for each element into a sequence; an empty one leaves an empty element."""
-    return sequence([kets for result in results for kets in result or ({},)])
+    return sequence(checked_positions(kets for result in results for kets in result or ({},)))
 
 
 def sorted_kets(kets: Kets, key: Callable[[Term], Any]) -> dict[str, float]:

@@ -11,7 +11,7 @@ from math import isclose, isfinite, prod
 from typing import Any, ParamSpec
 
 from semantic_db.errors import EvaluationError
-from semantic_db.limits import check_size
+from semantic_db.limits import MAX_CHARACTERS, MAX_LABEL_LENGTH, check_size
 from semantic_db.values.kets import EMPTY, Kets, Value, finite, first_label, is_yes, sequence
 from semantic_db.values.labels import COUNT_CATEGORY, SEPARATOR, split_value
 from semantic_db.values.numbers import (
@@ -23,6 +23,14 @@ from semantic_db.values.numbers import (
     tidy_form,
     whole_power,
     write_number,
+)
+from semantic_db.values.sizes import (
+    KET_WEIGHT,
+    POSITION_WEIGHT,
+    check_extent,
+    check_label,
+    room_after,
+    weight_of,
 )
 
 # The labels that take the place of the two that met. If the right one is empty, there are none.
@@ -39,19 +47,25 @@ _MOMENT = rf"[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:[T ]{_TIME}(?:{_ZONE})?)?|({_TIM
 
 
 class Builder:
-    """A value under construction. It owns its elements, so a long sum takes linear time."""
+    """A value under construction. It owns its elements, so a long sum takes linear time.
 
-    __slots__ = ("elements",)
+    `room` is the weight that it may gain before it is checked against the limits.
+    """
 
-    def __init__(self) -> None:
+    __slots__ = ("_room", "elements")
+
+    def __init__(self, room: float = MAX_CHARACTERS) -> None:
         self.elements: list[dict[str, float]] = []
+        self._room = room
 
     def finish(self) -> Value:
         return sequence([finite(kets) for kets in self.elements])
 
     def append(self, value: Value) -> None:
         """The symbol `.`"""
-        self.elements += [dict(kets.items()) for kets in value] or [{}]
+        for kets in value or ({},):
+            self.elements.append(copy := dict(kets.items()))
+            self._gain(sum(map(len, copy), POSITION_WEIGHT + KET_WEIGHT * len(copy)))
 
     def append_negated(self, value: Value) -> None:
         """The symbols `. -`: a new element, from which `value` is subtracted."""
@@ -64,15 +78,20 @@ class Builder:
             return
         if not self.elements:
             self.elements.append({})
-        _add_into(self.elements[-1], value[0], sign)
+        self._add_into(self.elements[-1], value[0], sign)
         if len(value) > 1:
             self.append(value[1:])
 
     def add_by_position(self, value: Value, sign: float = 1.0) -> None:
-        while len(self.elements) < len(value):
-            self.elements.append({})
-        for total, kets in zip(self.elements, value, strict=False):
-            _add_into(total, kets, sign)
+        elements = self.elements
+        if len(value) == 1 and elements:
+            self._add_into(elements[0], value[0], sign)
+            return
+        while len(elements) < len(value):
+            elements.append({})
+            self._room -= POSITION_WEIGHT
+        for at, kets in enumerate(value):
+            self._add_into(elements[at], kets, sign)
 
     def merge(self, value: Value, glue: str) -> None:
         """The symbols `_` and `__`, which distribute over everything on their right."""
@@ -80,7 +99,12 @@ class Builder:
             self.merge_touching(value, glue)
         elif value:
             left = self.elements.pop() if self.elements else {}
-            self.elements += [_glue_each(left, kets, glue) for kets in value]
+            weight, last = weight_of((left,)), len(next(reversed(left), "")) + len(glue)
+            for kets in value:
+                characters = sum(map(len, kets), last * len(kets))
+                check_extent(characters=characters)
+                self.elements.append(_glue_each(left, kets, glue))
+                self._gain(weight + characters + KET_WEIGHT * len(kets))
 
     def merge_touching(self, value: Value, glue: str) -> None:
         """The same symbols in a bracketed operator, where only the two touching kets are glued."""
@@ -104,12 +128,40 @@ class Builder:
             terms = iter(value[0].items() if value else ())
             for right, coefficient in terms:
                 weight *= coefficient
-                for label in combine(left, right):
+                for label in (labels := combine(left, right)):
                     last[label] = net(last[label], weight) if label in last else weight
+                if len(labels) > 1:
+                    self._gain(sum(map(len, labels), KET_WEIGHT * len(labels)))
                 if len(value[0]) > 1:
-                    _add_into(last, dict(terms), 1.0)
+                    self._add_into(last, dict(terms), 1.0)
         if len(value) > 1:
             self.append(value[1:])
+
+    def _add_into(self, total: dict[str, float], kets: Kets, sign: float) -> None:
+        if (is_added := sign == 1.0) and not total:
+            total.update(kets if type(kets) is dict else kets.items())
+            if len(total) == 1 == len(self.elements):
+                # The first ket of all, as in most conditions, is not worth weighing.
+                return
+            gained = sum(map(len, total), KET_WEIGHT * len(total))
+        else:
+            gained = 0
+            for label, c in kets.items():
+                if label not in total:
+                    total[label] = c if is_added else sign * c
+                    gained += len(label) + KET_WEIGHT
+                elif (old := total[label]) >= 0.0 and c >= 0.0 and is_added:
+                    total[label] = old + c
+                else:
+                    total[label] = net(old, sign * c)
+        self._room -= gained
+        if self._room < 0:
+            self._room = room_after(self.elements)
+
+    def _gain(self, weight: int) -> None:
+        self._room -= weight
+        if self._room < 0:
+            self._room = room_after(self.elements)
 
 
 def add_by_position(values: Iterable[Value]) -> Value:
@@ -126,26 +178,12 @@ def add_at_seam(values: Iterable[Value]) -> Value:
     return total.finish()
 
 
-def _add_into(total: dict[str, float], kets: Kets, sign: float) -> None:
-    if sign != 1:
-        for label, c in kets.items():
-            total[label] = net(total[label], sign * c) if label in total else sign * c
-    elif not total:
-        total.update(kets if type(kets) is dict else kets.items())
-    else:
-        for label, c in kets.items():
-            if label not in total:
-                total[label] = c
-            elif (old := total[label]) >= 0.0 and c >= 0.0:
-                total[label] = old + c
-            else:
-                total[label] = net(old, c)
-
-
 def _glue(kets: dict[str, float], label: str, coefficient: float, glue: str) -> None:
     if kets:
         last, weight = kets.popitem()
         label, coefficient = last + glue + label, weight * coefficient
+        if len(label) > MAX_LABEL_LENGTH:
+            check_label(len(label))
     kets[label] = net(kets[label], coefficient) if label in kets else coefficient
 
 
@@ -156,7 +194,8 @@ def _glue_each(left: dict[str, float], right: Kets, glue: str) -> dict[str, floa
     for label, coefficient in right.items():
         glued = dict(left)
         _glue(glued, label, coefficient, glue)
-        _add_into(total, glued, 1.0)
+        for each, c in glued.items():
+            total[each] = net(total[each], c) if each in total else c
     return total
 
 
@@ -301,6 +340,7 @@ def _span(a: str, b: str) -> list[str]:
     if not all(counts):
         return []
     check_size(prod(counts), "this range")
+    check_extent(characters=prod(counts) * min(len(a), len(b)))
     axes = (
         [tidy_form(start + k) for k in range(n)] for start, n in zip(starts, counts, strict=True)
     )

@@ -1,4 +1,6 @@
+import os
 import struct
+import sys
 import zlib
 from pathlib import Path
 from random import Random
@@ -7,6 +9,8 @@ import pytest
 
 import samples
 from processes import outcome, sdb
+from semantic_db import FileError, SemanticDB
+from semantic_db.files import snapshot_container
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.postings import Postings
 from semantic_db.search import names
@@ -94,7 +98,7 @@ def test_indexes_of_another_layout_are_ignored(monkeypatch, folder):
     assert twin.run("similar[f] |a>") == expected != "|>"
 
 
-def test_a_fresh_context_uses_the_file_in_place(folder):
+def test_a_fresh_context_uses_the_arrays_as_they_are(folder):
     saved(folder / "a.swb")
     table = loaded("a.swb").machine.context.rows("f")
     labels = table.labels
@@ -170,6 +174,36 @@ def test_saving_over_the_open_snapshot_again_and_again(folder):
         twin.saved(folder / "a.swb")
         assert twin.load("a.swb") is None
     assert twin.dumps() == loaded("a.swb").dumps() == expected
+
+
+@pytest.mark.parametrize("change", ["copy", "truncate", "zero"])
+def test_writing_into_the_open_snapshot_changes_no_answer(change, folder):
+    for name, start in (("a.swb", 1), ("b.swb", 2)):
+        saved(folder / name, f"f |a> => range(|{start}>, |5000>)\nf |b> => |{start}>")
+    program = f"""
+from pathlib import Path
+from semantic_db import SemanticDB
+db, path = SemanticDB(), Path("a.swb")
+db.load(path)
+new = dict(copy=Path("b.swb").read_bytes(), truncate=b"", zero=bytes(path.stat().st_size))
+path.write_bytes(new["{change}"])
+print(db.run("f |b> . select[1, 1] f |a> . how-many f |a>"))
+"""
+    done = sdb(command=[sys.executable, "-c", program])
+    assert outcome(done) == (0, "|1> . |1> . |number: 5000>\n", "")
+
+
+def test_a_snapshot_that_is_cut_while_it_is_read_is_refused(monkeypatch, folder):
+    saved(path := folder / "a.swb", "f |a> => range(|1>, |5000>)")
+    read_all = snapshot_container.in_parallel
+
+    def cut_first(*arguments):
+        os.truncate(path, path.stat().st_size // 2)
+        return read_all(*arguments)
+
+    monkeypatch.setattr(snapshot_container, "in_parallel", cut_first)
+    with pytest.raises(FileError, match="cut off while it was being read"):
+        SemanticDB().load(path)
 
 
 def test_what_is_left_out_leaves_no_trace(folder):

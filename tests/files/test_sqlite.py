@@ -1,9 +1,13 @@
+import signal
 import sqlite3
+import sys
 from contextlib import closing
 
 import pytest
 
+from processes import sdb
 from semantic_db import SemanticDB, SemanticDBError
+from semantic_db.files import sqlite, sqlite_access
 
 from .test_texts import PETS
 
@@ -73,3 +77,176 @@ def test_a_bad_database_teaches_nothing(folder):
             db.load(name)
         assert not db.run("rel-kets[words-right]")
     assert not (folder / "missing.db").exists()
+
+
+OURS = "CREATE TABLE wordrelation(word text, right text, occurences INTEGER);"
+THEIRS = "CREATE TABLE people(name); INSERT INTO people VALUES ('Ada');"
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs limits and timers")
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def counted(folder):
+    db = SemanticDB()
+    db.run("words-right |red> => 2|hen>")
+    return db
+
+
+@pytest.mark.parametrize("mode", ["DELETE", "WAL"])
+def test_a_save_touches_only_our_tables_while_the_database_is_open(mode, counted, folder):
+    with closing(sqlite3.connect("mine.db", isolation_level=None)) as other:
+        other.executescript(f"PRAGMA journal_mode = {mode}; {THEIRS} {OURS}")
+        other.execute("CREATE INDEX by_word ON wordrelation(word)")
+        other.execute("INSERT INTO wordrelation VALUES ('old', 'row', 1)")
+        counted.save("mine.db")
+        assert other.execute("SELECT * FROM wordrelation").fetchall() == [("red", "hen", 2)]
+        other.execute("INSERT INTO people VALUES ('Bo')")
+        counted.run("words-right |red> => |fox>\nsave mine.db")
+        assert dict(SemanticDB().run("load mine.db\nwords-right |red>")) == {"fox": 1}
+    assert query("mine.db", "SELECT * FROM people") == [("Ada",), ("Bo",)]
+    assert query("mine.db", "SELECT name FROM sqlite_master WHERE type = 'index'") == [("by_word",)]
+    assert query("mine.db", "PRAGMA journal_mode") == [(mode.lower(),)]
+    assert list(contents(folder)) == ["mine.db"]
+
+
+def test_counts_that_another_program_changed_are_not_replaced(counted):
+    counted.save("mine.db")
+    execute("mine.db", "UPDATE wordrelation SET occurences = 3")
+    with pytest.raises(SemanticDBError, match="word counts have changed"):
+        counted.save("mine.db")
+    assert query("mine.db", "SELECT occurences FROM wordrelation") == [(3,)]
+    execute("mine.db", "DROP TABLE wordrelation; DROP TABLE wordcount")
+    counted.save("mine.db")
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("CREATE TABLE wordcount(essay, words)", "wordcount whose columns are not just"),
+        ("CREATE TABLE WordRelation(word, right, occurences, note)", "columns are not just"),
+        ("CREATE TABLE wordcount(word, occurences AS (1))", "columns are not just"),
+        (f"CREATE VIEW wordrelation AS {ENDLESS.format('i')}", "the view wordrelation"),
+        (
+            f"{OURS} CREATE TRIGGER t AFTER INSERT ON wordrelation BEGIN DELETE FROM people; END",
+            "its trigger t on wordrelation",
+        ),
+        ("CREATE TABLE wordrelation(word, right, occurences CHECK (0))", "left as it was: CHECK"),
+    ],
+)
+def test_a_table_that_is_not_ours_is_left_alone(script, cause, counted, folder):
+    execute("mine.db", THEIRS + script)
+    before = contents(folder)
+    with pytest.raises(SemanticDBError, match=cause):
+        counted.save("mine.db")
+    assert contents(folder) == before
+
+
+@pytest.mark.parametrize("text", ["\n", "notes", PETS * 100], ids=len)
+def test_a_file_that_is_no_database_is_left_alone(text, counted, folder):
+    (folder / "mine.db").write_text(text)
+    with pytest.raises(SemanticDBError, match="not a database"):
+        counted.save("mine.db")
+    assert contents(folder) == {"mine.db": text.encode()}
+
+
+def test_a_locked_database_is_an_error(counted, monkeypatch):
+    monkeypatch.setattr(sqlite_access, "DATABASE_PATIENCE", 0.1)
+    with closing(sqlite3.connect("mine.db", isolation_level=None)) as other:
+        other.executescript(f"{THEIRS} BEGIN EXCLUSIVE")
+        for work in (counted.save, SemanticDB().load):
+            with pytest.raises(SemanticDBError, match="another program keeps it locked"):
+                work("mine.db")
+    counted.save("mine.db")
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_an_interrupted_save_leaves_no_trace(is_new, counted, folder, monkeypatch):
+    def interrupted(self):
+        yield "red", 1
+        raise KeyboardInterrupt
+
+    if not is_new:
+        execute("mine.db", f"{THEIRS} {OURS} INSERT INTO wordrelation VALUES ('a', 'b', 1)")
+    before = contents(folder)
+    monkeypatch.setattr(sqlite._Export, "occurrences", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        counted.save("mine.db")
+    assert contents(folder) == before
+
+
+@needs_linux
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_full_disk_leaves_no_trace(is_new, folder):
+    if not is_new:
+        execute("mine.db", THEIRS)
+    before = contents(folder)
+    text = "words-right |a> => |w> _ range(|1>, |200000>)\nsave mine.db"
+    done = sdb(stdin=text, limits={"RLIMIT_FSIZE": 200_000})
+    assert "mine.db, which is left as it was" in done.stderr
+    assert contents(folder) == before
+
+
+@needs_linux
+@pytest.mark.parametrize("kind", [KeyboardInterrupt, SystemExit])
+def test_a_signal_stops_sqlite(kind, folder):
+    def stop(*_):
+        raise kind
+
+    earlier = signal.signal(signal.SIGVTALRM, stop)
+    try:
+        with pytest.raises(kind), sqlite_access.writing_to(folder / "new.db") as database:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+            database.execute(f"SELECT count(*) FROM ({ENDLESS.format('i')} LIMIT 300000000)")
+    finally:
+        signal.signal(signal.SIGVTALRM, earlier)
+    assert not contents(folder)
+
+
+@needs_linux
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        (
+            f"CREATE VIEW wordrelation AS {ENDLESS.format('i word, i [right], i occurences')}",
+            "will not run the view wordrelation",
+        ),
+        (
+            "CREATE VIRTUAL TABLE wordrelation USING fts5(word, right, occurences)",
+            "will not run the virtual table wordrelation",
+        ),
+        (
+            "CREATE TABLE wordrelation(word AS (hex(zeroblob(400000000))), right, occurences)",
+            "will not run the generated column word",
+        ),
+        (
+            f"CREATE TABLE wordrelation AS {ENDLESS.format('i [right], 1 occurences')} LIMIT 9000;"
+            f"ALTER TABLE wordrelation ADD word DEFAULT '{'a' * 900_000}'",
+            "larger than its file",
+        ),
+        (
+            f"{OURS} INSERT INTO wordrelation VALUES ('{'a ' * 90_000}', '{'b ' * 90_000}', 1)",
+            "extra pairs",
+        ),
+    ],
+    ids=["view", "virtual", "generated", "default", "cells"],
+)
+def test_a_table_that_would_not_end_is_refused(script, cause, folder):
+    execute("odd.db", script)
+    done = sdb("odd.db", limits={"RLIMIT_AS": 600 << 20})
+    assert done.returncode == 1 and cause in done.stderr
+
+
+def test_a_view_named_wordcount_is_not_run(folder, capsys):
+    make_table("odd.db", [("a", "b", 1)])
+    execute("odd.db", f"CREATE VIEW wordcount AS {ENDLESS.format('i word, i occurences')}")
+    assert dict(SemanticDB().run("load odd.db\nwords-right |a>")) == {"b": 1}
+    assert "the view wordcount of odd.db was left out" in capsys.readouterr().err
