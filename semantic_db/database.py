@@ -7,12 +7,12 @@ import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from numbers import Integral
 from pathlib import Path
 from threading import RLock
-from typing import Any, Literal, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 from semantic_db.commands.registry import Instruction, Invocation, Quit
 from semantic_db.commands.session import Client, Outcome, Session, rules_in
@@ -43,6 +43,10 @@ from semantic_db.text.messages import listed
 from semantic_db.values.kets import EMPTY
 from semantic_db.values.words import WINDOW
 
+if TYPE_CHECKING:
+    from semantic_db.commands.recovery import Recovery
+    from semantic_db.commands.replay import Work as LoggedWork
+
 FileName = str | os.PathLike[str]
 Result = TypeVar("Result")
 
@@ -67,6 +71,7 @@ class SemanticDB:
         self._files = self._session.files
         self._files.encoding = encoding
         self._lock = RLock()
+        self._recovery: Recovery | None = None
 
     def __repr__(self) -> str:
         with self._lock:
@@ -249,7 +254,8 @@ class SemanticDB:
             with self._session.reporting_load(name):
                 self._files.load(name, echo, **reading)
 
-        self._change(f"load {name}", work, FaultyFileError)
+        with self._lock, self._logging("load"):
+            self._change(f"load {name}", work, FaultyFileError)
 
     def reload(self) -> list[str]:
         """Load again every file that has changed, and give their names."""
@@ -425,11 +431,28 @@ class SemanticDB:
         with self._lock:
             instruction = session.as_meant(instruction)
             if isinstance(instruction, Invocation) and not instruction.command.is_recorded:
-                instead: Instruction | None = session.obey(instruction, client)
+                with self._logging(None):
+                    instead: Instruction | None = session.obey(instruction, client)
                 return None if instead is None else self.execute(instead, client)
             work = partial(session.run, instruction, client)
-            # What a statement's bodies had learned before an error stays.
-            return self._transact(instruction.line.text.strip(BLANKS), work, SemanticDBError)
+            with self._logging(instruction):
+                # What a statement's bodies had learned before an error stays.
+                return self._transact(instruction.line.text.strip(BLANKS), work, SemanticDBError)
+
+    def allow_recovery(self, on_failure: Callable[[OSError], None], is_logged: bool) -> None:
+        """Let `recover` work. What `execute` and `load` leave unsaved is logged once it has been
+        given, or from now if `is_logged`. `on_failure` is told if the log cannot be written.
+        """
+
+        def recovery() -> "Recovery":
+            from semantic_db.commands.recovery import Recovery
+
+            self._recovery = self._recovery or Recovery(self._session, on_failure)
+            return self._recovery
+
+        self._session.recover = lambda name: recovery().recover(name)
+        if is_logged:
+            recovery()
 
     def note_unseen_error(self) -> None:
         """Statements go on after an error with nobody watching, so spare the files not yet read."""
@@ -471,6 +494,9 @@ class SemanticDB:
     @property
     def _machine(self) -> Machine:
         return self._session.machine
+
+    def _logging(self, work: "LoggedWork") -> AbstractContextManager[None]:
+        return self._recovery.logging(work) if self._recovery else nullcontext()
 
     def _transact(
         self, description: str, work: Callable[[], Result], *commit_on: type[Exception]

@@ -39,6 +39,9 @@ MAX_UNDO_BYTES = 512 * 2**20
 LOCK_PATIENCE = 30
 # And this many for another program to let go of an SQLite database.
 DATABASE_PATIENCE = 5
+# Of the logs of consoles that left work unsaved, so many are kept, for so long.
+RECOVERY_LOGS = 20
+RECOVERY_LOG_DAYS = 30
 
 
 def check_size(count: float, what: str) -> None:

@@ -82,6 +82,14 @@ class Terminal:
             with suppress(pexpect.TIMEOUT, pexpect.EOF):
                 self._stream.feed(self._child.read_nonblocking(65536, timeout=0.1))
 
+    def send_signal(self, number):
+        self._child.kill(number)
+
+    def hang_up(self):
+        """Close the terminal, as closing its window does."""
+        self._child.ptyproc.fileobj.close()
+        self._child.wait()
+
     def exit_status(self):
         self.wait_until(self._child.eof)
         return self._child.wait()

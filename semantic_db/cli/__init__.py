@@ -1,7 +1,6 @@
 """The `sdb` command: choosing a subcommand, and the exit status."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,7 +8,9 @@ from importlib import import_module
 
 from semantic_db import progress
 from semantic_db.cli.arguments import SUBCOMMANDS
+from semantic_db.cli.process import prepare_streams, removed_if_terminated, stop_when_unread
 from semantic_db.errors import SemanticDBError
+from semantic_db.files.safe_saves import temporary_guard
 from semantic_db.output import Output
 
 _INTERRUPTED = 130
@@ -24,12 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # Once glibc has freed a block this large, which is never touched, it keeps smaller ones for
     # reuse. Otherwise each temporary array is fresh memory, and page faults take a third of a load.
     bytes(30 << 20)
-    # A stream that was closed before we started is None.
-    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
-    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    prepare_streams()
+    guard = temporary_guard.set(removed_if_terminated)
     try:
         with progress.shown():
             status = _run(words)
@@ -43,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             return 0
         Output().error(f"input or output failed: {failure.strerror}")
         return 1
+    finally:
+        temporary_guard.reset(guard)
     # Spares the exit a last collection.
     gc.freeze()
     return status
@@ -52,6 +51,9 @@ def _run(words: list[str]) -> int:
     at = int(words[:1] == ["--strict"])
     name = words.pop(at) if words[at:] and words[at] in SUBCOMMANDS else "start"
     module = SUBCOMMANDS[name][0] if name in SUBCOMMANDS else "scripts"
+    if module == "explorer":
+        # These write any file before they print.
+        stop_when_unread()
     try:
         status: int = getattr(import_module(f"{__package__}.{module}"), name)(words)
     except SemanticDBError as error:

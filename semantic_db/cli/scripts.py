@@ -4,8 +4,10 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from semantic_db.cli.arguments import SUBCOMMANDS, Parser
+from semantic_db.cli.process import stop_when_unread
 from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
 from semantic_db.database import SemanticDB
@@ -16,7 +18,11 @@ from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, file_entries, numbered
 from semantic_db.version import __version__
 
-OpenFiles = Callable[[Console, Namespace], None]
+# The last argument is to be called before the last statement or file.
+OpenFiles = Callable[[Console, Namespace, Callable[[], None]], None]
+
+# A last statement that prints so much with nobody reading may well be endless.
+_MOST_UNREAD_BYTES = 1_000_000
 
 
 def start(arguments: list[str]) -> int:
@@ -39,8 +45,8 @@ def run(arguments: list[str]) -> int:
 def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     """Deal with the files, then the -e statements, then the console if it is wanted."""
     options = _parse(parser, arguments)
-    wants_console = options.interactive or not (options.files or options.statements)
-    if wants_console and sys.stdin is not None and sys.stdin.isatty():
+    options.interactive |= not (options.files or options.statements)
+    if options.interactive and sys.stdin is not None and sys.stdin.isatty():
         from semantic_db.console.pager import TerminalOutput
         from semantic_db.console.terminal import TerminalConsole
 
@@ -57,19 +63,27 @@ def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
             output=Output(), seed=options.seed, strict=options.strict, encoding=options.encoding
         )
     )
-    with suppress(Quit):
+    console.db.allow_recovery(console.warn_of_lost_state, is_logged=False)
+    with suppress(Quit, BrokenPipeError):
         _prepare(console, options, open_files)
-        if wants_console:
+        if options.interactive:
             console.read_pipe()
+        sys.stdout.flush()
     return int(console.has_failed)
 
 
 def _prepare(console: Console, options: Namespace, open_files: OpenFiles) -> None:
+    def before_last(is_final: bool) -> None:
+        if is_final and not options.interactive:
+            stop_when_unread(_MOST_UNREAD_BYTES)
+
+    statements = options.statements
     with console.reporting_errors():
-        open_files(console, options)
+        open_files(console, options, partial(before_last, not statements))
         # After a failed load, a statement such as `save` could do harm.
-        for statement in () if console.has_failed else options.statements:
-            console.run_script(console_entries(numbered("<-e>", statement)))
+        for number, statement in enumerate(() if console.has_failed else statements, 1):
+            entries = console_entries(numbered("<-e>", statement))
+            console.run_script(entries, before_last=partial(before_last, number == len(statements)))
         if options.dump:
             console.run_script(console_entries(numbered("<-d>", "dump multi")))
 
@@ -93,15 +107,18 @@ def _parse(parser: Parser, arguments: list[str]) -> Namespace:
     return parser.parse(joined)
 
 
-def _load_files(console: Console, options: Namespace) -> None:
-    for name in options.files:
+def _load_files(console: Console, options: Namespace, before_last: Callable[[], None]) -> None:
+    for number, name in enumerate(options.files, 1):
+        if number == len(options.files):
+            before_last()
         with console.reporting_errors():
             console.db.load(name, echo=True, **options.reading)
 
 
-def _run_scripts(console: Console, options: Namespace) -> None:
-    for name in options.files:
+def _run_scripts(console: Console, options: Namespace, before_last: Callable[[], None]) -> None:
+    for number, name in enumerate(options.files, 1):
         kind = Format.of(expanded(name))
         with opened(name) as file:
             text = read_statements(name, file, options.encoding)
-        console.run_script(file_entries(numbered(name, text)), kind.in_our_language)
+        entries, is_last = file_entries(numbered(name, text)), number == len(options.files)
+        console.run_script(entries, kind.in_our_language, before_last if is_last else None)

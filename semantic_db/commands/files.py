@@ -11,7 +11,6 @@ from pathlib import Path
 
 from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete
 from semantic_db.commands.session import Session, rules_in
-from semantic_db.errors import FileError
 from semantic_db.files.formats import Format, is_knowledge_file
 from semantic_db.files.options import bracketed_keywords
 from semantic_db.files.streams import expanded, explained
@@ -217,7 +216,7 @@ def web_load(session: Session, address: Argument) -> None:
         with path.open("w+b") as file:
             web.download(url, file)
             # For good, since a downloaded rule may run at any later time.
-            session.machine.load_file = _refuse_local_file
+            session.may_load_files = False
             with session.reporting_load(url):
                 session.files.load_download(url, path, file, kind)
 
@@ -237,10 +236,3 @@ def web_files(session: Session, address: Argument) -> None:
 
 
 incomplete("web-load", "web-files", needs="a web address after it")
-
-
-def _refuse_local_file(name: str, folder: Path | None) -> None:
-    raise FileError(
-        "load-file is off after web-load, so that downloaded rules cannot read your files; "
-        "use the load command"
-    )

@@ -9,7 +9,7 @@ For any ket    circle |*> #=> friends^2 |_self>     worked out when asked"""
 # The first word of each command, by heading. One that is not here is listed under the last.
 COMMAND_GROUPS = {
     "Look": "dump display freq mfreq show trace",
-    "Change": "undo create reset",
+    "Change": "undo create reset recover",
     "Contexts": "context icontext",
     "Files": "load reload save files cd ls load-text web-load web-files",
     "Results": "export draw save-plot save-as-dot",

@@ -1,6 +1,6 @@
-"""Commands that reuse what was typed, set the default ket or a switch, or leave."""
+"""Commands that reuse what was typed, set the default ket or a switch, leave or recover."""
 
-from semantic_db.commands.registry import Argument, Instruction, Quit, command
+from semantic_db.commands.registry import ALWAYS, Argument, Instruction, Quit, command
 from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.syntax.lines import console_entries, numbered
@@ -14,9 +14,25 @@ _HISTORY_LINES = 40
 def quit_(session: Session) -> None:
     """Leave, without saving.
 
+    What was typed at a terminal can be brought back with `recover`.
+
     sa: quit
     """
     raise Quit
+
+
+@command("recover", "recover NAME", is_recorded=False, gives_way=ALWAYS)
+def recover(session: Session, name: Argument | None = None) -> None:
+    """Bring back the work that the last console left unsaved, even if it was killed.
+
+    It goes on top of what is known, and `undo` then discards it. Repeat this for earlier consoles.
+    If some of the work cannot be done again, the error gives a NAME by which to try once more.
+
+    sa: recover
+    """
+    if session.recover is None:
+        raise EvaluationError("recover works only in the sdb command")
+    session.recover(name.text if name else None)
 
 
 @command("x = TEXT")

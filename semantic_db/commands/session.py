@@ -1,10 +1,11 @@
 """Reading and running statements and commands: the default ket, and hints about typos."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import semantic_db.operators  # noqa: F401  (registers the built-ins)
@@ -67,7 +68,10 @@ class Session:
     def __init__(self, output: Output, seed: int | None = None, strict: bool = False) -> None:
         self.machine = Machine(output, seed, strict)
         self.files = Workspace(self.machine, is_refused_in_files)
-        self.machine.load_file = self.files.load_file
+        self.machine.load_file = self._load_file
+        self.may_load_files = True
+        # What `recover` does. Only the `sdb` command has it.
+        self.recover: Callable[[str | None], None] | None = None
         self.default_ket: Value = EMPTY
         self.last = Outcome(EMPTY)
         self.last_statement: tree.Statement | None = None
@@ -82,6 +86,14 @@ class Session:
         self.machine.knowledge.reset()
         self.files.loads.clear()
         self.default_ket, self.last, self.last_statement = EMPTY, Outcome(EMPTY), None
+
+    def _load_file(self, name: str, folder: Path | None) -> None:
+        if not self.may_load_files:
+            raise FileError(
+                "load-file is off after web-load, so that downloaded rules cannot read your files; "
+                "use the load command"
+            )
+        self.files.load_file(name, folder)
 
     def read(self, entry: Entry) -> Instruction:
         line = entry.line
@@ -231,9 +243,13 @@ def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) 
     )
 
 
-def _with_default_ket(query: tree.Query, default: Value) -> tree.Query:
+def uses_default_ket(query: tree.Query) -> bool:
     """A query that names no ket is about the default one."""
-    if not default or any(isinstance(node, tree.Ket | tree.SelfKet) for node in tree.walk(query)):
+    return not any(isinstance(node, tree.Ket | tree.SelfKet) for node in tree.walk(query))
+
+
+def _with_default_ket(query: tree.Query, default: Value) -> tree.Query:
+    if not (default and uses_default_ket(query)):
         return query
     operand = tree.Literal(default)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from semantic_db import progress
-from semantic_db.commands.registry import Instruction
+from semantic_db.commands.registry import Instruction, first_word
 from semantic_db.database import SemanticDB
 from semantic_db.errors import Line, ParseError, SemanticDBError
 from semantic_db.files.line_limit import lines_of
@@ -16,6 +16,8 @@ from semantic_db.text.messages import counted
 from semantic_db.text.terminal import on_one_line
 
 _REMEMBERED_ENTRIES = 10_000
+# These run a query, which may print, before they write their file.
+_WRITE_LATE = ("draw", "save-plot")
 
 
 class Console:
@@ -25,6 +27,14 @@ class Console:
         self.history: deque[str] = deque(maxlen=_REMEMBERED_ENTRIES)
         self.shows_times = True
         self.has_failed = False
+        self._has_lost_state = False
+
+    def warn_of_lost_state(self, failure: OSError) -> None:
+        """Once is enough: the history and the log share a folder."""
+        if not self._has_lost_state:
+            self._has_lost_state = True
+            cause = failure.strerror or failure
+            self.output.warning(f"history and unsaved work may not be kept after this run: {cause}")
 
     @contextmanager
     def reporting_errors(self) -> Iterator[None]:
@@ -49,9 +59,17 @@ class Console:
         self,
         entries: Iterable[Entry],
         translate: Callable[[Statement], Statement] = lambda same: same,
+        before_last: Callable[[], None] | None = None,
     ) -> None:
-        """Parse everything, and then run it as far as the first error, which is raised."""
-        for instruction in self.db.parse_script(map(_checked, entries)):
+        """Parse everything, and then run it as far as the first error, which is raised.
+
+        `before_last` is called when no more than one entry is left, which writes no file late.
+        """
+        instructions = self.db.parse_script(map(_checked, entries))
+        for number, instruction in enumerate(instructions, 1):
+            is_last = number == len(instructions)
+            if before_last and is_last and first_word(instruction.line.text) not in _WRITE_LATE:
+                before_last()
             self._execute(
                 translate(instruction) if isinstance(instruction, Statement) else instruction
             )

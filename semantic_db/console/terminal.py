@@ -1,4 +1,4 @@
-"""The console at a terminal: the banner, the history file, timings and Ctrl-C."""
+"""The console at a terminal: the banner, the history file, unsaved work, timings and Ctrl-C."""
 
 import signal
 import sys
@@ -8,16 +8,16 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from platformdirs import user_state_path
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.utils import is_dumb_terminal
 
+from semantic_db.commands.recovery import offer
 from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
 from semantic_db.console.editor import Editor, read_plainly
 from semantic_db.console.pager import TerminalOutput
 from semantic_db.database import SemanticDB
-from semantic_db.output import Output
+from semantic_db.files.recovery_logs import private, state_folder
 from semantic_db.syntax.lines import Entry, console_entries, numbered
 from semantic_db.version import __version__
 
@@ -38,6 +38,7 @@ class TerminalConsole(Console):
 
     def run(self, prepare: Callable[[Console], None]) -> None:
         """Do what the command line asked, and then read entries until the user leaves."""
+        self.db.allow_recovery(self.warn_of_lost_state, is_logged=True)
         before = signal.signal(signal.SIGINT, self._interrupt)
         try:
             with suppress(EOFError, Quit):
@@ -58,10 +59,12 @@ class TerminalConsole(Console):
             self.output.aside(f"({seconds:.2f} s)")
 
     def _converse(self) -> None:
-        kept = _kept_history(self.output)
+        kept = _kept_history(self)
         self.history.extend(each.rstrip() for each in reversed(list(kept.load_history_strings())))
         read = partial(read_plainly, kept) if is_dumb_terminal() else Editor(self.db, kept).read
         self.output.message(_BANNER)
+        if unsaved_work := offer():
+            self.output.note(unsaved_work)
         while True:
             with suppress(KeyboardInterrupt):
                 for entry in console_entries(numbered("<console>", read())):
@@ -93,30 +96,38 @@ class TerminalConsole(Console):
 class _ForgivingHistory(FileHistory):
     """A full disk, or a line that is not text, must not cost the user their session."""
 
-    def __init__(self, path: Path, output: Output) -> None:
+    def __init__(self, path: Path, console: Console) -> None:
         super().__init__(path)
-        self._output = output
+        self._path, self._console = path, console
         self._is_kept = True
 
     def store_string(self, string: str) -> None:
         try:
             if self._is_kept:
+                _make_private(self._path)
                 super().store_string(string.encode(errors="replace").decode())
         except OSError as failure:
             self._is_kept = False
-            self._output.message("")
-            self._output.warning(f"history will not be kept: {failure.strerror}")
+            self._console.output.message("")
+            self._console.warn_of_lost_state(failure)
 
 
-def _kept_history(output: Output) -> History:
+def _kept_history(console: Console) -> History:
     try:
-        folder = user_state_path("semantic-db", appauthor=False)
+        folder = state_folder()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        (folder / "history").open("a").close()
-    except (OSError, RuntimeError) as failure:
-        output.warning(f"history will not be kept: {failure}")
+        _make_private(folder / "history")
+    except OSError as failure:
+        console.warn_of_lost_state(failure)
         return InMemoryHistory()
-    return _ForgivingHistory(folder / "history", output)
+    return _ForgivingHistory(folder / "history", console)
+
+
+def _make_private(path: Path) -> None:
+    """Create the file if need be. It may be a link to a device, which is left as it is."""
+    open(path, "a", opener=private).close()
+    if path.is_file():
+        path.chmod(0o600)
 
 
 def _is_stopping() -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
+from semantic_db.evaluator.clock import Clock
 from semantic_db.evaluator.compiler import compile_body, run_top_level
 from semantic_db.evaluator.operator_names import uses_in
 from semantic_db.evaluator.runtime import Code, Frame, Runtime
@@ -36,6 +37,7 @@ class Machine(Runtime):
         self.load_file: Callable[[str, Path | None], None]
         # The last table that was shown, and the label of the ket that its operator gave.
         self.last_table: tuple[str, Table] | None = None
+        self.clock = Clock()
         self._seed = seed
         # More than one while a statement runs a file, or a built-in calls its database.
         self._guards = 0

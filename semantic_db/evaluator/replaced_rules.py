@@ -17,8 +17,11 @@ _Rule = tree.Learn | tree.Store
 # could answer, among which _EVERY stands for all.
 _Reads = dict[str, set[str | int]]
 _EVERY = 0
-# They take the machine only to print, warn or draw at random.
-_READ_NO_RULES = {"assert", "print", "shout", "sprint", "shuffle", "sshuffle", "pick-elt", "sleep"}
+# They take the machine only to print, warn, draw at random or use the clock.
+_READ_NO_RULES = {
+    *("assert", "print", "shout", "sprint", "shuffle", "sshuffle", "pick-elt"),
+    *("sleep", "current-date", "current-time"),
+}
 
 
 def replaced_rules(

@@ -64,7 +64,7 @@ class Warnings:
         self.count = 0
         self._knowledge = knowledge
         self._registry = registry
-        self._output = output
+        self.output = output
         self._searches = Counter[str]()
 
     @property
@@ -90,7 +90,7 @@ class Warnings:
         if running.line:
             warning.locate(running.line)
         if running.held is None:
-            self._output.warning(warning.headline)
+            self.output.warning(warning.headline)
         else:
             running.held.append(warning.headline)
 
@@ -129,7 +129,7 @@ class Warnings:
         finally:
             held, running.held = running.held, None
             for text in held:
-                self._output.warning(text)
+                self.output.warning(text)
 
     def warn_of_missing_rule(self, consequence: str, ops: Iterable[str], label: str) -> None:
         """The label has no rule of its own for any of these operators."""
@@ -175,7 +175,7 @@ class Warnings:
 
     def _may_search(self, kind: str) -> bool:
         self._searches[kind] += 1
-        return self._output.interactive or self._searches[kind] <= _MOST_SEARCHES[kind]
+        return self.output.interactive or self._searches[kind] <= _MOST_SEARCHES[kind]
 
 
 def _labels(node: tree.Node) -> Iterator[str]:

@@ -6,7 +6,8 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,11 @@ from semantic_db.store.context import Context
 _PIECE_BYTES = 1 << 18
 _LOCK_TICK = 0.005
 _ELSEWHERE = "or save under another name"
+
+# Entered for as long as a temporary file may exist. Only a program that owns its signals sets it.
+temporary_guard: ContextVar[Callable[[Path], AbstractContextManager[object]]] = ContextVar(
+    "temporary_guard", default=nullcontext
+)
 
 
 @dataclass
@@ -114,9 +120,8 @@ def replace_file(
     if old and not os.access(path, os.W_OK):
         raise PermissionError(errno.EACCES, "the file is read-only")
     target = Path(os.path.realpath(path))
-    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
     mode = stat.S_IMODE(old.st_mode) if old else 0o666
-    try:
+    with _temporary_beside(target) as temporary:
         with open(temporary, "x+b", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if old:
                 _copy_ownership(temporary, old)
@@ -127,10 +132,19 @@ def replace_file(
         with _locked(target.parent):
             check()
             os.replace(temporary, target)
-    finally:
-        with suppress(OSError):
-            temporary.unlink()
     return fingerprint
+
+
+@contextmanager
+def _temporary_beside(target: Path) -> Iterator[Path]:
+    """A name for a file that is gone after the block."""
+    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
+    with temporary_guard.get()(temporary):
+        try:
+            yield temporary
+        finally:
+            with suppress(OSError):
+                temporary.unlink()
 
 
 def holds_data(path: Path) -> bool:
@@ -155,9 +169,9 @@ def _appending(path: Path) -> Iterator[BinaryIO]:
         with open(os.dup(own) if own else path, "ab") as stream:
             yield stream
     except BrokenPipeError:
-        if own:
-            raise
-        raise OSError("the pipe's reader left before the end") from None
+        # Our own output may be closed, as by `head`, and the run goes on.
+        if not own:
+            raise OSError("the pipe's reader left before the end") from None
 
 
 def _copy_ownership(path: Path, old: os.stat_result) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Collection
 from contextlib import nullcontext, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, Unpack, cast
 
@@ -38,6 +39,8 @@ class Workspace:
         self.encoding = "utf-8"
         # After an error that nobody was there to see, memory may lack what a file holds.
         self.is_wary = False
+        # Told of a save over a file in memory: its load, and a way to get the one to come.
+        self.before_save: Callable[[Load, Callable[[], Load]], None] | None = None
         self._loader = Loader(machine, is_command)
         self.loads, self._records = self._loader.loads, self._loader.records
 
@@ -66,6 +69,10 @@ class Workspace:
             if path.exists() and not path.is_file():
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
         self._loader.load(self._source(name, path, {}), path, Manner.LOAD_FILE)
+
+    def load_source(self, source: Source, is_chosen: bool) -> None:
+        """Load a file in the way that an earlier run did."""
+        self._loader.load(source, source.path, Manner.LOAD if is_chosen else Manner.LOAD_FILE)
 
     def load_download(self, url: str, path: Path, file: BinaryIO, kind: Format) -> None:
         self._loader.learn(Source(url, url, kind), path, file, None, Manner.LOAD)
@@ -188,6 +195,8 @@ class Workspace:
         record, old = self._records[source.identity], self._load_of(source)
         if not self._may_replace(source, path, record.objection(old, contexts, ops), old, is_sure):
             return False
+        if old and self.before_save:
+            self.before_save(old, partial(self._as_saved, source, old, old.outline, contexts, ops))
         outline = None
         if old and old.outline and old.source.kind == source.kind and holds_data(path):
             source = source._replace(options=old.source.options)

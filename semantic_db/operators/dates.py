@@ -4,6 +4,7 @@ import re
 import time
 from typing import Annotated
 
+from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import number_kind
 from semantic_db.evaluator.registry import operator
 from semantic_db.values.kets import Kets, Value
@@ -41,23 +42,23 @@ def day_of_the_week(label: str, coefficient: float) -> Kets | None:
 
 
 @operator("current-date", on="ket", reserved=True, asks_empty=True)
-def current_date(label: str, coefficient: float) -> Kets:
+def current_date(machine: Machine, label: str, coefficient: float) -> Kets:
     """Give today's local date, such as `|date: 2030-01-05>`.
 
     sa: has-prefix["date: "] current-date
     |yes>
     """
-    return {time.strftime("date: %Y-%m-%d"): 1.0}
+    return {time.strftime("date: %Y-%m-%d", time.localtime(machine.clock.now())): 1.0}
 
 
 @operator("current-time", on="ket", reserved=True, asks_empty=True)
-def current_time(label: str, coefficient: float) -> Kets:
+def current_time(machine: Machine, label: str, coefficient: float) -> Kets:
     """Give the local date and time, such as `|Sat Jan  5 09:30:00 2030>`.
 
     sa: ket-length current-time
     |number: 24>
     """
-    return {time.asctime(): 1.0}
+    return {time.ctime(machine.clock.now()): 1.0}
 
 
 @operator("display-time", on="ket", reserved=True)
@@ -83,11 +84,11 @@ def display_time(label: str, coefficient: float) -> Kets | None:
 
 
 @operator("sleep", on="seq")
-def sleep(value: Value, seconds: Seconds) -> Value:
+def sleep(machine: Machine, value: Value, seconds: Seconds) -> Value:
     """Wait, and then pass the input on.
 
     sa: sleep[0.01] |tea>
     |tea>
     """
-    time.sleep(seconds)
+    machine.clock.sleep(seconds)
     return value

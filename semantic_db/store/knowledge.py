@@ -63,6 +63,11 @@ class Knowledge:
         """Take back the last transaction that changed anything, and say what it was, if any."""
         return self._journal.undo()
 
+    @property
+    def steps(self) -> int:
+        """It rises by one with each transaction that changes anything, and falls with `undo`."""
+        return self._journal.step_count
+
     @contextmanager
     def watching(self, *commit_on: type[Exception]) -> Iterator[Changes]:
         """A transaction that can say what was written in it, until the next write."""

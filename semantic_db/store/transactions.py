@@ -206,6 +206,8 @@ class Journal:
         # A logical clock. It never runs back, so a version never means two different things.
         self.clock = 0
         self.saves = 0
+        # Those made and not undone, even if they are too old to undo.
+        self.step_count = 0
         self.watchers: list[Changes] = []
         self._steps: deque[_Step] = deque(maxlen=MAX_UNDO_STEPS)
 
@@ -218,6 +220,7 @@ class Journal:
         if not steps or steps[-1].transaction is not step:
             footprint = step.footprint(each.footprint for each in reversed(steps))
             steps.append(_Step(step, footprint, steps[-1].bytes_after if steps else 0))
+            self.step_count += 1
         # The plain sum is quicker, and is never less.
         if steps[-1].bytes_after - steps[0].bytes_before > MAX_UNDO_BYTES:
             while len(steps) > 1 and combined_bytes(x.footprint for x in steps) > MAX_UNDO_BYTES:
@@ -235,6 +238,7 @@ class Journal:
             step.revert()
             if self._steps and self._steps[-1].transaction is step:
                 self._steps.pop()
+                self.step_count -= 1
 
         _to_the_end(take_back)
         return step.description

@@ -10,8 +10,8 @@ from semantic_db.shipped import shipped_folder
 from test_examples import ANSWERS
 from transcript import Transcript, parse_steps
 
-# These need a terminal or a server, or end the run.
-NOT_RUN = {"q", "i", "icontext", "show", "web-load", "web-files"}
+# These need a terminal or a server, or the sdb command, or end the run.
+NOT_RUN = {"q", "recover", "i", "icontext", "show", "web-load", "web-files"}
 # After `help`, these are read as a comment or as the arrow of a rule.
 NEEDS_QUOTES = {"--"}
 EXAMPLES = sorted(path.stem for path in shipped_folder("sw-examples").glob("*.sw"))

@@ -1,0 +1,235 @@
+"""All that is known, as a record: the files to load, and the rules that differ from theirs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from semantic_db.errors import FaultyFileError, SemanticDBError
+from semantic_db.files.formats import FORMATS
+from semantic_db.files.loads import Key, Load, Source
+from semantic_db.files.options import ReadOptions
+from semantic_db.files.recovery_logs import Record
+from semantic_db.files.safe_saves import has_changed
+from semantic_db.files.streams import explained
+from semantic_db.files.workspace import Workspace
+from semantic_db.store.context import (
+    CONTEXT_LABEL,
+    CONTEXT_PREFIX,
+    PREVIOUS,
+    Context,
+    is_bookkeeping,
+)
+from semantic_db.store.excerpts import NO_RULES, Excerpt
+from semantic_db.store.rule_text import SAVED, function_line, rule_line
+from semantic_db.store.rules import Rule, StoredRule, Subject, is_same
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import Entry, numbered
+from semantic_db.syntax.parser import parse
+from semantic_db.values.kets import EMPTY, Value, first_label
+
+# The names of a context and an operator.
+_Pair = tuple[str, str]
+
+
+def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
+    """Its size is that of the work which none of these files holds."""
+    knowledge, loads = files.machine.knowledge, _needed(loads)
+    layers: dict[_Pair, list[Excerpt]] = defaultdict(list)
+    unsure: dict[_Pair, list[Subject]] = defaultdict(list)
+    for load in loads:
+        for pair, taught in load.taught.items():
+            # A save wrote all the rules of a name, whatever earlier files had.
+            if load.was_saved:
+                layers[pair], unsure[pair] = [], []
+            layers[pair].append(taught)
+        for pair, subjects in _dependent_rules(load):
+            unsure[pair] += subjects
+    typed = {key: x for load in loads for key, x in files.loads.typed_since(load).items()}
+    ops = defaultdict(list)
+    for name, op in layers:
+        ops[name].append(op)
+    contexts = []
+    for name, context in knowledge.contexts.items():
+        now = dict.fromkeys(ops[name], NO_RULES) | context.excerpts()
+        keys = [
+            (name, op, subject)
+            for op, rules in now.items()
+            for subject in dict.fromkeys(_differing(rules, layers[name, op]) + unsure[name, op])
+            if not is_bookkeeping(op, str(subject))
+        ]
+        contexts.append(_described_context(context, keys, typed))
+    return {
+        "loads": list(map(_described_load, loads)),
+        "files": fingerprints(loads),
+        "contexts": contexts,
+        "current": knowledge.current.name,
+    }
+
+
+def record_of_loads(files: Workspace, loads: Iterable[Load]) -> Record | None:
+    """What `restore` needs to make only these loads. None if there is no file to load."""
+    if not (described := list(map(_described_load, _needed(loads)))):
+        return None
+    return {"loads": described, "contexts": [], "current": files.machine.context.name}
+
+
+def restore(files: Workspace, record: Record, on_error: Callable[[SemanticDBError], None]) -> None:
+    """Learn it on top of what is known. A file that cannot be loaded stops nothing else."""
+    knowledge = files.machine.knowledge
+    for described in record["contexts"]:
+        knowledge.enter(described["name"])
+    made: list[Load] = []
+    for described in record["loads"]:
+        try:
+            with knowledge.transaction("", FaultyFileError):
+                made += _load(files, described, made)
+        except SemanticDBError as error:
+            if not (described["is faulty"] and isinstance(error, FaultyFileError)):
+                on_error(error)
+    for described in record["contexts"]:
+        context = knowledge.contexts[described["name"]]
+        if described["previous"] is not None:
+            context.note_previous(described["previous"])
+        for op, subject, arrow, spelt in described["rules"]:
+            if not is_same(rule := _rule(spelt), context.rule(op, subject)):
+                context.assign(op, subject, rule)
+                if arrow:
+                    files.loads.note_typed((context.name, op, subject), arrow)
+    knowledge.enter(record["current"])
+
+
+def fingerprints(loads: Iterable[Load]) -> dict[str, int]:
+    """By real path, with the files that they loaded in turn."""
+    every = (x for load in loads for x in (load, *_nested(load)))
+    return {x.source.identity: x.fingerprint for x in every if x.fingerprint is not None}
+
+
+def described_value(value: Value) -> list[dict[str, float]]:
+    return [dict(kets.items()) for kets in value]
+
+
+def read_value(described: Any) -> Value:
+    return tuple({label: float(weight) for label, weight in kets.items()} for kets in described)
+
+
+def parsed(text: str) -> tree.Statement:
+    head, *body = numbered("<recover>", text)
+    return parse(Entry(head, tuple(body)))
+
+
+def _nested(load: Load) -> list[Load]:
+    return [each for _, made in load.nested.values() for each in made]
+
+
+def _needed(loads: Iterable[Load]) -> list[Load]:
+    """Oldest first. Left out are downloads, files that others load, exports and older copies."""
+    loads = sorted(loads, key=lambda each: -each.turn)
+    nested = {each for load in loads for each in _nested(load)}
+    needed: list[Load] = []
+    saved: set[_Pair] = set()
+    for load in loads:
+        is_wanted = load.was_read or (load.named and not saved.issuperset(load.taught))
+        if is_wanted and load.fingerprint is not None and load not in nested:
+            needed.append(load)
+            saved.update(load.taught if load.was_saved else ())
+    return needed[::-1]
+
+
+def _dependent_rules(load: Load) -> Iterator[tuple[_Pair, Iterable[Subject]]]:
+    """Those that may come out otherwise next time: added to earlier ones, or computed."""
+    for pair, replaced in load.replaced.items():
+        yield pair, replaced.subjects()
+    for passage in load.outline.passages if load.outline and not load.was_saved else ():
+        for pair, written in (passage.written or {}).items():
+            yield pair, written.singles
+
+
+def _differing(rules: Excerpt, layers: list[Excerpt]) -> list[Subject]:
+    """The subjects whose rule is not that of the last layer to have one."""
+
+    def taught(subject: Subject) -> Rule:
+        return next(filter(None, (layer.get(subject) for layer in reversed(layers))), EMPTY)
+
+    if len(layers) < 2:
+        return rules.differences(layers[0]) if layers else list(rules.subjects())
+    suspects = dict.fromkeys(x for layer in layers for x in rules.differences(layer))
+    return [subject for subject in suspects if not is_same(rules.get(subject), taught(subject))]
+
+
+def _described_context(context: Context, keys: list[Key], typed: dict[Key, bool]) -> Record:
+    def place(key: Key) -> tuple[int, int]:
+        _, op, label = key
+        if isinstance(label, str):
+            return context.ordinal(label), context.time_of(op, label) or 0
+        return -1, 0
+
+    arrows, previous = {None: "", True: "+=>", False: "=>"}, context.get(PREVIOUS, CONTEXT_LABEL)
+    return {
+        "name": context.name,
+        "previous": first_label(previous).removeprefix(CONTEXT_PREFIX)
+        if isinstance(previous, tuple)
+        else None,
+        "rules": [
+            (*key[1:], arrows[typed.get(key)], _described_rule(context, *key[1:]))
+            for key in sorted(keys, key=place)
+        ],
+    }
+
+
+def _described_rule(context: Context, op: str, subject: Subject) -> object:
+    if not isinstance(rule := context.rule(op, subject), StoredRule):
+        return described_value(rule)
+    if isinstance(subject, str):
+        text = rule_line(op, subject, rule, SAVED)
+    else:
+        text = function_line(op, subject, rule, SAVED)
+    return {"text": text, "folder": rule.folder and str(rule.folder)}
+
+
+def _rule(described: Any) -> Rule:
+    if isinstance(described, list):
+        return read_value(described)
+    if not isinstance(statement := parsed(described["text"]), tree.Store):
+        raise TypeError
+    folder = described["folder"]
+    return StoredRule.of(statement, statement.body, folder and Path(folder))
+
+
+def _described_load(load: Load) -> Record:
+    name, path, kind, options = load.source
+    return {
+        "name": name,
+        "path": path,
+        "format": (kind.extension, kind.is_compressed),
+        "options": options._asdict(),
+        "context": load.start,
+        "is chosen": load.is_chosen,
+        "is faulty": load.is_faulty,
+        "replaces": list(load.taught) if load.was_saved else [],
+    }
+
+
+def _load(files: Workspace, described: Record, earlier: list[Load]) -> list[Load]:
+    """Gives the loads that it made, which are none if the file is in memory as it is."""
+    knowledge, (extension, is_compressed) = files.machine.knowledge, described["format"]
+    keywords = described["options"] | {"split": list(map(tuple, described["options"]["split"]))}
+    kind = FORMATS[extension]._replace(is_compressed=is_compressed)
+    source = Source(described["name"], described["path"], kind, ReadOptions.of(**keywords))
+    known = files.loads.of(source.identity)
+    with explained(f"cannot read {source.name}"):
+        for load in known:
+            is_alike = load.source.options.part == source.options.part
+            is_here = is_alike and (load.named or load.start == described["context"])
+            if is_here and not has_changed(source.path, load.fingerprint):
+                return []
+    unsaved = knowledge.unsaved()
+    for name, op in described["replaces"]:
+        for load in earlier:
+            if (name, op) in load.taught and (context := knowledge.contexts.get(name)):
+                context.exchange(op, load.taught[name, op], NO_RULES)
+                if context not in unsaved:
+                    context.disregard_changes()
+    knowledge.enter(described["context"])
+    files.load_source(source, described["is chosen"])
+    return [load for load in files.loads.of(source.identity) if load not in known]

@@ -1,0 +1,359 @@
+"""The log of unsaved work and `recover`, in this process. A console dies by dropping its lock."""
+
+import errno
+import os
+import stat
+import sys
+import time
+from pathlib import Path
+from random import Random
+
+import pytest
+
+if sys.platform == "win32":
+    pytest.skip("needs file locks", allow_module_level=True)
+
+from semantic_db import SemanticDB, SemanticDBError, limits
+from semantic_db.commands.recovery import offer
+from semantic_db.files import recovery_logs, safe_saves, web
+from semantic_db.files.workspace import Workspace
+from semantic_db.syntax.lines import console_entries, numbered
+from transcript import Transcript
+
+
+@pytest.fixture(autouse=True)
+def own_state(folder, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder / "state"))
+    yield
+    while Run.live:
+        Run.live[0].die()
+
+
+class Run:
+    """One start of the console, with its files and what is typed."""
+
+    live = []  # noqa: RUF012
+
+    def __init__(self, *typed, files=(), is_logged=True):
+        transcript = Transcript(seed=None)
+        self.db, self.console, self.output = transcript.db, transcript.console, transcript.output
+        self.db.allow_recovery(self.console.warn_of_lost_state, is_logged)
+        self.output.interactive, self.output.ask = True, lambda question: "y"
+        self.live.append(self)
+        for file in files:
+            self.db.load(file)
+        self.said = self.type(*typed)
+
+    def type(self, *texts, source="<console>"):
+        self.output.printed, self.output.messages = [], []
+        for text in texts:
+            for entry in console_entries(numbered(source, text)):
+                self.console.enter(entry)
+        return "\n".join(self.output.printed + self.output.messages)
+
+    def knowledge(self):
+        """Every rule, in any order, since a file that was edited has its own."""
+        known = {"": self.db.context}
+        for name, context in self.db._machine.knowledge.contexts.items():
+            known[name] = {
+                (op, subject): (getattr(rule, "body", None) and rule.body.text) or repr(rule)
+                for op, rules in context.excerpts().items()
+                for subject in rules.subjects()
+                if (rule := rules.get(subject))
+            }
+        return known
+
+    def die(self):
+        self.live.remove(self)
+        if self.db._recovery:
+            self.db._recovery._log.close()
+        return self.knowledge()
+
+
+def logs():
+    return sorted(Path(os.environ["XDG_STATE_HOME"]).glob("semantic-db/unsaved/*"))
+
+
+def check_recovers(run, files=()):
+    known = run.die()
+    again = Run("recover", files=files)
+    assert again.said.startswith("note: recovered unsaved work in ") and "\n" not in again.said
+    assert again.knowledge() == known
+    return again
+
+
+K = "-- mine\nn |a> +=> |x>  -- one\nmother |a> => |m>\nfind-inverse[mother]\n"
+ADD = "n |a> +=> |y>"
+OTHER = (
+    "context other",
+    "m |b> +=> |z>",
+    "f |*> #=>\n  -- why\n  2|_self>",
+    "g (*,*) #=> |_self2>",
+)
+SESSIONS = {
+    "bodies": [*OTHER, "h |*> #=> |_self> -- remark", "$\n  for( i |k> in |1> + |2> ):\n    n |a> +=> i |k>\n  end:"],
+    "chance": ["r |a> => pick-elt range(|1>, |99999>)", "shuffle (|a> + |b>)", "r |a> +=> random-int[9]"],
+    "repeats": [ADD, ".", ".", "x = 2|p> + |q>", "mother |p> => |m>", "map[mother, mum]", "x = r"],
+    "undo": [ADD, ADD, "n |b> => |c>", "undo 2", "n |c> => |d>"],
+    "reset": ["load k.sw", ADD, "reset", "n |b> => |c>"],
+    "undo of reset": ["load k.sw", ADD, *OTHER, "reset", "undo"],
+    "queries that learn": ["load k.sw", "f |*> !=> random-int[9]", "f |a>", "create inverse", "trace f |b>"],
+    "half a statement": ["f |*> #=>\n  n |a> +=> |half>\n  assert(|no>)\n  |end>", "f |a>", "f |b>"],
+    "a save between": ["load k.sw", ADD, "save", ADD],
+    "undo of saved work": ["load k.sw", ADD, "n |new> => |b>", "save", "undo 2"],
+    "a save of one context": [*OTHER, "context sw console", "load k.sw", ADD, "save k.sw"],
+    "a save of one operator": ["load k.sw", ADD, "save[n] n.sw", ADD, "load n.sw"],
+    "a copy": ["load k.sw", ADD, "save copy.swb", "unlearn[mother] |a>", "save copy.sw", ADD],
+    "a table saved and loaded": [ADD, "save n.csv", "load n.csv"],
+    "a file on typed rules": [ADD, "mother |b> => |m>", "load k.sw", "context other", "save o.sw"],
+    "two files that add": ["load k.sw", "load more.sw", "save more.sw", ADD],
+    "load-file": ["load-file |k.sw>", ADD, "load outer.sw", "context other", "save o.sw"],
+    "table options": ["load[to, no-header] t.csv", "load[split=b=;] t.csv", ADD, "reset", "undo"],
+    "a text": ["load-text t.csv", "load-text t.csv"],
+    "an example": ["example plurals", "plural |ox> => |oxes>"],
+    "a folder": ["cd sub", ADD, "save in.sw", "reset", "load in.sw", ADD],
+}  # fmt: skip
+
+
+@pytest.fixture
+def files():
+    Path("k.sw").write_text(K)
+    Path("more.sw").write_text("n |a> +=> |more>\n")
+    Path("outer.sw").write_text("load-file |more.sw>\n")
+    Path("t.csv").write_text("a,b\nc,d;e\n")
+
+
+@pytest.mark.parametrize("name", SESSIONS)
+def test_work_comes_back_from_any_folder_and_after_a_second_crash(name, files, monkeypatch):
+    run = Run(*SESSIONS[name])
+    assert ("error" in run.said) == (name == "half a statement"), run.said
+    os.mkdir("elsewhere")
+    monkeypatch.chdir("elsewhere")
+    known = run.die()
+    for _ in range(2):
+        again = Run("recover")
+        assert "warning" not in again.said and "error" not in again.said, again.said
+        assert again.die() == known
+    assert len(logs()) == 1 and not os.listdir()
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_session_comes_back(seed, files):
+    rng = Random(seed)
+    Path("k.sw").write_text(K.replace("find-inverse[mother]\n", ""))
+    choices = [
+        *(ADD, ADD, ".", "n |b> .=> pick-elt range(|1>, |999>)", "n |a> -=> |x>", *OTHER),
+        *("context sw console", "unlearn[*] |a>", "rename(|b>, |c>)", "create inverse"),
+        *("undo", "undo", "undo 3", "reset", "load k.sw", "load more.sw", "load t.csv", "reload"),
+        *("save", "save k.sw", "save multi all.sw", "save[n] n.sw", "save s.swb", "load s.swb"),
+    ]
+    run = Run()
+    for _ in range(4):
+        run.type(*rng.choices(choices, k=10), "n |last> +=> |one>")
+        run = check_recovers(run)
+
+
+def test_a_replay_writes_prints_and_waits_for_nothing_and_reads_the_old_clock(monkeypatch):
+    run = Run("n |a> => print sleep[0.01] (current-time + current-date)", "n |a>", "export out.csv")
+    run.type("f |*> !=> |b>", "draw f |a> to out.dot", "n |b> => current-time", "typo |a>")
+    os.remove("out.csv"), os.remove("out.dot")
+    monkeypatch.setattr(time, "time", lambda: 86_400.0)
+    monkeypatch.setattr(time, "sleep", None)
+    check_recovers(check_recovers(run))
+    assert os.listdir() == ["state"]
+
+
+def test_the_default_ket_and_the_folder_come_back(folder):
+    Run(ADD, "cd sub", "x = a").die()
+    again = Run("recover")
+    assert again.db.folder == folder / "sub" and "file names now start from" in again.said
+    assert again.type("n") == "|y>"
+
+
+def test_a_statement_stopped_by_ctrl_c_is_not_logged(monkeypatch):
+    def interrupt(seconds):
+        raise KeyboardInterrupt
+
+    run = Run(ADD, "f |*> #=>\n  n |a> +=> |half>\n  sleep[1] |a>")
+    monkeypatch.setattr(time, "sleep", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        run.type("f |a>")
+    assert check_recovers(run).type("n |a>") == "|y>"
+
+
+def test_loads_and_bulk_work_are_logged_by_reference():
+    Path("big.sw").write_text("".join(f"to |{n}> => |{n + 1}>\n" for n in range(3000)))
+    run = Run("find-inverse[to]", "save[to] part.swb", ADD, "undo", files=["big.sw"])
+    assert logs()[0].stat().st_size < 2000
+    run.type("save big.sw", ADD)
+    assert logs()[0].stat().st_size < 2000
+    check_recovers(run)
+
+
+def test_the_recovered_file_is_edited_by_a_bare_save(files):
+    check_recovers(Run("load k.sw", ADD, "save", ADD)).type("save")
+    assert "-- mine" in Path("k.sw").read_text() and logs() == []
+    assert Run("n |a>", files=["k.sw"]).said == "|x> + 2|y>"
+
+
+def test_the_same_command_line_again_doubles_nothing(files):
+    runs = []
+    for _ in range(2):
+        runs.append(Run(files=["k.sw"]))
+        runs[-1].type("n |a> +=> |e>", source="<-e>")
+    runs[0].type(ADD)
+    runs[0].die()
+    assert runs[1].type("recover", "n |a>").startswith("|x> + |e> + |y>\n")
+    assert len(logs()) == 1
+
+
+@pytest.mark.parametrize("typed", ["load k.sw", "load outer.sw", "load-text t.csv"])
+def test_a_file_that_changed_is_reported_once(typed, files):
+    Run(typed, ADD).die()
+    for name in ("k.sw", "more.sw", "t.csv"):
+        Path(name).write_text("n |a> => |theirs>\n")
+    again = Run("recover")
+    assert again.said.count("has changed since") == 1
+    assert again.type("n |a>") == ("|y>" if "text" in typed else "|theirs> + |y>")
+    check_recovers(again)
+
+
+def test_an_edit_that_was_reloaded_is_no_change(files):
+    run = Run("load k.sw", ADD, "was |a> => mother |a>")
+    Path("k.sw").write_text("n |a> => |theirs>\n")
+    run.type("reload")
+    assert check_recovers(run).type("n |a>", "was |a>") == "|theirs> + |y>\n|m>"
+
+
+@pytest.mark.parametrize(("owner", "name"), [(safe_saves, "_locked"), (Workspace, "_note_save")])
+def test_a_kill_on_either_side_of_a_saves_rename_doubles_nothing(owner, name, files, monkeypatch):
+    run, left = Run(*OTHER, "context sw console", "load k.sw", ADD), {}
+
+    def kill(*arguments):
+        left.update({log: log.read_bytes() for log in logs()})
+        raise SystemExit
+
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(owner, name, kill)
+        run.type("save")
+    ((log, data),) = left.items()
+    log.write_bytes(data)
+    assert ("|y>" in Path("k.sw").read_text()) == (owner is Workspace)
+    check_recovers(run)
+
+
+def test_a_missing_file_costs_only_its_own_rules_and_the_log_is_kept(files):
+    known = Run("load k.sw", ADD).die()
+    (log,) = logs()
+    os.rename("k.sw", "away.sw")
+    again = Run("recover")
+    assert "cannot read k.sw" in again.said and f"recover {log.stem}" in again.said
+    assert again.type("n |a>") == "|y>"
+    os.rename("away.sw", "k.sw")
+    assert "error" not in again.type("undo", f"recover {log.stem}")
+    assert again.knowledge() == known and len(logs()) == 1
+
+
+def test_a_download_is_not_repeated_and_load_file_stays_off(monkeypatch, files):
+    def download(url, file):
+        file.write(b"peek |*> #=> load-file |k.sw>\n")
+        file.seek(0)
+
+    monkeypatch.setattr(web, "download", download)
+    run = Run("web-load http://localhost/a.sw", ADD)
+    monkeypatch.setattr(web, "download", None)
+    assert "load-file is off" in check_recovers(run).type("peek |a>")
+
+
+def test_a_log_is_private_and_lasts_only_while_work_is_unsaved(files):
+    run = Run("load k.sw", "n |a>", "context other", "context sw console")
+    for undoing in ("undo", "save", "reset"):
+        assert logs() == []
+        run.type(ADD)
+        (log,) = logs()
+        assert [stat.S_IMODE(x.stat().st_mode) for x in (log, log.parent)] == [0o600, 0o700]
+        run.type(undoing)
+    assert logs() == []
+
+
+def test_consoles_do_not_clash_and_the_newest_comes_first():
+    first, second, live = (Run(f"n |a> +=> |{name}>") for name in ("first", "second", "live"))
+    assert offer() is None and Run("recover").said == "note: there is no unsaved work to recover"
+    os.utime(first.db._recovery._log.path, (time.time() - 60,) * 2)
+    first.die(), second.die()
+    assert "and from 1 earlier run; type recover" in offer()
+    run = Run(ADD, "recover", "recover", "recover")
+    assert run.type("n |a>") == "|y> + |second> + |first>" and len(logs()) == 2
+    check_recovers(run), check_recovers(live)
+
+
+def test_undo_discards_recovered_work():
+    Run(ADD, ADD).die()
+    assert Run("recover", "undo").type("n |a>").startswith("|>") and logs() == []
+
+
+def test_old_and_surplus_logs_are_pruned_but_never_a_live_one():
+    live = Run(ADD)
+    (own,) = logs()
+    os.utime(own, (0, 0))
+    for number in range(limits.RECOVERY_LOGS + 2):
+        Run(ADD).die()
+    assert offer() and len(logs()) == limits.RECOVERY_LOGS + 1
+    for log in logs():
+        os.utime(log, (time.time() - (limits.RECOVERY_LOG_DAYS + 1) * 86_400,) * 2)
+    assert offer() is None and logs() == [own]
+    check_recovers(live)
+
+
+def test_a_torn_last_record_is_left_out():
+    Run(ADD, "n |a> +=> |torn>").die()
+    (log,) = logs()
+    log.write_bytes(log.read_bytes()[:-20])
+    assert Run("recover").type("n |a>") == "|y>"
+
+
+@pytest.mark.parametrize(
+    "line", [b"\xff{", b"[]", b"7", b'{"statement": 1}', b'{"command": "save out.sw"}']
+)
+def test_a_damaged_log_changes_nothing_and_is_kept(line):
+    Run(ADD).die()
+    (log,) = logs()
+    rest = b', "context": "c", "folder": ".", "encoding": "utf-8"}'
+    log.write_bytes(data := log.read_bytes() + line.replace(b"}", rest) + b"\n")
+    again = Run("recover")
+    assert again.said.startswith("error: ") and "it is damaged" in again.said
+    assert again.db.rule_count() == 0 and [each.read_bytes() for each in logs()] == [data]
+    assert offer() is None and not Path("out.sw").exists()
+
+
+def test_a_full_disk_gives_one_warning_and_keeps_the_log_that_was_recovered(monkeypatch):
+    def full(path, flags):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    Run(ADD).die()
+    with monkeypatch.context() as patch:
+        patch.setattr(recovery_logs, "private", full)
+        run = Run("recover", ADD, ADD, "undo", "n |a>")
+    assert run.said.startswith("2|y>\n") and run.said.count("warning: ") == 1
+    run.die()
+    assert Run("recover").type("n |a>") == "|y>"
+
+
+def test_a_deleted_log_is_written_again():
+    run = Run(ADD)
+    logs()[0].unlink()
+    run.type(ADD)
+    check_recovers(run)
+
+
+def test_only_a_terminal_or_a_recovery_starts_a_log():
+    Run(ADD, is_logged=False).die()
+    assert logs() == []
+    Run(ADD).die()
+    check_recovers(Run("n |b> => |c>", "recover", ADD, is_logged=False))
+
+
+def test_recover_gives_way_to_an_operator_and_is_not_for_programs():
+    assert Run("recover |a> => |well>", "x = a", "recover").said == "|well>"
+    with pytest.raises(SemanticDBError, match="only in the sdb command"):
+        SemanticDB().run("recover")
