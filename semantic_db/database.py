@@ -456,7 +456,7 @@ class SemanticDB:
 
     def note_unseen_error(self) -> None:
         """Statements go on after an error with nobody watching, so spare the files not yet read."""
-        self._files.is_wary = True
+        self._files.saver.is_wary = True
 
     def focus(self, context: str | None, source: str) -> None:
         """Choose the one context of a loaded file to work in, or say which are left out."""

@@ -294,6 +294,7 @@ def test_every_method_that_touches_knowledge_holds_the_lock(folder, monkeypatch)
         "learn_graph": (networkx.path_graph(2), "near"),
         "parse": (entry,),
         "parse_script": ([entry],),
+        "allow_recovery": (print, False),
         "focus": ("sw console", "a.sw"),
         **dict.fromkeys(["reload", "note_unseen_error", "has_unsaved"], ()),
     }

@@ -13,7 +13,7 @@ from pathlib import Path
 from semantic_db.commands.replay import Circumstances, Replay, Work, real_folder, was_replaced
 from semantic_db.commands.session import Session
 from semantic_db.errors import FileError, SemanticDBError
-from semantic_db.files.checkpoints import checkpoint, described_value, fingerprints, read_value
+from semantic_db.files.checkpoints import checkpoint, described_value, read_value
 from semantic_db.files.loads import Load
 from semantic_db.files.recovery_logs import Log, Record, encoded, prune
 from semantic_db.text.messages import counted, listed
@@ -57,7 +57,7 @@ class Recovery:
         self._files: set[str] = set()
         # Whether the last line is for a save that is under way.
         self._is_saving = False
-        session.files.before_save = self._prepare_for_save
+        session.files.saver.before_save = self._prepare_for_save
         self._start_afresh()
 
     @contextmanager
@@ -104,9 +104,8 @@ class Recovery:
         if own is not self._log and not self._is_failing:
             own.remove()
         if replay.failures:
-            raise FileError(
-                f"the rest was recovered, and the log is kept; once the cause is mended, undo and {again}"
-            )
+            remedy = f"once the cause is mended, undo and {again}"
+            raise FileError(f"the rest was recovered, and the log is kept; {remedy}")
         unsaved = [each.name for each in self._knowledge.unsaved()]
         where = f"unsaved work in {listed(unsaved)}" if unsaved else "only work that files hold"
         output.note(on_one_line(f"recovered {where}"))
@@ -166,7 +165,8 @@ class Recovery:
             self._steps, self._loads = self._knowledge.steps, loads
         elif steps == 0 and not any(map(self._ends_log, made)):
             self._loads = loads
-        elif steps == 1 and self._can_be_made_again(made, gone) and (record := describe(made)):
+        # What a second load of a file does depends on the first, which a replay need not repeat.
+        elif steps == 1 and not gone and (record := describe(made)):
             self._add_step([record])
         else:
             self._start_afresh()
@@ -174,11 +174,6 @@ class Recovery:
     def _ends_log(self, saved: Load) -> bool:
         """Whether a save wrote whole contexts, or took the place of a file that the log needs."""
         return bool(saved.named) or saved.source.identity in self._files
-
-    def _can_be_made_again(self, made: set[Load], gone: set[Load]) -> bool:
-        """Not so if one of the loads depends on a version of a file that is no more."""
-        now = fingerprints(made)
-        return not any(x.was_saved or now.get(x.source.identity) != x.fingerprint for x in gone)
 
     def _prepare_for_save(self, old: Load, saved: Callable[[], Load]) -> None:
         """A kill just after the rename would leave a log that does the saved work again."""

@@ -199,7 +199,7 @@ def unknown_operator(
 
 def _hyphenated(op: str, taught: Vocabulary, text: str) -> str | None:
     """The known name that this word makes with its neighbours, as `how many` does."""
-    for run in re.findall(rf"{NAME}(?: {NAME})+", outline(text)):
+    for run in re.findall(rf"{NAME}(?: {NAME})*", outline(text)):
         if op in (words := run.split()):
             at = words.index(op)
             near = words[max(at - 2, 0) : at + 3]

@@ -34,7 +34,8 @@ _Pair = tuple[str, str]
 
 def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
     """Its size is that of the work which none of these files holds."""
-    knowledge, loads = files.machine.knowledge, _needed(loads)
+    knowledge = files.machine.knowledge
+    loads = _needed(loads)
     layers: dict[_Pair, list[Excerpt]] = defaultdict(list)
     unsure: dict[_Pair, list[Subject]] = defaultdict(list)
     for load in loads:
@@ -42,6 +43,8 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
             # A save wrote all the rules of a name, whatever earlier files had.
             if load.was_saved:
                 layers[pair], unsure[pair] = [], []
+            for earlier in layers[pair]:
+                unsure[pair] += filter(earlier.get, taught.subjects())
             layers[pair].append(taught)
         for pair, subjects in _dependent_rules(load):
             unsure[pair] += subjects
@@ -64,6 +67,7 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
         "files": fingerprints(loads),
         "contexts": contexts,
         "current": knowledge.current.name,
+        "turns": sorted(range(len(loads)), key=lambda at: loads[at].turn),
     }
 
 
@@ -79,24 +83,33 @@ def restore(files: Workspace, record: Record, on_error: Callable[[SemanticDBErro
     knowledge = files.machine.knowledge
     for described in record["contexts"]:
         knowledge.enter(described["name"])
-    made: list[Load] = []
-    for described in record["loads"]:
+    wanted = set(knowledge.contexts)
+    made: dict[int, Load] = {}
+    for number, described in enumerate(record["loads"]):
         try:
             with knowledge.transaction("", FaultyFileError):
-                made += _load(files, described, made)
+                if new := _load(files, described, made.values()):
+                    made[number] = new
         except SemanticDBError as error:
             if not (described["is faulty"] and isinstance(error, FaultyFileError)):
                 on_error(error)
     for described in record["contexts"]:
         context = knowledge.contexts[described["name"]]
-        if described["previous"] is not None:
-            context.note_previous(described["previous"])
+        context.note_previous(described["previous"])
         for op, subject, arrow, spelt in described["rules"]:
             if not is_same(rule := _rule(spelt), context.rule(op, subject)):
                 context.assign(op, subject, rule)
                 if arrow:
                     files.loads.note_typed((context.name, op, subject), arrow)
+        # Several files may hold its rules between them, and none of them all.
+        if described["is unsaved"]:
+            context.mark_unsaved()
     knowledge.enter(record["current"])
+    for load in filter(None, map(made.get, record.get("turns", ()))):
+        files.loads.put_on_top(load)
+    # `undo` may have taken away a context that a file has.
+    if record["contexts"] and knowledge.contexts.keys() - wanted:
+        knowledge.keep_only(x for x in knowledge.contexts.values() if x.name in wanted)
 
 
 def fingerprints(loads: Iterable[Load]) -> dict[str, int]:
@@ -123,8 +136,8 @@ def _nested(load: Load) -> list[Load]:
 
 
 def _needed(loads: Iterable[Load]) -> list[Load]:
-    """Oldest first. Left out are downloads, files that others load, exports and older copies."""
-    loads = sorted(loads, key=lambda each: -each.turn)
+    """As they were first read. Left out are downloads, nested loads, exports and older copies."""
+    loads = sorted(loads, key=lambda each: -each.since)
     nested = {each for load in loads for each in _nested(load)}
     needed: list[Load] = []
     saved: set[_Pair] = set()
@@ -167,6 +180,7 @@ def _described_context(context: Context, keys: list[Key], typed: dict[Key, bool]
     arrows, previous = {None: "", True: "+=>", False: "=>"}, context.get(PREVIOUS, CONTEXT_LABEL)
     return {
         "name": context.name,
+        "is unsaved": context.unsaved_changes > 0,
         "previous": first_label(previous).removeprefix(CONTEXT_PREFIX)
         if isinstance(previous, tuple)
         else None,
@@ -210,8 +224,8 @@ def _described_load(load: Load) -> Record:
     }
 
 
-def _load(files: Workspace, described: Record, earlier: list[Load]) -> list[Load]:
-    """Gives the loads that it made, which are none if the file is in memory as it is."""
+def _load(files: Workspace, described: Record, earlier: Iterable[Load]) -> Load | None:
+    """Gives the load that it made, unless the file is in memory as it is."""
     knowledge, (extension, is_compressed) = files.machine.knowledge, described["format"]
     keywords = described["options"] | {"split": list(map(tuple, described["options"]["split"]))}
     kind = FORMATS[extension]._replace(is_compressed=is_compressed)
@@ -222,7 +236,7 @@ def _load(files: Workspace, described: Record, earlier: list[Load]) -> list[Load
             is_alike = load.source.options.part == source.options.part
             is_here = is_alike and (load.named or load.start == described["context"])
             if is_here and not has_changed(source.path, load.fingerprint):
-                return []
+                return None
     unsaved = knowledge.unsaved()
     for name, op in described["replaces"]:
         for load in earlier:
@@ -232,4 +246,4 @@ def _load(files: Workspace, described: Record, earlier: list[Load]) -> list[Load
                     context.disregard_changes()
     knowledge.enter(described["context"])
     files.load_source(source, described["is chosen"])
-    return [load for load in files.loads.of(source.identity) if load not in known]
+    return next((load for load in files.loads.of(source.identity) if load not in known), None)

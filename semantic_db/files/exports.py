@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from semantic_db.errors import FileError
-from semantic_db.files.formats import Format, Writing
+from semantic_db.files.formats import Format, Writing, extension_of
 from semantic_db.files.table_writers import TABLE_EXTENSIONS, write_rows
 from semantic_db.files.workspace import Workspace
 from semantic_db.results.dot import plain_dot
@@ -14,7 +14,7 @@ from semantic_db.results.svg_png import EXTENSIONS, image
 
 
 def check_extension(name: str, allowed: Sequence[str], action: str) -> None:
-    if Format.of(Path(name)).extension not in allowed:
+    if Format.of(Path(name)).extension not in allowed or extension_of(Path(name)) not in allowed:
         ends = f"{', '.join(allowed[:-1])} or {allowed[-1]}"
         raise FileError(f"cannot {action} {name}: the name must end in {ends}")
 

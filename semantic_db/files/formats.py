@@ -73,13 +73,13 @@ class Format(NamedTuple):
     @staticmethod
     def of(path: Path, options: ReadOptions | None = None) -> "Format":
         """An extension that is not listed means `.sw`, or a table if the options are for one."""
-        if options and options.format is not None and _extension(path) not in FORMATS:
+        if options and options.format is not None and extension_of(path) not in FORMATS:
             path = Path(f"named{options.format}")
-            if _extension(path) not in FORMATS:
+            if extension_of(path) not in FORMATS:
                 raise FileError(f"there is no format {options.format}; use {', '.join(FORMATS)}")
         plain = options and ReadOptions(options.encoding, options.format, unquote=options.unquote)
         default = ".sw" if options == plain else ".tsv"
-        kind = FORMATS.get(_extension(path), FORMATS[default])
+        kind = FORMATS.get(extension_of(path), FORMATS[default])
         if is_gzip(path) and not kind.is_text:
             raise FileError(f"{path.name}: only text formats may end in .gz")
         return kind._replace(is_compressed=is_gzip(path))
@@ -165,7 +165,7 @@ _FOREIGN_EXTENSIONS = """
 
 def format_to_write(path: Path) -> Format:
     """Refuses a name whose format is known, but is not one that can be written."""
-    if (extension := _extension(path)) in _FOREIGN_EXTENSIONS and extension not in FORMATS:
+    if (extension := extension_of(path)) in _FOREIGN_EXTENSIONS and extension not in FORMATS:
         written = ", ".join(each.extension for each in FORMATS.values() if each.written_by)
         raise FileError(f"cannot write {extension} files; name one that ends in one of {written}")
     kind = Format.of(path)
@@ -175,11 +175,11 @@ def format_to_write(path: Path) -> Format:
 
 def is_knowledge_file(path: Path) -> bool:
     """Whether its name says so."""
-    kind = FORMATS.get(_extension(path))
+    kind = FORMATS.get(extension_of(path))
     return kind is not None and kind.is_knowledge and (kind.is_text or not is_gzip(path))
 
 
-def _extension(path: Path) -> str:
+def extension_of(path: Path) -> str:
     return (Path(path.stem) if is_gzip(path) else path).suffix.lower()
 
 

@@ -109,6 +109,10 @@ class Loads:
     def set(self, identity: str, loads: tuple[Load, ...]) -> None:
         self._knowledge.set_item(self._by_file, identity, loads)
 
+    def put_on_top(self, load: Load) -> None:
+        identity, new = load.source.identity, replace(load, turn=self._knowledge.tick())
+        self.set(identity, tuple(new if each is load else each for each in self.of(identity)))
+
     def clear(self) -> None:
         for identity in list(self._by_file):
             self.set(identity, ())

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
+from operator import itemgetter
 from typing import NamedTuple
 
 from semantic_db.evaluator.machine import Machine
@@ -123,7 +124,7 @@ class Reloading:
         return _Change(base, value, False, are_tables or _extends(base, value), overlay)
 
     def _take_back(self, load: Load) -> None:
-        for (name, op), taught in load.taught.items():
+        for (name, op), taught in sorted(load.taught.items(), key=itemgetter(0)):
             if context := self._contexts.get(name):
                 for rule in taught.singles.values():
                     if isinstance(rule, StoredRule):

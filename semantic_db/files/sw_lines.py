@@ -10,8 +10,8 @@ import numpy as np
 
 from semantic_db.errors import Line
 from semantic_db.files.sw_outline import Outline, Passage
-from semantic_db.kernels.arrays import blocks, in_parallel
-from semantic_db.syntax.lines import Entry, continues_body, ends_file, is_blank
+from semantic_db.kernels.arrays import Ints, blocks, in_parallel
+from semantic_db.syntax.lines import BLANKS, Entry, continues_body, ends_file, is_blank
 from semantic_db.syntax.parser import parse
 from semantic_db.syntax.tokens import EXIT
 from semantic_db.syntax.tree import Statement
@@ -51,7 +51,8 @@ class SourceText:
         self._starts = np.concatenate([[len(self._mark)], *breaks, last])
         self._passage_starts = [each.start for each in outline.passages]
         self._count = len(self._starts) - 1
-        exits = (x for x in self._lines_with(EXIT.encode()) if not self.passage_at(x))
+        may_exit = np.isin(array[self._starts[:-1]], list(f"{BLANKS}{EXIT[0]}".encode()))
+        exits = (x for x in self._among(may_exit.nonzero()[0], EXIT) if not self.passage_at(x))
         # Nothing is read from this line on.
         self.end = next((x for x in exits if ends_file(self.line(x))), self._count)
 
@@ -127,6 +128,14 @@ class SourceText:
             number = int(self._starts.searchsorted(at, "right")) - 1
             yield number
             at = int(self._starts[number + 1])
+
+    def _among(self, numbers: Ints, text: str) -> Iterator[int]:
+        """Those of these lines that have the text."""
+        find, wanted = self._data.find, text.encode()
+        bounds = self._starts[numbers].tolist(), self._starts[numbers + 1].tolist()
+        for number, start, end in zip(numbers.tolist(), *bounds, strict=True):
+            if find(wanted, start, end) >= 0:
+                yield number
 
     def _filled(self, start: int, end: int) -> tuple[int, int] | None:
         """The first and the last of these lines that are not blank."""

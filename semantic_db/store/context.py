@@ -420,10 +420,10 @@ class Context:
             del log[old.label]
         self._is_dirty = was_dirty
 
-    def note_previous(self, name: str) -> None:
+    def note_previous(self, name: str | None) -> None:
         """Record which context came before this one. That is no unsaved work either."""
         was_dirty = self._is_dirty
-        self._put(PREVIOUS, CONTEXT_LABEL, ket(CONTEXT_PREFIX + name))
+        self.assign(PREVIOUS, CONTEXT_LABEL, EMPTY if name is None else ket(CONTEXT_PREFIX + name))
         self._is_dirty = was_dirty
 
     # Writing many rules.
@@ -492,14 +492,15 @@ class Context:
         return is_any
 
     def exchange(self, op: str, old: Excerpt, new: Excerpt) -> None:
-        """Remove the rules of one excerpt's subjects, and put in those of another."""
-        if old.table:
-            self.remove_rows(op, old.table.subjects)
-        for subject in old.singles:
-            self.assign(op, subject, EMPTY)
+        """Remove the rules of one excerpt's subjects, and put in those of another.
+
+        A subject of both keeps the operator's place among its rules.
+        """
         if new.table:
             self.put_rows(op, new.table.subjects, new.table.rows)
-        for subject in new.singles:
+        if old.table:
+            self.remove_rows(op, old.table.subjects_besides(new.table, new.singles))
+        for subject in {**old.singles, **new.singles}:
             self.assign(op, subject, new.get(subject))
 
     @contextmanager

@@ -103,6 +103,12 @@ class Table:
         columns = self.subjects[chosen], self.ordinals[chosen], self.times[chosen]
         return Table(self.labels, *columns, self.rows.take(chosen))
 
+    def subjects_besides(self, table: "Table | None", others: Collection[object]) -> Ints:
+        """Its subjects that are neither in that table nor among the others."""
+        taken = [self.labels.find_all([each for each in others if isinstance(each, str)])]
+        taken += [table.subjects] if table else []
+        return self.subjects[~np.isin(self.subjects, np.concatenate(taken), kind="table")]
+
     def without_rows(self, rows: Collection[int]) -> "Table":
         if not rows:
             return self

@@ -16,6 +16,7 @@ _POWER = "^^"
 # Higher binds tighter. The first two never share an expression with the others.
 _USUAL = {"||": 0, "&&": 1, "..": 0, "++": 1, "--": 1, "**": 2, "//": 2, "%%": 2, _POWER: 3}
 _MAY_SURPRISE = re.compile(any_of(*(symbol for symbol, rank in _USUAL.items() if rank)))
+_TERM_END = re.compile(r'(?<=\S)(?=\s*$|[),]|\s+[^\s\w|("])')
 
 
 def order_surprises(root: tree.Statement | tree.Body) -> list[tuple[str, Line]]:
@@ -90,7 +91,8 @@ def bare_numbers(root: tree.Node, may_have_default: bool) -> Iterator[tuple[str,
 
 def ends_a_term(word: str, text: str) -> bool:
     """Whether the word stands where a ket could: no operator or operand follows it."""
-    return bool(re.search(rf'{re.escape(word)}(\s*$|[),]|\s+[^\s\w|("])', outline(text)))
+    bare = outline(text)
+    return any(bare.endswith(word, 0, end.start()) for end in _TERM_END.finditer(bare))
 
 
 def _may_take_default_ket(node: tree.Node) -> bool:

@@ -16,7 +16,7 @@ if sys.platform == "win32":
 from semantic_db import SemanticDB, SemanticDBError, limits
 from semantic_db.commands.recovery import offer
 from semantic_db.files import recovery_logs, safe_saves, web
-from semantic_db.files.workspace import Workspace
+from semantic_db.files.saving import Saver
 from semantic_db.syntax.lines import console_entries, numbered
 from transcript import Transcript
 
@@ -91,14 +91,32 @@ OTHER = (
     "g (*,*) #=> |_self2>",
 )
 SESSIONS = {
-    "bodies": [*OTHER, "h |*> #=> |_self> -- remark", "$\n  for( i |k> in |1> + |2> ):\n    n |a> +=> i |k>\n  end:"],
-    "chance": ["r |a> => pick-elt range(|1>, |99999>)", "shuffle (|a> + |b>)", "r |a> +=> random-int[9]"],
+    "bodies": [
+        *OTHER,
+        "h |*> #=> |_self> -- remark",
+        "$\n  for( i |k> in |1> + |2> ):\n    n |a> +=> i |k>\n  end:",
+    ],
+    "chance": [
+        "r |a> => pick-elt range(|1>, |99999>)",
+        "shuffle (|a> + |b>)",
+        "r |a> +=> random-int[9]",
+    ],
     "repeats": [ADD, ".", ".", "x = 2|p> + |q>", "mother |p> => |m>", "map[mother, mum]", "x = r"],
     "undo": [ADD, ADD, "n |b> => |c>", "undo 2", "n |c> => |d>"],
     "reset": ["load k.sw", ADD, "reset", "n |b> => |c>"],
     "undo of reset": ["load k.sw", ADD, *OTHER, "reset", "undo"],
-    "queries that learn": ["load k.sw", "f |*> !=> random-int[9]", "f |a>", "create inverse", "trace f |b>"],
-    "half a statement": ["f |*> #=>\n  n |a> +=> |half>\n  assert(|no>)\n  |end>", "f |a>", "f |b>"],
+    "queries that learn": [
+        "load k.sw",
+        "f |*> !=> random-int[9]",
+        "f |a>",
+        "create inverse",
+        "trace f |b>",
+    ],
+    "half a statement": [
+        "f |*> #=>\n  n |a> +=> |half>\n  assert(|no>)\n  |end>",
+        "f |a>",
+        "f |b>",
+    ],
     "a save between": ["load k.sw", ADD, "save", ADD],
     "undo of saved work": ["load k.sw", ADD, "n |new> => |b>", "save", "undo 2"],
     "a save of one context": [*OTHER, "context sw console", "load k.sw", ADD, "save k.sw"],
@@ -112,7 +130,7 @@ SESSIONS = {
     "a text": ["load-text t.csv", "load-text t.csv"],
     "an example": ["example plurals", "plural |ox> => |oxes>"],
     "a folder": ["cd sub", ADD, "save in.sw", "reset", "load in.sw", ADD],
-}  # fmt: skip
+}
 
 
 @pytest.fixture
@@ -225,7 +243,7 @@ def test_an_edit_that_was_reloaded_is_no_change(files):
     assert check_recovers(run).type("n |a>", "was |a>") == "|theirs> + |y>\n|m>"
 
 
-@pytest.mark.parametrize(("owner", "name"), [(safe_saves, "_locked"), (Workspace, "_note_save")])
+@pytest.mark.parametrize(("owner", "name"), [(safe_saves, "_locked"), (Saver, "_note_save")])
 def test_a_kill_on_either_side_of_a_saves_rename_doubles_nothing(owner, name, files, monkeypatch):
     run, left = Run(*OTHER, "context sw console", "load k.sw", ADD), {}
 
@@ -238,7 +256,7 @@ def test_a_kill_on_either_side_of_a_saves_rename_doubles_nothing(owner, name, fi
         run.type("save")
     ((log, data),) = left.items()
     log.write_bytes(data)
-    assert ("|y>" in Path("k.sw").read_text()) == (owner is Workspace)
+    assert ("|y>" in Path("k.sw").read_text()) == (owner is Saver)
     check_recovers(run)
 
 
@@ -296,7 +314,7 @@ def test_old_and_surplus_logs_are_pruned_but_never_a_live_one():
     live = Run(ADD)
     (own,) = logs()
     os.utime(own, (0, 0))
-    for number in range(limits.RECOVERY_LOGS + 2):
+    for _ in range(limits.RECOVERY_LOGS + 2):
         Run(ADD).die()
     assert offer() and len(logs()) == limits.RECOVERY_LOGS + 1
     for log in logs():

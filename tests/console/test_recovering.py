@@ -64,11 +64,11 @@ def test_a_console_killed_at_any_moment_recovers_all_that_it_answered():
             steps = (f"n |a> .=> |{known + n}>\r|done {known + n}>\r" for n in range(1, 61))
             saving = "save\r" * (rng.random() < 0.7)
             terminal.press("".join(step + saving * (rng.random() < 0.5) for step in steps))
-            terminal.wait_for(f"sa: sa: |done {known + rng.randint(1, 20)}>")
+            terminal.wait_for(f"sa: |done {known + rng.randint(1, 20)}>")
             time.sleep(rng.random() * 0.01)
             terminal.send_signal(signal.SIGKILL)
             terminal.exit_status()
-            answered = [x for x in terminal.lines if "sa: sa: |done " in x and x.endswith(">")]
+            answered = [x for x in terminal.lines if "sa: |done " in x and x.endswith(">")]
         last = int(answered[-1].split()[-1].rstrip(">"))
         done = sdb("k.sw", "-e", "recover", "-e", "n |a>")
         known = done.stdout.count(" . ")

@@ -60,7 +60,7 @@ def check_short_cuts(line):
 
 
 def saved(statement):
-    rule = StoredRule.of(statement, statement.body)
+    rule = StoredRule.of(statement, statement.body, None)
     if isinstance(statement.subject, tree.Stars):
         return function_line(statement.op, statement.subject.count, rule, SAVED)
     return rule_line(statement.op, "a", rule, SAVED)
