@@ -5,7 +5,7 @@ from pathlib import Path
 from benchmarks.measure import BenchmarkError
 from benchmarks.report import Row
 from semantic_db import SemanticDB
-from semantic_db.files.delimited import read_pairs
+from semantic_db.files.rated_pairs import read_pairs
 from semantic_db.files.texts import Window
 from semantic_db.kernels.measures import spearman
 from semantic_db.search import WordFinder

@@ -6,7 +6,7 @@ Whatever may change knowledge passes through `_transact`.
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from numbers import Integral
@@ -322,14 +322,23 @@ class SemanticDB:
 
     # Other libraries' data.
 
-    def learn_frame(self, frame: Any, *, edges: str | None = None) -> None:
-        """Learn a pandas or polars DataFrame as `load` learns a table.
+    def learn_frame(
+        self,
+        frame: Any,
+        *,
+        edges: str | None = None,
+        columns: str | Iterable[str] | None = None,
+        key: str | None = None,
+        split: str | Iterable[str] | Mapping[str, str] | None = None,
+    ) -> None:
+        """Learn a pandas or polars DataFrame, whose facts replace their subjects' older rules.
 
-        `edges` names the operator of a frame of sources, targets and perhaps weights.
+        The layouts and the keywords are those of a table in `load`.
         """
         from semantic_db.files.frames import learn_frame
 
-        self._change("learn_frame", lambda: learn_frame(self._machine, frame, edges))
+        options = ReadOptions.of(edges=edges, columns=columns, key=key, split=split)
+        self._change("learn_frame", lambda: learn_frame(self._machine, frame, options))
 
     def learn_matrix(
         self, op: str, matrix: Any, rows: Iterable[object], columns: Iterable[object] | None = None

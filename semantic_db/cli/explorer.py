@@ -10,9 +10,10 @@ from semantic_db.cli.arguments import Parser
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, SemanticDBError
-from semantic_db.files.delimited import RatedPair, read_pairs
 from semantic_db.files.exports import check_extension, check_result_name
 from semantic_db.files.formats import SAVED_KNOWLEDGE
+from semantic_db.files.options import ReadOptions
+from semantic_db.files.rated_pairs import RatedPair, read_pairs
 from semantic_db.files.streams import expanded, explained
 from semantic_db.files.texts import holds_counts, read_window
 from semantic_db.output import Output
@@ -111,7 +112,8 @@ def words(arguments: list[str]) -> int:
     # What is quick to refuse comes before the counting.
     if options.output is not None:
         check_extension(options.output, SAVED_KNOWLEDGE, "save counts as")
-    pairs = [] if options.pairs is None else read_pairs(options.pairs, db.output, options.encoding)
+    reading = ReadOptions.of(**options.reading)
+    pairs = [] if options.pairs is None else read_pairs(options.pairs, db.output, reading)
     with explained(f"cannot read {options.text}"):
         is_counted = holds_counts(expanded(options.text))
     if is_counted:

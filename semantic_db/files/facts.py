@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -10,7 +12,7 @@ import numpy as np
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
-from semantic_db.files.formats import Writing
+from semantic_db.files.formats import FORMATS, Lesson, Reading, Writing
 from semantic_db.kernels.arrays import (
     BLOCK,
     Floats,
@@ -26,21 +28,32 @@ from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.output import Output
 from semantic_db.results.public import checked_label
-from semantic_db.store.context import (
-    CONTEXT_LABEL,
-    CONTEXT_PREFIX,
-    Context,
-    is_bookkeeping,
-    require_rules,
-)
-from semantic_db.store.rules import Rule, StoredRule
+from semantic_db.store.context import CONTEXT_LABEL, Context, require_rules
+from semantic_db.store.rules import StoredRule
 from semantic_db.store.views import Listing
 from semantic_db.text.messages import counted
-from semantic_db.values.kets import first_label
-from semantic_db.values.labels import escape
+from semantic_db.values.labels import escape, is_pattern
 
 Fact = tuple[str, str, str, float]
 Operators = str | Iterable[str] | None
+
+
+class Merge(Enum):
+    """What new facts do to a rule that their subject has already."""
+
+    REPLACE = auto()
+    ADD = auto()
+    # As ADD, but for objects that the rule has, which stay as they are.
+    UNION = auto()
+
+
+class GeneralSubjectError(FileError):
+    def __init__(self, subject: str) -> None:
+        super().__init__(
+            f"the subject |{escape(subject)}> would make a general rule, which answers for other "
+            "kets too; rename it, or learn that rule with =>"
+        )
+        self.subject = subject
 
 
 class _Runs(NamedTuple):
@@ -62,7 +75,9 @@ class Facts:
     As in the language, a fact with an empty subject or object says nothing.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, allows_general: bool = False) -> None:
+        # Only RDF tells a subject `*` that was saved from a rule from one that is a name.
+        self._allows_general = allows_general
         self._numbers: dict[str, int] = {}
         self._parts: list[_Runs] = []
 
@@ -106,29 +121,37 @@ class Facts:
         numbers = np.array([self._numbers.setdefault(name, len(self._numbers)) for name in names])
         lengths = np.diff(starts, append=len(objects))
         weights = None if weights is None or (weights == 1).all() else weights
-        self._parts.append(_Runs(subjects[starts], numbers[codes], lengths, objects, weights))
+        subjects = subjects[starts]
+        is_starred = subjects.buffer.take(subjects.starts + subjects.lengths - 1) == ord("*")
+        for subject in filter(is_pattern, subjects[is_starred].texts()):
+            if not self._allows_general:
+                raise GeneralSubjectError(subject)
+        self._parts.append(_Runs(subjects, numbers[codes], lengths, objects, weights))
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
+        self._lesson(machine, Merge.REPLACE)(machine.context)
+
+    def load(self, reading: Reading, merge: Merge) -> int:
+        """Learn them as a file's, beside what is known. Counts the rules that were added to."""
+        reading.lessons.append(lesson := self._lesson(reading.machine, merge))
+        try:
+            return lesson(reading.machine.context)
+        except FileError as failure:
+            raise FileError(f"{reading.name}: {failure.message}") from None
+
+    def _lesson(self, machine: Machine, merge: Merge) -> Lesson:
         if not self._parts:
-            return
-        context = machine.context
-        subjects, operators, runs = self._interned(context.labels)
-        new = {
+            return lambda context: 0
+        subjects, operators, runs = self._interned(machine.context.labels)
+        sums = {
             op: _summed(own, subjects, runs)
             for op, own in positions_by_name(operators, list(self._numbers)).items()
             if op != SUPPORTED_OPS
         }
-        for op, (firsts, rows) in new.items():
-            if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
-                row = rows.row_numbers()[np.isfinite(rows.coefficients).argmin()]
-                label = escape(context.labels.text(int(subjects[firsts[row]])))
-                raise FileError(f"a coefficient of {op} |{label}> is not a finite number")
-        with context.batch(subjects, list(new), len(subjects)) as start:
-            for op, (firsts, rows) in new.items():
-                context.put_rows(op, subjects[firsts], rows, times=start + firsts)
-        for op in new:
+        for op in sums:
             machine.warn_if_reserved(op)
+        return partial(_teach, subjects, sums, merge)
 
     def _interned(self, labels: LabelTable) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""
@@ -155,6 +178,50 @@ def _summed(chosen: Ints, subjects: Ints, runs: Rows) -> tuple[Ints, Rows]:
     ordered, order = stable_sort(subjects[chosen])
     starts, chosen = run_starts(ordered), chosen[order].astype(np.int64)
     return chosen[starts], runs.take(chosen).joined(np.append(starts, len(chosen))).merged()
+
+
+def _teach(
+    subjects: Ints, sums: dict[str, tuple[Ints, Rows]], merge: Merge, context: Context
+) -> int:
+    new, added = {}, 0
+    for op, (firsts, rows) in sums.items():
+        if merge is not Merge.REPLACE and context.count(op):
+            known = _known_rows(context, op, subjects[firsts])
+            rows, added = _added(known, rows, merge), added + int(known.filled().sum())
+        if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+            row = rows.row_numbers()[np.isfinite(rows.coefficients).argmin()]
+            label = escape(context.labels.text(int(subjects[firsts[row]])))
+            raise FileError(f"a coefficient of {op} |{label}> is not a finite number")
+        new[op] = firsts, rows
+    with context.batch(subjects, list(new), len(subjects)) as start:
+        for op, (firsts, rows) in new.items():
+            context.put_rows(op, subjects[firsts], rows, times=start + firsts)
+    return added
+
+
+def _known_rows(context: Context, op: str, subjects: Ints) -> Rows:
+    rows, irregular = context.lookup(op, subjects)
+    for number, rule in irregular.items():
+        kind = "stored rule" if isinstance(rule, StoredRule) else "sequence"
+        head = f"{op} |{escape(context.labels.text(number))}>"
+        raise FileError(f"cannot add facts to {head}: it is a {kind}; unlearn it first")
+    if context.is_own_record(op):
+        return rows.keeping((subjects != context.labels.find(CONTEXT_LABEL))[rows.row_numbers()])
+    return rows
+
+
+def _added(known: Rows, new: Rows, merge: Merge) -> Rows:
+    """Each known row with the new one of the same number."""
+    if not len(known.ids):
+        return new
+    if merge is Merge.UNION:
+        ours, theirs = (
+            rows.row_numbers().astype(np.int64) << 32 | rows.ids for rows in (new, known)
+        )
+        new = new.keeping(~np.isin(ours, theirs))
+    in_turn = np.arange(2 * len(new)).reshape(2, -1).T.ravel()
+    both = Rows.concatenate([known, new]).take(in_turn)
+    return both.joined(np.arange(0, len(both) + 1, 2)).merged()
 
 
 def positions_by_name(numbers: Ints, names: Sequence[str]) -> dict[str, Ints]:
@@ -229,7 +296,8 @@ def facts_to_save(writing: Writing, coefficients: bool = True) -> Iterator[Fact]
     contexts = [each for each in writing.contexts if writing.operators_in(each)]
     if not contexts:
         return iter(())
-    facts, omissions = _facts_in(contexts[0], sorted(writing.operators_in(contexts[0])))
+    ops, is_table = sorted(writing.operators_in(contexts[0])), FORMATS[writing.extension].adds_up
+    facts, omissions = _facts_in(contexts[0], ops, with_general=not is_table)
     if not coefficients and (lost := int((facts.rows.weights() != 1).sum())):
         omissions.insert(0, counted(lost, "coefficient"))
     holds = f"a {writing.extension} file holds only facts"
@@ -252,13 +320,18 @@ def note_omissions(
         output.note(f"{reason}; left out {separator.join(left_out)}")
 
 
-def _facts_in(context: Context, ops: list[str]) -> tuple[FactArrays, list[str]]:
+def _facts_in(
+    context: Context, ops: list[str], with_general: bool = False
+) -> tuple[FactArrays, list[str]]:
     """The facts, and how many rules of each other kind these operators have."""
     left_out: Counter[str] = Counter()
     tables = {}
     for op, table in context.tables(ops).items():
-        if is_bookkeeping(op, CONTEXT_LABEL) and _names_context(context.get(op, CONTEXT_LABEL)):
+        if context.is_own_record(op):
             table = table.where(table.ordinals != context.ordinal(CONTEXT_LABEL))
+        if op and table and not with_general and table.is_general.any():
+            left_out["general rule"] += int(table.is_general.sum())
+            table = table.where(~table.is_general)
         if op and table:
             tables[op] = table
         elif table:
@@ -274,10 +347,6 @@ def _facts_in(context: Context, ops: list[str]) -> tuple[FactArrays, list[str]]:
         Coded(list(tables), listed.tags),
     )
     return FactArrays(context.labels, holders, ops_of_rules, listed.rows), omissions
-
-
-def _names_context(rule: Rule | None) -> bool:
-    return isinstance(rule, tuple) and first_label(rule).startswith(CONTEXT_PREFIX)
 
 
 def _chosen(context: Context, ops: Operators) -> list[str]:

@@ -74,13 +74,14 @@ class _PolarsColumn:
         return Spans.of(map(label_of, values))[positions[codes]]
 
 
-def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
+def learn_frame(machine: Machine, frame: Any, options: ReadOptions) -> None:
     columns = _columns(frame)
     if len(columns) < 2:
         raise EvaluationError("a frame needs two columns or more")
     header = [column.name for column in columns]
-    options = ReadOptions(edges=None if edges is None else checked_operator(edges))
-    source = Source(machine, "the frame", options, has_lines=False, edges_option="edges=")
+    if options.edges is not None:
+        checked_operator(options.edges)
+    source = Source(machine, "the frame", options, has_lines=False)
     if any(column.is_nested() for column in columns):
         rows = zip(*(map(_plain, column.series.to_list()) for column in columns), strict=True)
         records = [flattened(zip(header, row, strict=True)) for row in rows]
@@ -88,13 +89,9 @@ def learn_frame(machine: Machine, frame: Any, edges: str | None) -> None:
         return
     sample = [type(column)(column.series.head(SAMPLE)).labels().texts() for column in columns]
     table = TableImport(source, source.layout(header, list(zip(*sample, strict=True))))
-    table.add_typed(columns, type(columns[0]).labels, _weights, np.arange(len(frame)) + 1)
+    kind = type(columns[0])
+    table.add_typed(columns, kind.labels, kind.numbers, np.arange(len(frame)) + 1)
     table.learn()
-
-
-def _weights(column: _PandasColumn | _PolarsColumn) -> Floats | None:
-    numbers = column.numbers()
-    return None if numbers is None else np.where(np.isnan(numbers), 1, numbers)
 
 
 def to_pandas(machine: Machine, ops: Operators) -> Any:

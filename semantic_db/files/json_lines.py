@@ -48,7 +48,7 @@ def _members(source: Source, number: int, value: Any) -> Any:
         return value.items()
     if not isinstance(value, list) or any(isinstance(each, dict) for each in value):
         raise source.fault(number, "this line is not one JSON object")
-    if source.options.edges is None:
+    if not source.options.is_edge_list:
         raise source.fault(number, "this row has no keys; for an edge list, use --edges OP")
     if len(value) not in (2, 3):
         raise source.fault(number, "an edge is a source, a target and perhaps a weight")

@@ -2,8 +2,8 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +11,7 @@ from typing import BinaryIO
 from semantic_db import progress
 from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import Reading
+from semantic_db.files.formats import Lesson, Reading
 from semantic_db.files.loads import Load, Loads, Source, contents_of
 from semantic_db.files.reloading import Manner, Reloading
 from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed
@@ -92,8 +92,13 @@ class Loader:
             nested.setdefault(identity, self.loads.of(identity))
         current, unsaved = knowledge.current, knowledge.unsaved()
         # The sound statements of a faulty file are kept. Any other failure learns nothing.
-        with knowledge.transaction(f"load {source.name}", FaultyFileError):
-            reloading = old and Reloading(self.machine, self.loads, old, manner)
+        with (
+            knowledge.transaction(f"load {source.name}", FaultyFileError),
+            self._beneath_later_facts(old) as lifted,
+        ):
+            # It keeps its place among those files.
+            manner = Manner.RELOAD if lifted else manner
+            reloading = old and Reloading(self.machine, self.loads, old, manner, lifted)
             if old and (manner is Manner.RELOAD or current.name in old.named):
                 knowledge.enter(old.start)
             new, faults = self._watch(source, path, file, fingerprint, echo)
@@ -118,6 +123,37 @@ class Loader:
             if faults:
                 raise faults
 
+    @contextmanager
+    def _beneath_later_facts(self, old: Load | None) -> Iterator[list[Load]]:
+        """Take back the files of facts that were added after this one, and then add them again.
+
+        A sum does not show which file gave what, so they cannot be merged as other changes are.
+        """
+        machine, loads, knowledge = self.machine, self.loads, self.machine.knowledge
+        nested = {x for load in loads for _, made in load.nested.values() for x in made}
+        later = [
+            each
+            for each in loads
+            if old and old.lessons and each.lessons and not (self._open or each in nested)
+            if each.start == old.start and each.turn > old.turn
+        ]
+        lifted: dict[Load, Reloading] = {}
+        unsaved = knowledge.unsaved() if later else []
+        for load in sorted(later, key=lambda each: -each.turn):
+            lifted[load] = Reloading(machine, loads, load, Manner.RELOAD, list(lifted))
+            loads.remove(load)
+        yield list(lifted)
+        for load, reloading in reversed(lifted.items()):
+            context = knowledge.contexts[load.start]
+            with knowledge.watching() as changes:
+                for lesson in load.lessons:
+                    lesson(context)
+                replaced, taught = changes.before_and_after()
+            reloading.finish(new := replace(load, replaced=replaced, taught=taught))
+            loads.set(load.source.identity, (*loads.of(load.source.identity), new))
+            if context not in unsaved:
+                context.disregard_changes()
+
     def _earlier(self, source: Source) -> Load | None:
         """The load that this one replaces. Rules with no context line may go into many contexts."""
         current = self.machine.context.name
@@ -135,10 +171,11 @@ class Loader:
         knowledge, faults = self.machine.knowledge, None
         start, folder = knowledge.current.name, source.path.parent
         passages: list[Passage] = []
+        lessons: list[Lesson] = []
         with knowledge.watching() as changes:
             try:
                 earlier = self._open[source.identity] = {}
-                passages = self._read(
+                passages, lessons = self._read(
                     source, path, file, NO_FOLDER if fingerprint is None else folder, echo
                 )
             except FaultyFileError as failure:
@@ -158,6 +195,7 @@ class Loader:
             since=now,
             turn=now,
             replaced=replaced,
+            lessons=tuple(lessons),
             outline=Outline(start, passages) if source.kind.holds_statements else None,
             nested={own: (loads, self.loads.of(own)) for own, loads in earlier.items()},
             is_faulty=faults is not None,
@@ -165,7 +203,7 @@ class Loader:
 
     def _read(
         self, source: Source, path: Path, file: BinaryIO, folder: Path, echo: bool
-    ) -> list[Passage]:
+    ) -> tuple[list[Passage], list[Lesson]]:
         machine, (name, _, kind, options) = self.machine, source
         read, outer = kind.reader(), machine.folder
         with (
@@ -173,11 +211,20 @@ class Loader:
             decompressed(name, file) if kind.is_compressed else nullcontext(file) as content,
         ):
             reading = Reading(
-                machine, name, path, content, kind.extension, self._is_command, options, echo, []
+                machine,
+                name,
+                path,
+                content,
+                kind.extension,
+                self._is_command,
+                options,
+                echo,
+                [],
+                [],
             )
             try:
                 machine.folder = folder
                 read(reading)
             finally:
                 machine.folder = outer
-        return reading.passages
+        return reading.passages, reading.lessons

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from semantic_db.files.formats import Format
+from semantic_db.files.formats import Format, Lesson
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import is_bookkeeping
@@ -53,6 +53,8 @@ class Load:
     turn: int
     # What the rules that it taught were before.
     replaced: Excerpts = field(default_factory=dict)
+    # A file's own facts, to learn again when an earlier file's change.
+    lessons: tuple[Lesson, ...] = ()
     # Only a text file that was read has one.
     outline: Outline | None = None
     # The files that it loaded in turn, each with its loads before and after that.
@@ -112,6 +114,10 @@ class Loads:
     def put_on_top(self, load: Load) -> None:
         identity, new = load.source.identity, replace(load, turn=self._knowledge.tick())
         self.set(identity, tuple(new if each is load else each for each in self.of(identity)))
+
+    def remove(self, load: Load) -> None:
+        identity = load.source.identity
+        self.set(identity, tuple(each for each in self.of(identity) if each is not load))
 
     def clear(self) -> None:
         for identity in list(self._by_file):

@@ -9,6 +9,7 @@ from semantic_db.text.messages import closest, did_you_mean
 
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 _FLAGS = {"unquote": ("unquote", True), "header": ("header", True), "no-header": ("header", False)}
+_TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
 _SETTINGS = ("columns", "key", "split", "sheet", "delimiter", "encoding", "format", "edges")
 # A comma between quotes parts nothing.
 _ITEM = re.compile(r'(?:"[^"]*"|[^,])+')
@@ -57,6 +58,8 @@ class ReadOptions(NamedTuple):
         for name in (given.keys() & _SETTINGS) - {"columns", "split"}:
             if not isinstance(given[name], str):
                 raise EvaluationError(f"{name} must be text, not {given[name]!r}")
+        if not isinstance(given.get("header", True), bool):
+            raise EvaluationError(f"header must be True or False, not {given['header']!r}")
         readers = {"columns": _columns, "split": _splits, "delimiter": _delimiter}
         given |= {name: read(given[name]) for name, read in readers.items() if name in given}
         if "format" in given:
@@ -71,9 +74,25 @@ class ReadOptions(NamedTuple):
         return self.edges is not None or self.columns is not None
 
     @property
+    def names_columns(self) -> bool:
+        """Whether they choose a column by its heading."""
+        names = [*(self.columns or ()), *dict(self.split), self.key or "row"]
+        return not all(name.isdigit() or name.lower() == "row" for name in names)
+
+    @property
+    def expects_header(self) -> bool:
+        return self.names_columns or not self.is_edge_list if self.header is None else self.header
+
+    @property
     def part(self) -> object:
         """It differs between two loads of one table if they are after different facts."""
         return self.sheet, self.edges, self.columns
+
+
+def both_ways(option: str) -> str:
+    """For a message: as on the command line, and as in `load[…]` and Python."""
+    keyword = {"header": "header=True", "no-header": "header=False"}.get(option, f"{option}=")
+    return f"--{option} ({keyword})"
 
 
 def as_extension(name: str) -> str:
@@ -89,7 +108,9 @@ def bracketed_keywords(text: str) -> ReadKeywords:
         if equals and name in _SETTINGS:
             last, value = name, _unquoted(value)
             found[name] = [*found.get(name, []), value] if name == "split" else value
-        elif at == 0 and item and (not equals or item.startswith('"')):
+        elif equals and name == "header" and value.lower() in _TRUTHS:
+            last, found[name] = None, _TRUTHS[value.lower()]
+        elif at == 0 and item and item != "no-header" and (not equals or item.startswith('"')):
             found["edges"] = _unquoted(item)
         elif item in _FLAGS:
             last = None

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from semantic_db.errors import FileError, Line
 from semantic_db.files.cells import unquoted
-from semantic_db.files.facts import Facts, facts_to_save
+from semantic_db.files.facts import Facts, Merge, facts_to_save
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.rdf_terms import (
     FORMATS,
@@ -60,10 +60,10 @@ def read(reading: Reading) -> None:
         raise _located(fault, reading.name, text) from None
 
     names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
-    facts = Facts()
+    facts = Facts(allows_general=True)
     facts.add((subject, names[iri], target, 1.0) for subject, iri, target in triples)
     facts.add((OP_PREFIX + op, IRI_OPERATOR, iri, 1.0) for op, iri in made_up.items())
-    facts.learn(reading.machine)
+    facts.load(reading, Merge.UNION)
 
     output = reading.machine.output
     if made_up:

@@ -1,7 +1,7 @@
 """Loading a file again: what it taught is taken back, and what changed since is put on top."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from operator import itemgetter
 from typing import NamedTuple
@@ -55,7 +55,11 @@ class _Change(NamedTuple):
 class Reloading:
     """Making one takes the old load back. Call `finish` once the file has been read again."""
 
-    def __init__(self, machine: Machine, loads: Loads, old: Load, manner: Manner) -> None:
+    def __init__(
+        self, machine: Machine, loads: Loads, old: Load, manner: Manner, lifted: Sequence[Load] = ()
+    ) -> None:
+        """`lifted` are later loads that were taken back first, with the changes to their rules."""
+        self._lifted = lifted
         self._machine, self._loads, self._old, self._manner = machine, loads, old, manner
         self._contexts = machine.knowledge.contexts
         self._typed = loads.typed_since(old)
@@ -78,7 +82,8 @@ class Reloading:
 
     def finish(self, new: Load) -> None:
         kept = {key: x for key, x in self._changes.items() if x.outlasts(self._manner)}
-        kept |= self._overwritten(new)
+        # Facts only add, so they overwrite nothing.
+        kept |= () if new.lessons else self._overwritten(new)
         is_explained = self._manner is Manner.LOAD and self._machine.output.interactive
         conflicts = []
         for key, change in kept.items():
@@ -109,7 +114,9 @@ class Reloading:
             again = [
                 x for each in self._later for x in each.replaced.get(pair, NO_RULES).subjects()
             ]
-            for subject in now.differences(taught) + list(filter(taught.get, typed[pair] + again)):
+            above = [each.taught.get(pair, NO_RULES) for each in self._lifted]
+            again = [x for x in typed[pair] + again if not any(each.get(x) for each in above)]
+            for subject in now.differences(taught) + list(filter(taught.get, again)):
                 base, value = taught.get(subject), now.get(subject)
                 is_answer = isinstance(base, StoredRule) and base.has_answered(subject, value)
                 if not (is_answer or is_bookkeeping(pair[1], str(subject))):

@@ -1,51 +1,67 @@
-"""What a table's columns mean, told from its first rows."""
+"""What a table's columns mean, told from its header and the options."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 from semantic_db.files.cells import operator_name
+from semantic_db.files.options import ReadOptions
+from semantic_db.files.table_numbers import is_number, quoted
 from semantic_db.files.table_writers import distinct
-from semantic_db.values.numbers import read_number
+from semantic_db.text.messages import closest, did_you_mean
 
 Row = Sequence[str]
 
 # How many rows are looked at.
 SAMPLE = 1000
-EDGES_OPTION = "--edges OP"
+_MOST_LISTED = 40
 
-_SOURCES = r"(link)?(source|src|from|subject|origin|head|start)(node)?(id|name)?|node(id)?[1a]"
-_TARGETS = r"(link)?(target|dst|dest|destination|to|object|tail|end)(node)?(id|name)?|node(id)?[2b]"
-_WEIGHTS = r"weights?|coefficients?"
-_HEADINGS = (
-    rf"{_SOURCES}|{_TARGETS}|(id|key|name|label|title|word|term|item|page|link|node|user|person"
-    r"|friend|parent|child|product|category|tag|type|article|city|country)s?[12]?"
+# These match a heading as lower-case words with a space between.
+SOURCES = (
+    r"(link ?)?(source|src|from|subject|origin|head|start)( ?node)? ?(id|name)?|node ?(id)? ?[1a]"
 )
-_AMOUNTS = rf"{_WEIGHTS}|count|value|score|rating|amount|cost|distance|strength|freq(uency)?|[nw]"
-_DECIMAL_COMMA = re.compile(r"[-+]?(\d+|\d{1,3}([.\s]\d{3})+),\d+([eE][-+]?\d+)?")
-_GROUPED = re.compile(r"[-+]?\d{1,3}([,\s]\d{3})+(\.\d+)?")
-_YEAR = re.compile(r"(1[89]|2[01])\d\d")
-# Escapes, web addresses and mail addresses.
-_NEVER_A_HEADING = re.compile(r"%[0-9A-F]{2}|://|\w@\w+\.\w")
+TARGETS = (
+    r"(link ?)?(target|dst|dest|destination|to|object|tail|end)( ?node)? ?(id|name)?"
+    r"|node ?(id)? ?[2b]"
+)
+_WEIGHTS = r"weights?|coeff(icient)?s?"
+AMOUNTS = (
+    rf"(.* )?({_WEIGHTS}|count|score|rating|amount|cost|distance|strength|freq(uency)?|quantity)"
+    r"|value|qty|similarity|[nw]"
+)
+
+
+class LayoutError(Exception):
+    """Its argument is the cause."""
 
 
 @dataclass
 class Layout:
     """Columns are numbered from 0."""
 
-    subject: int
+    # None if the rows' numbers are the subjects.
+    subject: int | None
     # The operator of each column of objects, unless a column of operators gives it.
     objects: dict[int, str]
-    # A row must reach `required` cells, and may have `width`.
-    required: int
-    width: int
     operator: int | None = None
     weight: int | None = None
     # Whether each column is an operator, so that an empty cell is no fault.
     is_wide: bool = False
+    # A row must reach `required` cells, and may have `width`.
+    required: int = 0
+    width: int = 0
+    # The separator of each column that holds lists.
+    splits: dict[int, str] = field(default_factory=dict)
+    # For the note on the load: each column as a message calls it, and what else there is to say.
+    names: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The headers that could not be operators as they were, by the names they were given.
+    # The headings that could not be operators as they were, by the names they were given.
     renamed: dict[str, str] = field(default_factory=dict)
+    # Under the usual spelling of dates or numbers, the columns that have another.
+    as_typed: dict[str, list[int]] = field(default_factory=dict)
 
     @property
     def columns(self) -> list[int]:
@@ -53,96 +69,128 @@ class Layout:
         return [position for position in positions if position is not None]
 
 
-def with_point(cell: str) -> str:
-    """A number that has a decimal comma, or a point and thousands, as plain digits and a point."""
-    if _DECIMAL_COMMA.fullmatch(cell):
-        return re.sub(r"[.\s]", "", cell).replace(",", ".")
-    return re.sub(r"[,\s]", "", cell) if _GROUPED.fullmatch(cell) else cell
-
-
-def is_number(cell: str) -> bool:
-    return read_number(with_point(cell)) is not None
-
-
-def edge_layout(op: str, rows: Sequence[Row]) -> Layout:
-    """For an edge list with no header."""
-    first = _first_used(rows)
-    return Layout(first, {first + 1: op}, first + 2, first + 3, weight=first + 2)
-
-
-def header_layout(
-    header: Row, rows: Sequence[Row], edges: str | None, edges_option: str = EDGES_OPTION
+def layout_of(
+    header: Row | None, rows: Sequence[Row], options: ReadOptions, spell: Callable[[str], str]
 ) -> Layout:
-    if edges is not None:
-        return _named_edges(header, rows, edges)
-    if layout := _fact_layout(header):
-        return layout
-    subject = _first_used([header, *rows])
-    headings = {
-        position: header[position] or f"column {position + 1}"
-        for position in range(subject + 1, len(header))
-    }
-    # A header that is a name already keeps it, whatever the others turn into.
-    ordered = sorted(dict.fromkeys(headings.values()), key=lambda x: operator_name(x) != x)
-    names = dict(zip(ordered, distinct(map(operator_name, ordered)), strict=True))
-    layout = Layout(
-        subject,
-        {position: names[heading] for position, heading in headings.items()},
-        required=extent(header),
-        width=len(header),
-        is_wide=True,
-        renamed={name: heading for heading, name in names.items() if name != heading},
-    )
-    if None not in (_find(header, _SOURCES), _find(header, _TARGETS), _find(header, _WEIGHTS)):
-        layout.notes.append(f"each column is an operator; for weighted edges, use {edges_option}")
-    elif _find(header, "operator") is not None and _find(header, "subject|object") is not None:
-        layout.notes.append("each column is an operator; facts need subject, operator and object")
+    """`spell` gives an option as the user would type it."""
+    width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
+    headings = list(header or [""] * width)
+    if options.columns:
+        source, target, *weight = (column_named(name, headings) for name in options.columns)
+        if len({source, target, *weight}) < len(options.columns):
+            raise LayoutError(f"{spell('columns')} names one column twice")
+        # As the user spelled it, so that it does not depend on the header's letter case.
+        typed = options.columns[1]
+        op = (headings[target] or f"column {typed}") if typed.isdigit() else typed
+        op = options.edges or operator_name(op)
+        layout = Layout(source, {target: op}, weight=weight[0] if weight else None)
+    elif options.edges is not None and header:
+        layout = _named_edges(header, rows, options.edges)
+    elif options.edges is not None:
+        first = used_columns(rows)[0]
+        layout = Layout(first, {first + 1: options.edges}, weight=first + 2)
+        headings += [""] * (first + 3 - width)
+    elif options.key is None and (found := fact_columns(headings)):
+        layout = Layout(found[0], {found[2]: ""}, found[1], find(headings, _WEIGHTS))
+    else:
+        layout = _wide(headings, rows, options.key)
+        if None not in (find(headings, SOURCES), find(headings, TARGETS)):
+            layout.notes.append(f"for an edge list, use {spell('edges')}")
+        elif None not in (find(headings, "operator"), find(headings, "subject|object")):
+            layout.notes.append("a fact in each row would need subject, operator and object")
+    # An edge's weight may be left off.
+    needed = [at for at in layout.columns if at != layout.weight or options.columns]
+    layout.required = max(extent(headings), 2) if layout.is_wide else max(needed) + 1
+    layout.width = len(headings)
+    layout.names = [quoted(x) if x else f"column {at}" for at, x in enumerate(headings, 1)]
+    unused = sorted({*used_columns([headings, *rows])} - {*layout.columns})
+    layout.left_out = [layout.names[at] for at in unused if at < len(headings)]
+    if options.columns is None and options.edges and layout.weight is None and layout.left_out:
+        layout.notes.append(f"{spell('columns')} can name a weight")
+    for name, separator in options.split:
+        if (at := column_named(name, headings)) not in (layout.subject, *layout.objects):
+            raise LayoutError(f"cannot split {layout.names[at]}: it gives no subjects or objects")
+        layout.splits[at] = separator
     return layout
 
 
-def is_edge_header(first: Row, rows: Sequence[Row]) -> bool:
-    if _find(first, _SOURCES) is not None and _find(first, _TARGETS) is not None:
-        return True
-    names = [cell for cell in first if cell]
-    if any(map(is_number, names)):
-        return False
-    # A word above the weights is not enough: it may be a faulty weight.
-    stems = {re.sub(r"(\d|[ _][ab])$", "", name.lower()) for name in names[:2]}
-    return (
-        all(map(is_heading, names[:2]))
-        or any(_is(name, _AMOUNTS) for name in names[2:])
-        or _heads_numbers(first[: _first_used([first]) + 2], rows)
-        or (len(stems) == 1 and len(names) > 2 and _heads_numbers(first, rows))
-    )
+def _wide(headings: Row, rows: Sequence[Row], key: str | None) -> Layout:
+    first = min(used_columns([headings, *rows]), default=0)
+    subject: int | None = first
+    if key is not None:
+        is_numbered = folded(key) == "row" and "row" not in map(folded, headings)
+        subject = None if is_numbered else column_named(key, headings)
+    own = {
+        at: headings[at] or f"column {at + 1}"
+        for at in range(first, len(headings))
+        if at != subject
+    }
+    if not own:
+        raise LayoutError("there is no column of objects")
+    # A header that is a name already keeps it, whatever the others turn into.
+    ordered = sorted(dict.fromkeys(own.values()), key=lambda x: operator_name(x) != x)
+    names = dict(zip(ordered, distinct(map(operator_name, ordered)), strict=True))
+    objects = {at: names[heading] for at, heading in own.items()}
+    renamed = {
+        op: quoted(headings[at]) for at, op in objects.items() if headings[at] not in (op, "")
+    }
+    return Layout(subject, objects, is_wide=True, renamed=renamed)
 
 
-def is_heading(cell: str) -> bool:
-    """Whether it is one of the words that usually head a column of names."""
-    return _is(cell, _HEADINGS)
+def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
+    source, target = find(header, SOURCES), find(header, TARGETS)
+    weight = find(header, _WEIGHTS)
+    others = [at for at in used_columns([header, *rows]) if at != weight and at < len(header)]
+    if source is None or target is None:
+        if len(others) < 2:
+            raise LayoutError("there is no column of targets")
+        source, target = others[has_row_numbers(header, rows) and len(others) > 2 :][:2]
+    for at in others:
+        if weight is None and at not in (source, target):
+            cells = cells_at(rows, at)
+            is_amount = find([header[at]], AMOUNTS) == 0 and any(map(is_number, cells))
+            weight = at if is_amount or any(x.startswith("{'weight'") for x in cells) else None
+    return Layout(source, {target: op}, weight=weight)
 
 
-def is_fact_header(row: Row) -> bool:
-    return _fact_layout(row) is not None
+def column_named(name: str, headings: Row) -> int:
+    """By its heading, in any letter case, or else by its number."""
+    found = [at for at, heading in enumerate(headings) if heading == name]
+    found = found or [at for at, heading in enumerate(headings) if folded(heading) == folded(name)]
+    if len(found) > 1:
+        numbers = " and ".join(str(at + 1) for at in found[:2])
+        raise LayoutError(f"columns {numbers} are both called {quoted(name)}; give its number")
+    if found := found or [at for at in range(len(headings)) if name == str(at + 1)]:
+        return found[0]
+    known = [heading for heading in headings if heading]
+    shown = ", ".join(map(quoted, known[:_MOST_LISTED])) + ", ..." * (len(known) > _MOST_LISTED)
+    choices = f"the columns are {shown}" if known else f"they go by number, 1 to {len(headings)}"
+    advice = did_you_mean(closest(name, known))
+    raise LayoutError(f"there is no column {quoted(name)}; {choices}{advice}")
 
 
-def looks_like_data(first: Row, rows: Sequence[Row]) -> bool:
-    if is_fact_header(first):
-        return False
-    is_named = is_heading(first[_first_used([first])])
-    if not rows:
-        return not is_named
-    for position, cell in enumerate(first):
-        if _NEVER_A_HEADING.search(cell):
-            return True
-        if is_number(cell) and not is_named:
-            heads_a_year = _YEAR.fullmatch(cell) and not all(
-                map(_YEAR.fullmatch, _cells(rows, position))
-            )
-            if not heads_a_year:
-                return True
-    if is_named or _heads_numbers(first, rows):
-        return False
-    return not {cell for row in rows for cell in row if cell}.isdisjoint(first)
+def fact_columns(header: Row) -> list[int] | None:
+    """Those of the subject, the operator and the object, if all are there."""
+    found = [find(header, name) for name in ("subject", "operator|predicate", "object")]
+    return None if None in found else [at for at in found if at is not None]
+
+
+def has_row_numbers(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether the first column is the unnamed index that pandas and R write."""
+    cells = cells_at(rows, 0)
+    return header[0] in ("", "Unnamed: 0") and bool(cells) and all(map(str.isdigit, cells))
+
+
+def find(header: Row, pattern: str) -> int | None:
+    for at, name in enumerate(header):
+        words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_-]+", " ", name.lstrip("#")).strip().lower()
+        if re.fullmatch(pattern, words) or re.fullmatch(pattern, words.replace(" ", "")):
+            return at
+    return None
+
+
+def folded(name: str) -> str:
+    return normalize("NFC", name).strip().casefold()
 
 
 def extent(row: Row) -> int:
@@ -150,67 +198,9 @@ def extent(row: Row) -> int:
     return next((position for position in range(len(row), 0, -1) if row[position - 1]), 0)
 
 
-def _fact_layout(header: Row) -> Layout | None:
-    subject, target = _find(header, "subject"), _find(header, "object")
-    operator = _find(header, "operator|predicate")
-    if subject is None or operator is None or target is None:
-        return None
-    required, weight = max(subject, operator, target) + 1, _find(header, _WEIGHTS)
-    return _noting_unused(
-        Layout(subject, {target: ""}, required, len(header), operator, weight), header
-    )
-
-
-def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
-    source, target = _find(header, _SOURCES), _find(header, _TARGETS)
-    weight = _find(header, _WEIGHTS)
-    others = [position for position, name in enumerate(header) if name and position != weight]
-    if source is None or target is None:
-        unnamed = [position for position, name in enumerate(header) if not name]
-        # With no column left for the target, each row is found to lack one.
-        source, target = sorted([*others, *unnamed, len(header), len(header) + 1][:2])
-    others = [position for position in others if position not in (source, target)]
-    is_last = len(others) == 1 and others[0] > max(source, target)
-    if weight is None and is_last and any(map(is_number, _cells(rows, others[0]))):
-        weight = others[0]
-    required = max(source, target) + 1
-    layout = Layout(source, {target: op}, required, max(required, len(header)), weight=weight)
-    return _noting_unused(layout, header)
-
-
-def _noting_unused(layout: Layout, header: Row) -> Layout:
-    used = layout.columns
-    layout.notes += [
-        f"the column '{name}' was not read"
-        for position, name in enumerate(header)
-        if name and position not in used
-    ]
-    return layout
-
-
-def _is(heading: str, pattern: str) -> bool:
-    return bool(re.fullmatch(pattern, re.sub(r"[\s_-]", "", heading.lower())))
-
-
-def _find(header: Row, pattern: str) -> int | None:
-    return next((position for position, name in enumerate(header) if _is(name, pattern)), None)
-
-
-def _cells(rows: Sequence[Row], position: int) -> list[str]:
+def cells_at(rows: Sequence[Row], position: int) -> list[str]:
     return [row[position] for row in rows if position < len(row) and row[position]]
 
 
-def _first_used(rows: Sequence[Row]) -> int:
-    return min(
-        (next(p for p, cell in enumerate(row) if cell) for row in rows if any(row)), default=0
-    )
-
-
-def holds_numbers(rows: Sequence[Row], position: int) -> bool:
-    cells = _cells(rows, position)
-    return bool(cells) and all(map(is_number, cells))
-
-
-def _heads_numbers(first: Row, rows: Sequence[Row]) -> bool:
-    """Whether a word stands above a column of numbers."""
-    return any(x and not is_number(x) and holds_numbers(rows, p) for p, x in enumerate(first))
+def used_columns(rows: Sequence[Row]) -> list[int]:
+    return sorted({at for row in rows for at, cell in enumerate(row) if cell})

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from semantic_db.kernels.arrays import (
     for_each,
     in_parallel,
     offsets_of,
+    ranges,
     run_starts,
     stable_sort,
 )
@@ -84,11 +85,29 @@ def check_utf8(text: Bytes) -> None:
     b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 22))).decode()
 
 
+def distinct_texts(texts: Spans) -> tuple[list[str], Ints]:
+    """The distinct texts, and the index of each text among them."""
+    table = LabelTable()
+    codes = table.intern(texts)
+    return table.spans().texts(), codes
+
+
 def mapped(texts: Spans, change: Callable[[str], str]) -> Spans:
     """Each text changed, with one call for each distinct one."""
-    table = LabelTable()
-    ids = table.intern(texts)
-    return Spans.of(map(change, table.spans().texts()))[ids]
+    distinct, codes = distinct_texts(texts)
+    return Spans.of(map(change, distinct))[codes]
+
+
+def split_cells(cells: Spans, separator: str | None) -> tuple[Spans, Ints]:
+    """The items that are not empty, and the cell of each. With no separator a cell is one item."""
+    if separator is None or not len(cells):
+        filled = cells.lengths.nonzero()[0]
+        return cells[filled], filled
+    distinct, codes = distinct_texts(cells)
+    lists = [list(filter(None, map(str.strip, text.split(separator)))) for text in distinct]
+    counts = np.fromiter(map(len, lists), np.int64, len(lists))
+    items = Spans.of(chain.from_iterable(lists))[ranges(offsets_of(counts)[codes], counts[codes])]
+    return items, np.arange(len(cells)).repeat(counts[codes])
 
 
 def line_blocks(text: memoryview, start: int, size: int) -> list[slice]:
@@ -103,9 +122,12 @@ def line_blocks(text: memoryview, start: int, size: int) -> list[slice]:
 def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None:
     """The columns of these whole lines, or None unless cutting at delimiters is all they need.
 
-    That takes the same number of cells in every line, no quotes, and no cell to trim or unguard.
+    That takes the same number of cells in every line, no quotes, no cell to trim or unguard, and
+    no line that may be a comment.
     """
     part = text[lines]
+    if not delimiter.isascii() or (delimiter == " " and (part == ord("\t")).any()):
+        return None
     is_mark = part == ord(delimiter)
     is_mark |= part == ord("\n")
     ends = is_mark.nonzero()[0]
@@ -125,6 +147,9 @@ def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None
     if (is_odd & (lengths > 0)).any() or (delimiter == " " and not lengths.all()):
         return None
     starts += lines.start
+    marked = starts[::width][(firsts[::width] == ord("#")) | (firsts[::width] == ord("%"))]
+    if len(marked) and not {*b" #%"}.isdisjoint(text.take(marked + 1).tobytes()):
+        return None
     kind = np.int32 if len(text) < 1 << 30 else np.int64
     return [
         Spans(text, starts[column::width].astype(kind), lengths[column::width].astype(kind))

@@ -14,7 +14,7 @@ from semantic_db.store.order import KnownOrder
 from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, Subject, is_regular
 from semantic_db.store.transactions import Journal, Undo
 from semantic_db.text.messages import closest, did_you_mean
-from semantic_db.values.kets import EMPTY, Value, ket
+from semantic_db.values.kets import EMPTY, Value, first_label, ket
 
 if TYPE_CHECKING:
     from semantic_db.kernels.arrays import Bools, Ints
@@ -130,6 +130,13 @@ class Context:
         """`get` or `function`. It is empty if there is none."""
         rule = self.get(op, subject) if isinstance(subject, str) else self.function(op, subject)
         return rule or EMPTY
+
+    def is_own_record(self, op: str) -> bool:
+        """Whether `op |context>` is bookkeeping that names a context, and so is nobody's fact."""
+        rule = self.get(op, CONTEXT_LABEL) if is_bookkeeping(op, CONTEXT_LABEL) else None
+        return bool(rule) and (
+            not op or (isinstance(rule, tuple) and first_label(rule).startswith(CONTEXT_PREFIX))
+        )
 
     def time_of(self, op: str, label: str) -> int | None:
         """When the label got the operator, if it has it."""
@@ -303,8 +310,7 @@ class Context:
         changed = {
             op
             for op, rules in self._operators.items()
-            if rules.version > version
-            and len(rules) > (is_bookkeeping(op, CONTEXT_LABEL) and bool(rules.get(CONTEXT_LABEL)))
+            if rules.version > version and len(rules) > self.is_own_record(op)
         }
         return changed | {x for x, _ in self._functions if self._function_versions[x] > version}
 

@@ -1,90 +1,165 @@
-import csv
+"""Separators, quotes, comments, headers and numbers in delimited text."""
+
 import io
-from contextlib import nullcontext
+from pathlib import Path
 from random import Random
 
-import numpy as np
+import networkx
+import pandas
 import pytest
 
-from semantic_db import SemanticDBError
-from semantic_db.files.delimited import read_pairs
-from semantic_db.kernels.columns import changes, check_utf8, split_plain
-from semantic_db.kernels.labels import SLACK, Spans
-from semantic_db.output import Output
+from semantic_db import FileError, SemanticDB
+from semantic_db.files import delimited
+from twins import Recorder
+
+from .test_tables import loaded, rules_of
+
+pytestmark = pytest.mark.usefixtures("folder")
+
+
+def edges(text, name="t.csv", **options):
+    rules = loaded(text, name, edges="e", **options)
+    return [(source, *ket) for (_, source), kets in rules.items() for ket in kets.items()]
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("name", "text", "expected"),
     [
-        "# ratings\ncat\tdog\t7.5\nmilk\twater\t3\n",
-        "\ufeffMy ratings;;\r\n\r\nFirst;Second;Mean\r\ncat;dog;7,5\r\n;;\r\nmilk;water;3\r\n",
-        '"cat", "dog", "7,5"\rmilk, water, 3.0,',
-        "mean,word 1,notes,word 2\n(0-10),,,\n7.5,cat,,dog\n3,milk,,water\n",
-        "cat   dog 7.5\n milk water  3",
-        ",cat,,dog,7.5\n,milk,,water,3",
+        ("t.csv", "Ann,a;b\n", [("Ann", "a;b", 1)]),
+        ("t.csv", "Ann,a|b|c\n", [("Ann", "a|b|c", 1)]),
+        ("t.csv", "Ann;Bo;2,5\n", [("Ann", "Bo", 2.5)]),
+        ("t.csv", "Room 1,2\n", [("Room 1", "2", 1)]),
+        ("t.txt", "Lee, Ann\ttea\n", [("Lee, Ann", "tea", 1)]),
+        ("t.txt", "Ann Lee\tBo Ray\n", [("Ann Lee", "Bo Ray", 1)]),
+        ("t.tsv", "10 20\t3\n", [("10 20", "3", 1)]),
+        ("t.txt", "10 20\t3\n", [("10", "20", 3)]),
+        ("t.txt", "a\tb\nc d\ne\tf\n", [("a", "b", 1), ("c", "d", 1), ("e", "f", 1)]),
+        ("t.csv", "#a,#b,4\n#c,#b,1\n", [("#a", "#b", 4), ("#c", "#b", 1)]),
+        ("t.txt", "% made\n% 2 2\n1 2\n# the end\n#\n", [("1", "2", 1)]),
+        ("t.tsv", "# From\tTo\n%41\t2\n# a\tb\n", [("%41", "2", 1)]),
+        ("t.txt", "#made by some tool\n1 2\n3 4\n", [("1", "2", 1), ("3", "4", 1)]),
+        ("t.csv", "user_id,item_id\nAnn,tea\n", [("Ann", "tea", 1)]),
+        ("t.csv", "shopId,ownerId\nAnn,tea\n", [("Ann", "tea", 1)]),
+        ("t.csv", "start,middle\nmiddle,start\n", [("start", "middle", 1), ("middle", "start", 1)]),
+        ("t.csv", "source,target,time\na,b,1700\n", [("a", "b", 1)]),
+        ("t.csv", "userId,movieId,rating,time\n1,2,4.5,1700\n", [("1", "2", 4.5)]),
+        ("t.csv", "a,b,2,1700\n", [("a", "b", 2)]),
+        ("t.csv", "Calls,May\n\nfrom,to,weight\na,b,2\nc,d,3\n", [("a", "b", 2), ("c", "d", 3)]),
+        ("t.csv", "a;b;2.873\nc;d;1.234,5\n", [("a", "b", 2873), ("c", "d", 1234.5)]),
     ],
 )
-def test_pairs_as_people_save_them(folder, text):
-    (folder / "pairs").write_bytes(text.encode())
-    assert read_pairs("pairs", Output()) == [("cat", "dog", 7.5), ("milk", "water", 3)]
+def test_an_edge_list_has_one_reading(name, text, expected):
+    assert edges(text, name) == expected
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("name", "text", "option", "settled", "expected"),
     [
-        ("# nothing\n", "is empty"),
-        ("cat,dog,1\nmilk\n", "pairs:2:1: a row needs two words"),
-        ("cat,dog,1\nmilk,water,high\n", "pairs:2:1: the rating 'high'"),
-        ("word 1,word 2,mean\n", "is empty"),
-        ("first,second,mean\ncat,dog,n/a\nmilk,water,3\n", "pairs:2:1: the rating 'n/a'"),
-        ("word 1,word 2,mean\ncat,dog,high\nmilk,water,3\n", "pairs:2:1: the rating 'high'"),
-        ("cat,7\nmilk,3\n", "column 2 of pairs holds numbers"),
-        ("cat,dog,7,5\n", "decimal point"),
+        ("t.txt", "Lee, Ann|tea\n", "--delimiter", {"delimiter": "|"}, [("Lee, Ann", "tea", 1)]),
+        ("t.txt", "a b\t3\n", "--delimiter", {"delimiter": "space"}, [("a", "b", 3)]),
+        ("t.txt", "a b 2,5\n", "--delimiter", {"delimiter": "space"}, [("a", "b", 2.5)]),
+        ("t.csv", "a→b\n", "--delimiter", {"delimiter": "→"}, [("a", "b", 1)]),
+        ("t.csv", "country,seat\nPeru,Lima\n", "--header", {"header": True}, [("Peru", "Lima", 1)]),
+        ("t.csv", "city,big\n", "--no-header", {"header": False}, [("city", "big", 1)]),
+        ("t.csv", "a,b,stars\nc,d,3\n", "--header", {"header": True}, [("c", "d", 1)]),
     ],
 )
-def test_bad_pairs(folder, text, cause):
-    (folder / "pairs").write_text(text)
-    with pytest.raises(SemanticDBError, match=cause):
-        read_pairs("pairs", Output())
+def test_a_doubt_names_the_option_that_settles_it(name, text, option, settled, expected):
+    with pytest.raises(FileError, match=option):
+        edges(text, name)
+    assert edges(text, name, **settled) == expected
 
 
-PIECES = [*"ab,;|\t\n\r \"'=+-@#>\\é\0\u2028\ufeff", "007", "NA", "1,5", "%41", "subject", "😀"]
+def test_a_tie_that_the_extension_settles_is_noted(capsys):
+    edges("Lee, Ann|tea\n")
+    assert "split at commas; for bars, use --delimiter" in capsys.readouterr().err
 
 
-def label(random):
-    return "".join(random.choices(PIECES, k=random.randint(1, 3)))
+@pytest.mark.parametrize("top", ["#,name\n", "# id,name\n", "# plants, by id\n# more\nid,name\n"])
+def test_a_header_may_start_like_a_comment(top):
+    assert loaded(f"{top}A1,Oak\n# 2,Fern\n# the end\n") == {
+        ("name", "A1"): {"Oak": 1},
+        ("name", "# 2"): {"Fern": 1},
+    }
 
 
-def test_a_plain_split_is_what_the_csv_module_gives():
-    random, splits = Random(1), 0
-    for _ in range(3000):
-        delimiter, width = random.choice(",\t; "), random.randint(2, 3)
-        cells = ["a", "bé", "", "c d"] * 8 + PIECES
-        text = "".join(
-            delimiter.join(random.choices(cells, k=width)) + random.choice(["\n", "\r\n"])
-            for _ in range(random.randint(1, 3))
-        )
-        buffer = np.frombuffer(b"x\n" + text.encode() + bytes(SLACK), np.uint8)
-        if columns := split_plain(buffer, slice(2, len(buffer) - SLACK), delimiter):
-            splits += 1
-            lines = io.StringIO(text, newline="")
-            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
-            assert list(map(list, zip(*map(Spans.texts, columns), strict=True))) == rows, text
-    assert splits > 500
+@pytest.mark.parametrize(("first", "last"), [('"', '"'), ('"Late', 'Mix 12"')])
+def test_stray_quotes_between_tabs_merge_no_rows(first, last):
+    rules = loaded(f"id\tis\tn\na\t{first}\t1\nb\tx\t2\n\nc\t{last}\t3\n", "t.tsv")
+    assert [rules["is", row] for row in "abc"] == [{first: 1}, {"x": 1}, {last: 1}]
 
 
-def test_changes_are_where_neighbours_differ():
-    random = Random(2)
-    for count in [*range(1, 60), 70_000]:
-        texts = random.choices(["", "a", "b", "ab", "a long label 1", "a long label 2"], k=count)
-        expected = [n for n in range(count) if not n or texts[n] != texts[n - 1]]
-        assert changes(Spans.of(texts)).tolist() == expected
+def test_lines_that_a_quote_joins_are_noted(capsys):
+    assert loaded('id,is\na,"\nb,x\nc,"\n') == {("is", "a"): {"\nb,x\nc,": 1}}
+    assert "run on over 2 lines more, first from line 2" in capsys.readouterr().err
 
 
-def test_utf8_is_what_decodes():
-    random = Random(3)
-    for _ in range(2000):
-        data = bytes(random.choices(b"a\xc3\xa9\xe2\x82", k=random.randint(0, 5)))
-        is_valid = data.decode(errors="ignore").encode() == data
-        with nullcontext() if is_valid else pytest.raises(UnicodeDecodeError):
-            check_utf8(np.frombuffer(data, np.uint8))
+def test_a_column_between_semicolons_has_one_reading(monkeypatch):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 100)
+    filler = "".join(f"x{n};1;1;1\n" for n in range(1100))
+    rules = loaded(f'id;size;phone;v\na;2.873;"555 123 456";1.200\n{filler}b;1.234,5;;2.1\n')
+    assert [rules[op, "a"] for op in ("size", "phone", "v")] == [
+        {"2873": 1},
+        {"555 123 456": 1},
+        {"1.200": 1},
+    ]
+    assert rules["size", "b"] == {"1234.5": 1}
+
+
+@pytest.mark.parametrize("delimiter", " ,;\t|")
+def test_the_attributes_that_networkx_writes(delimiter):
+    graph = networkx.DiGraph()
+    graph.add_edge("a", "b", kind="o'er; a|b", weight=2, more={"weight": 7})
+    graph.add_edge("a", "c", weight=pandas.Series([0.5]).iloc[0])
+    graph.add_edges_from([("b", "c"), ("c", "a", {"kind": "rail"})])
+    networkx.write_edgelist(graph, "t.edges", delimiter=delimiter)
+    assert edges(None, "t.edges") == [("a", "b", 2), ("a", "c", 0.5), ("b", "c", 1), ("c", "a", 1)]
+
+
+@pytest.mark.parametrize("names", [("source", "target", "weight"), ("who", "what", "count")])
+def test_the_index_that_pandas_writes(names):
+    frame = pandas.DataFrame([("a", "b", 2), ("c", "d", 3)], columns=names)
+    for each in (frame, frame.set_index(names[0]).rename_axis(None)):
+        assert edges(each.to_csv()) == [("a", "b", 2), ("c", "d", 3)]
+    assert edges(frame.iloc[:, :2].to_csv()) == [("a", "b", 1), ("c", "d", 1)]
+
+
+def test_matrix_market_is_refused():
+    with pytest.raises(FileError, match="Matrix Market"):
+        edges("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n2 1\n", "t.mtx")
+
+
+def test_text_in_memory_is_read_with_its_lines(monkeypatch):
+    read, text = delimited.read, io.BytesIO(b"name,is\na,b\n\n,c\n")
+    monkeypatch.setattr(delimited, "read", lambda reading: read(reading._replace(file=text)))
+    with pytest.raises(FileError, match=r"t\.csv:4: this row has no subject"):
+        loaded("", delimiter=",")
+
+
+def test_plain_blocks_give_what_the_csv_module_does(monkeypatch):
+    def outcome(**options):
+        db = SemanticDB(output=Recorder())
+        try:
+            db.load("t.txt", **options)
+        except FileError as error:
+            return error.message
+        return rules_of(db), db.output.messages
+
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 8)
+    cells, loads = ["a", "b", "2"] * 9 + ["", "#", "# c", "% c", "#c", "c\td", '"', " e", "'=1"], 0
+    for seed in range(300):
+        random = Random(seed)
+        delimiter = random.choice(",;\t ")
+        rows = [delimiter.join(random.choices(cells, k=2)) for _ in range(6)]
+        Path("t.txt").write_text("\n".join(rows))
+        options = {
+            "delimiter": delimiter,
+            "edges": random.choice(["e", None]),
+            "header": seed % 2 > 0,
+        }
+        quick = outcome(**options)
+        with monkeypatch.context() as patches:
+            patches.setattr(delimited, "split_plain", lambda *arguments: None)
+            assert outcome(**options) == quick, seed
+        loads += isinstance(quick, tuple)
+    assert loads > 100

@@ -106,7 +106,7 @@ def test_lists_edges_and_an_empty_frame(library):
 @frames
 def test_a_frame_of_edges_is_told_the_python_option(library, capsys):
     learned("learn_frame", library.DataFrame({"source": ["a"], "target": ["b"], "weight": [2]}))
-    assert capsys.readouterr().err.endswith("for weighted edges, use edges=\n")
+    assert capsys.readouterr().err.endswith("for an edge list, use edges=\n")
 
 
 def test_an_export_says_what_it_left_out(capsys):

@@ -13,6 +13,8 @@ from semantic_db.files.options import ReadOptions, bracketed_keywords
         ("links-to", {"edges": "links-to"}),
         ('"a=b", unquote', {"edges": "a=b", "unquote": True}),
         ("header", {"edges": "header"}),
+        ("no-header", {"header": False}),
+        ("header=True, key=id", {"header": True, "key": "id"}),
         ("to, no-header", {"edges": "to", "header": False}),
         ("columns=a, b,c, header", {"columns": ("a", "b", "c"), "header": True}),
         ('rated, columns="user id,film"', {"edges": "rated", "columns": ("user id", "film")}),

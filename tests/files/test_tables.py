@@ -67,7 +67,7 @@ def test_a_table_as_people_save_it(text):
         "a b 2\nb  a\na c\na b .5\n",
         "source,target,weight\na,b,2.5\na,c,1\nb,a,1\n",
         "Weight,To,From,Type\n2.5,b,a,x\n1,c,a,x\n1,a,b,x\n",
-        "hero1,hero2,scenes\na,b,2.5\na,c,1\nb,a,1\n",
+        "hero1,hero2,scene_count\na,b,2.5\na,c,1\nb,a,1\n",
     ],
 )
 def test_edge_lists(text):
@@ -98,7 +98,7 @@ def test_unquote_and_encoding():
 def test_headers_become_distinct_usable_names(capsys):
     rules = loaded("land,Price ($),Price (€),Price,2020\nPeru,1,2,3,4\n")
     assert [op for op, _ in rules] == ["Price-2", "Price-3", "Price", "column-2020"]
-    assert "'Price (€)' is the operator Price-3" in capsys.readouterr().err
+    assert "Price-3 (from 'Price (€)')" in capsys.readouterr().err
     assert operator_name(" Unit price (€)") == "Unit-price"
 
 
@@ -114,7 +114,7 @@ def test_headers_become_distinct_usable_names(capsys):
         ("t.csv", b"name,is\na,\xe9\n", None, "t.csv:2:3: .*--encoding"),
         ("t.csv", "a,b,n/a\nc,d,2\n", "e", "t.csv:1: .*'n/a' is not a number"),
         ("t.tsv", "a\tb\t1\nc\td\t1,250\n", "e", "t.tsv:2: .*could be 1250"),
-        ("t.csv", "a;b;0,5\nc;d;1.250\n", "e", "t.csv:2: .*could be 1250"),
+        ("t.tsv", "a\tb\t0,5\nc\td\t1.250\n", "e", "t.tsv:2: .*could be 1250"),
         ("t.csv", "x,y,1\na,b,1e308\na,b,1e308\n", "e", r"e \|a> is not a finite"),
         ("t.jsonl", '{"a": 1, "b": 2}\n\n{"a": \n', None, "t.jsonl:3: "),
         ("t.jsonl", '{"a": "\\ud800", "b": 2}\n', None, "t.jsonl:1: .*half"),
@@ -131,12 +131,12 @@ def test_a_fault_is_placed_and_nothing_is_learned(name, text, edges, message):
     assert rules_of(db) == {("is", "a"): {"old": 1}}
 
 
-def test_an_import_replaces_only_the_rules_that_it_has():
+def test_a_table_adds_to_the_rules_that_are_known():
     Path("t.csv").write_text("a,b\na,b\n")
     db = SemanticDB()
-    db.run("e |a> #=> |old>\ne |z> => |kept>")
+    db.run("e |a> => |old>\ne |z> => |kept>")
     db.load("t.csv", edges="e")
-    assert rules_of(db) == {("e", "a"): {"b": 2}, ("e", "z"): {"kept": 1}}
+    assert rules_of(db) == {("e", "a"): {"old": 1, "b": 2}, ("e", "z"): {"kept": 1}}
 
 
 def test_json_lines_with_lists_objects_and_changing_keys():
@@ -159,7 +159,7 @@ def test_parquet_from_other_programs():
         assert loaded(None, "t.parquet") == TEAS
     duckdb.sql("COPY (SELECT 1 AS id, ['x', 'y'] AS tags) TO 't.parquet'")
     assert loaded(None, "t.parquet") == {("tags", "1"): {"x": 1, "y": 1}}
-    duckdb.sql("COPY (SELECT 1 AS a, 2 AS b, 2.5 AS c) TO 't.parquet'")
+    duckdb.sql("COPY (SELECT 1 AS a, 2 AS b, 2.5 AS score) TO 't.parquet'")
     assert loaded(None, "t.parquet", edges="e") == {("e", "1"): {"2": 2.5}}
 
 

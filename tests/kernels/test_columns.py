@@ -1,10 +1,14 @@
+import csv
+import io
 import math
+from contextlib import nullcontext
 from random import Random
 
+import numpy as np
 import pytest
 
-from semantic_db.kernels.columns import read_decimals
-from semantic_db.kernels.labels import Spans
+from semantic_db.kernels.columns import changes, check_utf8, read_decimals, split_cells, split_plain
+from semantic_db.kernels.labels import SLACK, Spans
 
 
 def decimal(rng):
@@ -34,3 +38,50 @@ def test_anything_else_is_read_rightly_or_left_unread():
             assert math.isfinite(found[0])
             assert found[0] == float(odd), odd
             assert odd.isascii() and "_" not in odd
+
+
+PIECES = [*"ab,;|\t\n\r \"'=+-@#>\\é\0\u2028\ufeff", "007", "NA", "1,5", "%41", "subject", "😀"]
+
+
+def test_a_plain_split_is_what_the_csv_module_gives():
+    random, splits = Random(1), 0
+    for _ in range(3000):
+        delimiter, width = random.choice(",\t; "), random.randint(2, 3)
+        cells = ["a", "bé", "", "c d"] * 8 + PIECES
+        text = "".join(
+            delimiter.join(random.choices(cells, k=width)) + random.choice(["\n", "\r\n"])
+            for _ in range(random.randint(1, 3))
+        )
+        buffer = np.frombuffer(b"x\n" + text.encode() + bytes(SLACK), np.uint8)
+        if columns := split_plain(buffer, slice(2, len(buffer) - SLACK), delimiter):
+            splits += 1
+            lines = io.StringIO(text, newline="")
+            rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+            assert list(map(list, zip(*map(Spans.texts, columns), strict=True))) == rows, text
+    assert splits > 500
+
+
+def test_changes_are_where_neighbours_differ():
+    random = Random(2)
+    for count in [*range(1, 60), 70_000]:
+        texts = random.choices(["", "a", "b", "ab", "a long label 1", "a long label 2"], k=count)
+        expected = [n for n in range(count) if not n or texts[n] != texts[n - 1]]
+        assert changes(Spans.of(texts)).tolist() == expected
+
+
+def test_utf8_is_what_decodes():
+    random = Random(3)
+    for _ in range(2000):
+        data = bytes(random.choices(b"a\xc3\xa9\xe2\x82", k=random.randint(0, 5)))
+        is_valid = data.decode(errors="ignore").encode() == data
+        with nullcontext() if is_valid else pytest.raises(UnicodeDecodeError):
+            check_utf8(np.frombuffer(data, np.uint8))
+
+
+def test_split_cells_are_the_trimmed_items():
+    random = Random(4)
+    for count in range(40):
+        cells = ["".join(random.choices("aé| ", k=random.randint(0, 6))) for _ in range(count)]
+        items, owners = split_cells(Spans.of(cells), "|")
+        expected = [(x.strip(), at) for at, cell in enumerate(cells) for x in cell.split("|")]
+        assert list(zip(items.texts(), owners, strict=True)) == [x for x in expected if x[0]]

@@ -1,0 +1,106 @@
+"""Where a table starts in a text, and whether its first row names the columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from semantic_db.files.options import ReadOptions
+from semantic_db.files.table_layout import (
+    AMOUNTS,
+    SOURCES,
+    TARGETS,
+    Row,
+    cells_at,
+    extent,
+    fact_columns,
+    find,
+    folded,
+    has_row_numbers,
+    used_columns,
+)
+from semantic_db.files.table_numbers import is_number
+
+_HEADINGS = (
+    rf"{SOURCES}|{TARGETS}|(.* )?id|(key|name|label|title|word|term|item|page|link|node|user"
+    r"|person|friend|parent|child|product|category|tag|type|article|city|country|customer|movie)"
+    r"s? ?(id|name|[12])?"
+)
+_YEAR = re.compile(r"(1[89]|2[01])\d\d")
+# Escapes, web addresses and mail addresses.
+_NEVER_A_HEADING = re.compile(r"%[0-9A-F]{2}|://|\w@\w+\.\w")
+_TITLE_ROWS = 10
+
+
+def title_count(rows: Sequence[tuple[int, Row]], options: ReadOptions) -> int:
+    """How many of these rows, each with its line, stand above the table."""
+    table, is_headed = [cells for _, cells in rows], options.expects_header
+    usual = Counter(map(extent, table)).most_common(1)[0][0]
+    wanted = set(map(folded, options.columns or ()))
+    for index, cells in enumerate(table[: _TITLE_ROWS * is_headed]):
+        if wanted <= set(map(folded, cells)) if wanted else fact_columns(cells):
+            return index
+    for index, (line, cells) in enumerate(rows[:-1]):
+        line_below, below = rows[index + 1]
+        filled, filled_below = sum(map(bool, cells)), sum(map(bool, below))
+        # A header may leave the subjects' column unnamed.
+        is_lone = filled == 1 and not (is_headed and extent(cells) == usual > 1)
+        is_set_off = extent(cells) < usual and (
+            line_below > line + 1 or filled_below == 1 or 2 * filled <= filled_below
+        )
+        is_comment = cells[0].startswith("#") and (
+            (extent(cells) != usual and (is_headed or not all(map(is_number, cells[2:3]))))
+            or _names_edges(below, table[index + 2 :])
+        )
+        is_header_next = _names_edges(below, table[index + 2 :]) and extent(below) == usual
+        if not (is_lone or is_comment or (is_set_off and (is_headed or is_header_next))):
+            return index
+    return len(rows) - 1 if extent(table[-1]) > 1 else 0
+
+
+def has_header(first: Row, rows: Sequence[Row], options: ReadOptions) -> bool | None:
+    """None if it could be either."""
+    if options.header is not None:
+        return options.header
+    if options.names_columns or (fact_columns(first) and not options.is_edge_list):
+        return True
+    recurs = not {cell for row in rows for cell in row if cell}.isdisjoint(first)
+    if not options.is_edge_list:
+        return None if _looks_like_data(first, rows, recurs) else True
+    if has_row_numbers(first, rows) or None not in (find(first, SOURCES), find(first, TARGETS)):
+        return True
+    names = [cell for cell in first if cell]
+    if any(map(is_number, names)):
+        return False
+    if _names_edges(first, rows):
+        return None if recurs and not _heads_numbers(first, rows) else True
+    return None if find(names[:2], _HEADINGS) is not None and not recurs else False
+
+
+def _names_edges(first: Row, rows: Sequence[Row]) -> bool:
+    names = [cell for cell in first if cell]
+    stems = {re.sub(r"(\d|[ _][ab])$", "", name.lower()) for name in names[:2]}
+    # A word above the weights is not enough: it may be a faulty weight.
+    return not any(map(is_number, names)) and (
+        all(find([name], _HEADINGS) == 0 for name in names[:2])
+        or find(names[2:], AMOUNTS) is not None
+        or _heads_numbers(first[: used_columns([first])[0] + 2], rows)
+        or (len(stems) == 1 and len(names) > 2 and _heads_numbers(first, rows))
+    )
+
+
+def _looks_like_data(first: Row, rows: Sequence[Row], recurs: bool) -> bool:
+    if any(map(_NEVER_A_HEADING.search, first)):
+        return True
+    if find(first, _HEADINGS) == used_columns([first])[0]:
+        return False
+    for at, cell in enumerate(first):
+        heads_a_year = _YEAR.fullmatch(cell) and not all(map(_YEAR.fullmatch, cells_at(rows, at)))
+        if is_number(cell) and not heads_a_year:
+            return True
+    return recurs and not _heads_numbers(first, rows)
+
+
+def _heads_numbers(first: Row, rows: Sequence[Row]) -> bool:
+    """Whether a word stands above a column of numbers."""
+    below = (cells_at(rows, at) for at, cell in enumerate(first) if cell and not is_number(cell))
+    return any(cells and all(map(is_number, cells)) for cells in below)
