@@ -308,10 +308,10 @@ class SemanticDB:
 
         Other keywords are `load`'s.
         """
-        scratch = SemanticDB(output=self.output)
+        scratch = SemanticDB(output=self.output, encoding=self._files.encoding)
         scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
         # What is quick to refuse comes before a long load.
-        scratch._files.check_conversion(os.fspath(source), os.fspath(target))
+        self._guarded(lambda: self._files.check_conversion(os.fspath(source), os.fspath(target)))
         with scratch.transaction():
             with knowledge.verbatim():
                 scratch.load(source, **reading)

@@ -75,6 +75,25 @@ class LibraryOutput(Output):
         warnings.warn(harmless(text), SemanticDBWarning, stacklevel=level)
 
 
+class SilentOutput(Output):
+    """For work that is done again, and has had its say."""
+
+    def print(self, text: str = "") -> None:
+        pass
+
+    def print_lines(self, lines: Iterable[str], total: str = "") -> None:
+        pass
+
+    def print_value(self, value: Value, whole: bool = False) -> None:
+        pass
+
+    def show(self, result: Result) -> None:
+        pass
+
+    def message(self, text: str) -> None:
+        pass
+
+
 def _write(stream: TextIO, text: str) -> None:
     if stream.isatty():
         with progress.hidden():

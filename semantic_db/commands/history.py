@@ -25,7 +25,8 @@ def quit_(session: Session) -> None:
 def recover(session: Session, name: Argument | None = None) -> None:
     """Bring back the work that the last console left unsaved, even if it was killed.
 
-    It goes on top of what is known, and `undo` then discards it. Repeat this for earlier consoles.
+    It goes on top of what is known. `undo` leaves it for another time, and `reset` discards it.
+    Repeat this for earlier consoles.
     If some of the work cannot be done again, the error gives a NAME by which to try once more.
 
     sa: recover

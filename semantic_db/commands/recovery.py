@@ -13,9 +13,10 @@ from pathlib import Path
 from semantic_db.commands.replay import Circumstances, Replay, Work, real_folder, was_replaced
 from semantic_db.commands.session import Session
 from semantic_db.errors import FileError, SemanticDBError
-from semantic_db.files.checkpoints import checkpoint, described_value, read_value
+from semantic_db.files.checkpoints import checkpoint, described_value, read_value, unload
 from semantic_db.files.loads import Load
-from semantic_db.files.recovery_logs import Log, Record, encoded, prune
+from semantic_db.files.recovery_logs import Log, Record, encoded, prune, set_aside
+from semantic_db.files.reloading import heads
 from semantic_db.text.messages import counted, listed
 from semantic_db.text.terminal import on_one_line
 from semantic_db.values.kets import EMPTY
@@ -31,11 +32,13 @@ _Describe = Callable[[set[Load]], Record | None]
 
 def offer() -> str | None:
     """Prune the logs, and say what is left to recover."""
-    if not (times := prune()):
+    if not (logs := prune()):
         return None
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(times[0]))
-    more = f", and from {counted(len(times) - 1, 'earlier run')}" if times[1:] else ""
-    return f"there is unsaved work from {when}{more}; type recover to bring it back"
+    (modified, file), *earlier = logs
+    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(modified))
+    what = f"unsaved work{f' on {file}' * bool(file)} from {when}"
+    more = f", and from {counted(len(earlier), 'earlier run')}" * bool(earlier)
+    return on_one_line(f"there is {what}{more}; type recover to bring it back")
 
 
 class Recovery:
@@ -57,20 +60,22 @@ class Recovery:
         self._files: set[str] = set()
         # Whether the last line is for a save that is under way.
         self._is_saving = False
+        # The logs that were recovered, each with the number of steps before that, for `undo`.
+        self._recovered: list[tuple[int, list[Record]]] = []
         session.files.saver.before_save = self._prepare_for_save
         self._start_afresh()
 
     @contextmanager
     def logging(self, work: Work) -> Iterator[None]:
         """Log what a block does."""
-        circumstances, has_failed = Circumstances(self._session), False
+        circumstances, has_failed = Circumstances(self._session, work), False
         try:
             yield
         except SemanticDBError:
             has_failed = True
             raise
         finally:
-            self._settle(lambda loads: circumstances.record(work, loads, has_failed))
+            self._settle(lambda loads: circumstances.record(loads, has_failed))
 
     def recover(self, name: str | None) -> None:
         """As one step for `undo`. The recovered log becomes this console's own."""
@@ -78,11 +83,15 @@ class Recovery:
         if (log := Log.claim(name)) is None:
             if name is not None:
                 raise FileError(f"there is no unsaved work called {name}")
-            output.note("there is no unsaved work to recover")
+            if failed := set_aside():
+                output.note(f"only work that failed is left; to try again: recover {failed[0]}")
+            else:
+                output.note("there is no unsaved work to recover")
             return
         replay, again = Replay(self._session), f"type recover {log.name} to try again"
+        steps, chosen = self._knowledge.steps, self._session.files.loads.chosen()
         try:
-            records, setting = self._new_work(log.records())
+            records, setting = self._new_work(logged := log.records())
             redone = self._knowledge.transact(
                 "recover", lambda: self._redo(replay, records, setting)
             )
@@ -99,6 +108,7 @@ class Recovery:
         else:
             # One rename then puts the work in our log and takes it out of the other.
             self._log = log
+            self._recovered.append((steps, logged))
         self._add_step(redone)
         self._write()
         if own is not self._log and not self._is_failing:
@@ -108,7 +118,13 @@ class Recovery:
             raise FileError(f"the rest was recovered, and the log is kept; {remedy}")
         unsaved = [each.name for each in self._knowledge.unsaved()]
         where = f"unsaved work in {listed(unsaved)}" if unsaved else "only work that files hold"
+        now = self._session.files.loads.chosen()
+        if now and (not chosen or now.source.identity != chosen.source.identity):
+            where += f"; save alone now means {now.source.identity}"
         output.note(on_one_line(f"recovered {where}"))
+        if clashes := list(dict.fromkeys(replay.clashes)):
+            what = f"{counted(len(clashes), 'rule')} that had changed since: {heads(clashes)}"
+            output.warning(f"this replaced {what}; undo takes it all back")
 
     # Reading another console's log.
 
@@ -132,7 +148,9 @@ class Recovery:
         return work[done:], setting
 
     def _redo(self, replay: Replay, records: list[Record], setting: Record) -> list[Record]:
-        session, redone = self._session, list(map(replay.run, records))
+        session = self._session
+        self._unload_copies(records, setting.get("saved", ()))
+        redone = list(map(replay.run, records))
         if setting:
             self._knowledge.enter(setting["context"])
             session.default_ket = read_value(setting["default ket"]) or session.default_ket
@@ -141,6 +159,16 @@ class Recovery:
                 session.files.folder = Path(setting["folder"])
                 session.output.note(on_one_line(f"file names now start from {setting['folder']}"))
         return redone
+
+    def _unload_copies(self, records: list[Record], saved: list[str]) -> None:
+        """A file that the other console wrote holds work that its log is about to do again."""
+        files = self._session.files
+        start = [load["path"] for record in records[:1] for load in record.get("loads", ())[:1]]
+        for path in saved if records else ():
+            if path not in start and files.loads.of(path):
+                if self._knowledge.has_unsaved():
+                    raise FileError(f"{path} holds part of it; save your work here, and reset")
+                unload(files, path)
 
     # Keeping our own.
 
@@ -159,6 +187,8 @@ class Recovery:
         if self._is_saving:
             self._cut(len(self._lines) - 1)
             self._is_saving = False
+        while self._recovered and self._recovered[-1][0] >= self._knowledge.steps and steps < 0:
+            self._offer_again(self._recovered.pop()[1])
         if steps < 0 and -steps <= len(self._step_starts):
             self._cut(self._step_starts[steps])
             del self._step_starts[steps:]
@@ -170,6 +200,15 @@ class Recovery:
             self._add_step([record])
         else:
             self._start_afresh()
+
+    def _offer_again(self, records: list[Record]) -> None:
+        """Undoing a recovery must not destroy the work."""
+        log = Log()
+        try:
+            log.write(list(map(encoded, records)), 0)
+        except OSError as failure:
+            self._on_failure(failure)
+        log.close()
 
     def _ends_log(self, saved: Load) -> bool:
         """Whether a save wrote whole contexts, or took the place of a file that the log needs."""
@@ -209,7 +248,10 @@ class Recovery:
     def _setting(self) -> Record:
         session = self._session
         is_small = sum(map(len, session.default_ket)) <= _MOST_DEFAULT_KETS
+        chosen = session.files.loads.chosen()
         return {
+            "file": chosen and chosen.source.identity,
+            "saved": session.files.saved(),
             "context": self._knowledge.current.name,
             "folder": None if session.files.folder == Path() else real_folder(session),
             "default ket": described_value(session.default_ket if is_small else EMPTY),

@@ -1,9 +1,10 @@
 """A statement as a record that can be run again with the same result, and running such records."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 from zlib import crc32
@@ -20,22 +21,23 @@ from semantic_db.files.checkpoints import (
     record_of_loads,
     restore,
 )
-from semantic_db.files.loads import Load
+from semantic_db.files.loads import ADJUSTING_ARROWS, Key, Load
 from semantic_db.files.recovery_logs import Record
 from semantic_db.files.safe_saves import has_changed
-from semantic_db.output import Output
-from semantic_db.results import Result
+from semantic_db.output import SilentOutput
+from semantic_db.store.rules import Rule, StoredRule, is_same
 from semantic_db.syntax import tree
 from semantic_db.syntax.printer import after_arrow, unparse
 from semantic_db.text.messages import clipped
 from semantic_db.text.terminal import on_one_line
-from semantic_db.values.kets import Value
 
 # By their first forms. They write no file, use no network, and have nothing to ask the second time.
 _REPLAYED_COMMANDS = {
     *("load FILE", "load-text FILE", "example NAME", "context NAME", "x = TEXT", "trace EXPR"),
     *("create inverse", "create multi inverse", "dump EXPR", "display"),
 }
+
+_DIGESTED = 100
 
 # An instruction, a call of `load`, or anything else.
 Work = Instruction | Literal["load"] | None
@@ -44,15 +46,17 @@ Work = Instruction | Literal["load"] | None
 class Circumstances:
     """What a statement depends on, besides rules and files. Make this just before it runs."""
 
-    def __init__(self, session: Session) -> None:
-        machine = session.machine
+    def __init__(self, session: Session, work: Work) -> None:
+        machine, self._work = session.machine, work
+        key = _replaced_by(session, work)
+        self._replaced = key and _digest(machine.context.rule(*key[1:]))
         self._session, self._context = session, machine.context.name
         self._default_ket, self._random = session.default_ket, machine.random.getstate()
         self._clock = machine.clock = RecordingClock()
 
-    def record(self, work: Work, loads: set[Load], has_failed: bool) -> Record | None:
+    def record(self, loads: set[Load], has_failed: bool) -> Record | None:
         """Of work that has just made these loads. None if it must not be done again."""
-        session, machine = self._session, self._session.machine
+        session, machine, work = self._session, self._session.machine, self._work
         if work is None:
             return None
         record = record_of_loads(session.files, loads) if work == "load" else self._of(work)
@@ -64,6 +68,7 @@ class Circumstances:
             "clock": self._clock.readings,
             "is strict": machine.warnings.is_strict,
             "has failed": has_failed,
+            "replaces": self._replaced,
         }
         return record | {key: value for key, value in optional.items() if value}
 
@@ -96,6 +101,8 @@ class Replay:
         self._session, self._output = session, session.output
         self._changed: set[str] = set()
         self.failures = 0
+        # The rules that had another change since, which the log's own has replaced.
+        self.clashes: list[Key] = []
 
     def run(self, record: Record) -> Record:
         """Gives the record as it should be logged again, so that a change is reported once."""
@@ -106,7 +113,7 @@ class Replay:
             if "random" in record:
                 machine.random.setstate((machine.random.VERSION, tuple(record["random"]), None))
             if "contexts" in record:
-                restore(files, record, self._fail)
+                self.clashes += restore(files, record, self._fail)
             else:
                 self._run_statement(record)
         prints = {x: [y.fingerprint for y in files.loads.of(x)] for x in record.get("files", ())}
@@ -127,9 +134,14 @@ class Replay:
         session.files.folder, session.files.encoding = Path(record["folder"]), record["encoding"]
         session.default_ket = read_value(record.get("default ket", ()))
         machine.knowledge.enter(record["context"])
+        instruction = _command(text) if "command" in record else parsed(text)
+        key = _replaced_by(session, instruction)
+        old = key and machine.context.rule(*key[1:])
         try:
             with machine.knowledge.transaction("", SemanticDBError):
-                session.run(_command(text) if "command" in record else parsed(text))
+                session.run(instruction)
+            if key and old and _digest(old) != record.get("replaces", 0):
+                self.clashes += [key] * (not is_same(old, machine.context.rule(*key[1:])))
         except SemanticDBError as error:
             if "has failed" not in record:
                 self._fail(f"{clipped(on_one_line(text))}: {error.message}")
@@ -150,28 +162,11 @@ class Replay:
         }
         own = [(x, name, getattr(x, name)) for x, names in settings.items() for name in names]
         try:
-            machine.output = machine.warnings.output = _Silence()
+            machine.output = machine.warnings.output = SilentOutput()
             yield
         finally:
             for owner, name, value in own:
                 setattr(owner, name, value)
-
-
-class _Silence(Output):
-    def print(self, text: str = "") -> None:
-        pass
-
-    def print_lines(self, lines: Iterable[str], total: str = "") -> None:
-        pass
-
-    def print_value(self, value: Value, whole: bool = False) -> None:
-        pass
-
-    def show(self, result: Result) -> None:
-        pass
-
-    def message(self, text: str) -> None:
-        pass
 
 
 def real_folder(session: Session) -> str:
@@ -185,6 +180,22 @@ def was_replaced(path: str, fingerprint: int | None) -> bool:
     with suppress(OSError):
         return has_changed(Path(path), fingerprint)
     return False
+
+
+def _replaced_by(session: Session, work: Work) -> Key | None:
+    """The rule that it is about to set, whatever that is now."""
+    if not isinstance(work, tree.Learn | tree.Store) or work.arrow in (*ADJUSTING_ARROWS, "_=>"):
+        return None
+    subject = tree.written_subject(work.subject)
+    return None if subject is None else (session.machine.context.name, work.op, subject)
+
+
+def _digest(rule: Rule) -> int:
+    """Of the start of a long rule, so as to take no time."""
+    if isinstance(rule, StoredRule):
+        return crc32(rule.body.text.encode())
+    start = [(len(kets), *islice(kets.items(), _DIGESTED)) for kets in rule[:_DIGESTED]]
+    return crc32(repr(start).encode()) if rule else 0
 
 
 def _text(statement: tree.Statement) -> str:

@@ -7,9 +7,10 @@ from typing import Any
 
 from semantic_db.errors import FaultyFileError, SemanticDBError
 from semantic_db.files.formats import FORMATS
-from semantic_db.files.loads import Key, Load, Source
+from semantic_db.files.loads import Key, Load, Source, not_given_by, rule_in
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.recovery_logs import Record
+from semantic_db.files.reloading import Change, Manner, Reloading, extends, with_both
 from semantic_db.files.safe_saves import has_changed
 from semantic_db.files.streams import explained
 from semantic_db.files.workspace import Workspace
@@ -20,7 +21,7 @@ from semantic_db.store.context import (
     Context,
     is_bookkeeping,
 )
-from semantic_db.store.excerpts import NO_RULES, Excerpt
+from semantic_db.store.excerpts import NO_RULES
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, StoredRule, Subject, is_same
 from semantic_db.syntax import tree
@@ -36,16 +37,15 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
     """Its size is that of the work which none of these files holds."""
     knowledge = files.machine.knowledge
     loads = _needed(loads)
-    layers: dict[_Pair, list[Excerpt]] = defaultdict(list)
+    layers: dict[_Pair, list[Load]] = defaultdict(list)
     unsure: dict[_Pair, list[Subject]] = defaultdict(list)
     for load in loads:
+        for pair in _written_whole(load):
+            layers[pair], unsure[pair] = [], []
         for pair, taught in load.taught.items():
-            # A save wrote all the rules of a name, whatever earlier files had.
-            if load.was_saved:
-                layers[pair], unsure[pair] = [], []
             for earlier in layers[pair]:
-                unsure[pair] += filter(earlier.get, taught.subjects())
-            layers[pair].append(taught)
+                unsure[pair] += filter(earlier.taught[pair].get, taught.subjects())
+            layers[pair].append(load)
         for pair, subjects in _dependent_rules(load):
             unsure[pair] += subjects
     typed = {key: x for load in loads for key, x in files.loads.typed_since(load).items()}
@@ -54,20 +54,19 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
         ops[name].append(op)
     contexts = []
     for name, context in knowledge.contexts.items():
-        now = dict.fromkeys(ops[name], NO_RULES) | context.excerpts()
-        keys = [
-            (name, op, subject)
-            for op, rules in now.items()
-            for subject in dict.fromkeys(_differing(rules, layers[name, op]) + unsure[name, op])
+        bases = {
+            (name, op, subject): _expected(layers[name, op], (name, op, subject))
+            for op, rules in (dict.fromkeys(ops[name], NO_RULES) | context.excerpts()).items()
+            for subject in not_given_by(layers[name, op], (name, op), rules) + unsure[name, op]
             if not is_bookkeeping(op, str(subject))
-        ]
-        contexts.append(_described_context(context, keys, typed))
+        }
+        contexts.append(_described_context(context, bases, typed))
     return {
         "loads": list(map(_described_load, loads)),
         "files": fingerprints(loads),
         "contexts": contexts,
         "current": knowledge.current.name,
-        "turns": sorted(range(len(loads)), key=lambda at: loads[at].turn),
+        "chosen": max(range(len(loads)), key=lambda at: loads[at].chosen_at, default=None),
     }
 
 
@@ -75,12 +74,18 @@ def record_of_loads(files: Workspace, loads: Iterable[Load]) -> Record | None:
     """What `restore` needs to make only these loads. None if there is no file to load."""
     if not (described := list(map(_described_load, _needed(loads)))):
         return None
-    return {"loads": described, "contexts": [], "current": files.machine.context.name}
+    return {"loads": described, "files": {}, "contexts": [], "current": files.machine.context.name}
 
 
-def restore(files: Workspace, record: Record, on_error: Callable[[SemanticDBError], None]) -> None:
-    """Learn it on top of what is known. A file that cannot be loaded stops nothing else."""
-    knowledge = files.machine.knowledge
+def restore(
+    files: Workspace, record: Record, on_error: Callable[[SemanticDBError], None]
+) -> list[Key]:
+    """Learn it on top of what is known. A file that cannot be loaded stops nothing else.
+
+    Gives the rules that had another change since, which the record's own has replaced.
+    """
+    knowledge, clashes = files.machine.knowledge, []
+    is_blank = not knowledge.has_unsaved()
     for described in record["contexts"]:
         knowledge.enter(described["name"])
     wanted = set(knowledge.contexts)
@@ -93,28 +98,48 @@ def restore(files: Workspace, record: Record, on_error: Callable[[SemanticDBErro
         except SemanticDBError as error:
             if not (described["is faulty"] and isinstance(error, FaultyFileError)):
                 on_error(error)
+    now = fingerprints(files.loads)
+    is_as_it_was = is_blank and all(record["files"].get(x, -1) in (now[x], None) for x in now)
     for described in record["contexts"]:
         context = knowledge.contexts[described["name"]]
         context.note_previous(described["previous"])
-        for op, subject, arrow, spelt in described["rules"]:
-            if not is_same(rule := _rule(spelt), context.rule(op, subject)):
+        for op, subject, arrow, *spelt in described["rules"]:
+            (base, rule), theirs = map(_rule, spelt), context.rule(op, subject)
+            key = context.name, op, subject
+            if not is_as_it_was:
+                if is_same(base, rule) and not arrow:
+                    continue
+                is_addition = arrow == "+=>" or (not arrow and extends(base, rule))
+                merged = Change(base, rule, is_addition, bool(arrow)).applied_to(theirs)
+                clashes += [key] * (merged is None)
+                rule = rule if merged is None else merged
+            if not is_same(rule, theirs):
                 context.assign(op, subject, rule)
                 if arrow:
-                    files.loads.note_typed((context.name, op, subject), arrow)
+                    files.loads.note_typed(key, arrow)
         # Several files may hold its rules between them, and none of them all.
         if described["is unsaved"]:
             context.mark_unsaved()
     knowledge.enter(record["current"])
-    for load in filter(None, map(made.get, record.get("turns", ()))):
-        files.loads.put_on_top(load)
+    if (chosen := made.get(record.get("chosen", -1))) and chosen.chosen_at:
+        files.loads.choose(chosen)
     # `undo` may have taken away a context that a file has.
     if record["contexts"] and knowledge.contexts.keys() - wanted:
         knowledge.keep_only(x for x in knowledge.contexts.values() if x.name in wanted)
+    return clashes
+
+
+def unload(files: Workspace, identity: str) -> None:
+    """Take a file's rules out of memory."""
+    for load in reversed(files.loads.of(identity)):
+        Reloading(files.machine, files.loads, load, Manner.RELOAD, ())
+        for name, _ in load.taught:
+            files.machine.knowledge.contexts[name].disregard_changes()
 
 
 def fingerprints(loads: Iterable[Load]) -> dict[str, int]:
     """By real path, with the files that they loaded in turn."""
-    every = (x for load in loads for x in (load, *_nested(load)))
+    every = (x for load in loads for x in (load, *load.inner))
     return {x.source.identity: x.fingerprint for x in every if x.fingerprint is not None}
 
 
@@ -131,21 +156,17 @@ def parsed(text: str) -> tree.Statement:
     return parse(Entry(head, tuple(body)))
 
 
-def _nested(load: Load) -> list[Load]:
-    return [each for _, made in load.nested.values() for each in made]
-
-
 def _needed(loads: Iterable[Load]) -> list[Load]:
     """As they were first read. Left out are downloads, nested loads, exports and older copies."""
     loads = sorted(loads, key=lambda each: -each.since)
-    nested = {each for load in loads for each in _nested(load)}
+    nested = {each for load in loads for each in load.inner}
     needed: list[Load] = []
     saved: set[_Pair] = set()
     for load in loads:
         is_wanted = load.was_read or (load.named and not saved.issuperset(load.taught))
         if is_wanted and load.fingerprint is not None and load not in nested:
             needed.append(load)
-            saved.update(load.taught if load.was_saved else ())
+            saved.update(_written_whole(load))
     return needed[::-1]
 
 
@@ -158,19 +179,26 @@ def _dependent_rules(load: Load) -> Iterator[tuple[_Pair, Iterable[Subject]]]:
             yield pair, written.singles
 
 
-def _differing(rules: Excerpt, layers: list[Excerpt]) -> list[Subject]:
-    """The subjects whose rule is not that of the last layer to have one."""
-
-    def taught(subject: Subject) -> Rule:
-        return next(filter(None, (layer.get(subject) for layer in reversed(layers))), EMPTY)
-
-    if len(layers) < 2:
-        return rules.differences(layers[0]) if layers else list(rules.subjects())
-    suspects = dict.fromkeys(x for layer in layers for x in rules.differences(layer))
-    return [subject for subject in suspects if not is_same(rules.get(subject), taught(subject))]
+def _written_whole(load: Load) -> list[_Pair]:
+    """A save writes all the rules of a name, unless it leaves another file's out."""
+    return [pair for pair in load.taught if load.was_saved and pair not in load.replaced]
 
 
-def _described_context(context: Context, keys: list[Key], typed: dict[Key, bool]) -> Record:
+def _expected(loads: list[Load], key: Key) -> Rule:
+    """What loading only these files should give, without anything typed between them."""
+    rule: Rule = EMPTY
+    for load in loads:
+        taught, under = rule_in(load.taught, key), rule_in(load.replaced, key)
+        if extends(under, taught):
+            rule = with_both(under, taught, rule, is_counted=True) or taught
+        elif taught or under:
+            rule = taught
+    return rule
+
+
+def _described_context(context: Context, bases: dict[Key, Rule], typed: dict[Key, bool]) -> Record:
+    """`bases` has the rules to spell out, each with what the files give for it."""
+
     def place(key: Key) -> tuple[int, int]:
         _, op, label = key
         if isinstance(label, str):
@@ -185,14 +213,20 @@ def _described_context(context: Context, keys: list[Key], typed: dict[Key, bool]
         if isinstance(previous, tuple)
         else None,
         "rules": [
-            (*key[1:], arrows[typed.get(key)], _described_rule(context, *key[1:]))
-            for key in sorted(keys, key=place)
+            (
+                *key[1:],
+                arrows[typed.get(key)],
+                _described_rule(key, bases[key]),
+                _described_rule(key, context.rule(*key[1:])),
+            )
+            for key in sorted(bases, key=place)
         ],
     }
 
 
-def _described_rule(context: Context, op: str, subject: Subject) -> object:
-    if not isinstance(rule := context.rule(op, subject), StoredRule):
+def _described_rule(key: Key, rule: Rule) -> object:
+    _, op, subject = key
+    if not isinstance(rule, StoredRule):
         return described_value(rule)
     if isinstance(subject, str):
         text = rule_line(op, subject, rule, SAVED)
@@ -218,9 +252,9 @@ def _described_load(load: Load) -> Record:
         "format": (kind.extension, kind.is_compressed),
         "options": options._asdict(),
         "context": load.start,
-        "is chosen": load.is_chosen,
+        "is chosen": load.chosen_at > 0,
         "is faulty": load.is_faulty,
-        "replaces": list(load.taught) if load.was_saved else [],
+        "replaces": _written_whole(load),
     }
 
 

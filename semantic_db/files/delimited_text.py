@@ -142,7 +142,7 @@ class DelimitedText:
                 return " "
             if best != own and words != rows and _evenness(words) == 1:
                 is_numbered = all(is_number(word) for row in words for word in row)
-                if best == "\t" and (is_numbered or _share_split(rows[1:]) < 1):
+                if best == "\t" and (is_numbered or _share_split(rows[1:] or rows) < 1):
                     return " "
                 if len(rows[0]) < len(words[0]) and all(map(is_number, words[0][2:])):
                     rivals.append(" ")

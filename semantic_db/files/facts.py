@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ import numpy as np
 from semantic_db.errors import FileError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
-from semantic_db.files.formats import FORMATS, Lesson, Reading, Writing
+from semantic_db.files.formats import FORMATS, Reading, Writing
 from semantic_db.kernels.arrays import (
     BLOCK,
     Floats,
@@ -130,19 +129,18 @@ class Facts:
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
-        self._lesson(machine, Merge.REPLACE)(machine.context)
+        self._merge(machine, Merge.REPLACE)
 
     def load(self, reading: Reading, merge: Merge) -> int:
         """Learn them as a file's, beside what is known. Counts the rules that were added to."""
-        reading.lessons.append(lesson := self._lesson(reading.machine, merge))
         try:
-            return lesson(reading.machine.context)
+            return self._merge(reading.machine, merge)
         except FileError as failure:
             raise FileError(f"{reading.name}: {failure.message}") from None
 
-    def _lesson(self, machine: Machine, merge: Merge) -> Lesson:
+    def _merge(self, machine: Machine, merge: Merge) -> int:
         if not self._parts:
-            return lambda context: 0
+            return 0
         subjects, operators, runs = self._interned(machine.context.labels)
         sums = {
             op: _summed(own, subjects, runs)
@@ -151,7 +149,7 @@ class Facts:
         }
         for op in sums:
             machine.warn_if_reserved(op)
-        return partial(_teach, subjects, sums, merge)
+        return _teach(subjects, sums, merge, machine.context)
 
     def _interned(self, labels: LabelTable) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""

@@ -14,9 +14,6 @@ from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.syntax.tree import Statement
 
-# Learns a file's facts in a context, as often as it is called, and counts the rules added to.
-Lesson = Callable[[Context], int]
-
 
 class Reading(NamedTuple):
     machine: Machine
@@ -31,8 +28,6 @@ class Reading(NamedTuple):
     print_queries: bool
     # A reader of statements fills it in.
     passages: list[Passage]
-    # A reader of facts fills it in.
-    lessons: list[Lesson]
 
 
 class Writing(NamedTuple):

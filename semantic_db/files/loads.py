@@ -1,17 +1,18 @@
 """What each file taught, which a second load takes back and a save compares with memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from semantic_db.files.formats import Format, Lesson
+from semantic_db.files.formats import Format
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import is_bookkeeping
-from semantic_db.store.excerpts import Excerpts
+from semantic_db.store.excerpts import NO_RULES, Excerpt, Excerpts
 from semantic_db.store.knowledge import Knowledge
-from semantic_db.store.rules import Subject
+from semantic_db.store.rules import Rule, Subject, is_same
+from semantic_db.values.kets import EMPTY
 
 # A rule: the names of its context and its operator, and its subject.
 Key = tuple[str, str, Subject]
@@ -53,22 +54,56 @@ class Load:
     turn: int
     # What the rules that it taught were before.
     replaced: Excerpts = field(default_factory=dict)
-    # A file's own facts, to learn again when an earlier file's change.
-    lessons: tuple[Lesson, ...] = ()
     # Only a text file that was read has one.
     outline: Outline | None = None
     # The files that it loaded in turn, each with its loads before and after that.
     nested: "dict[str, tuple[tuple[Load, ...], tuple[Load, ...]]]" = field(default_factory=dict)
     is_faulty: bool = False
-    # Whether a bare `save` may mean it: a statement that loads a file does not choose it.
-    is_chosen: bool = True
+    # When a user last named it, for a bare `save`. A statement that loads a file does not count.
+    chosen_at: int = 0
     was_read: bool = True
     was_saved: bool = False
 
     @property
-    def can_reload(self) -> bool:
-        """Not so a file that was only saved, and long ago."""
-        return self.was_read or bool(self.taught)
+    def inner(self) -> "list[Load]":
+        """The loads that it made in turn."""
+        return [each for _, made in self.nested.values() for each in made]
+
+    def lies_on(self, other: "Load") -> bool:
+        """Whether it wrote to a rule that the other had taught, or both load one file."""
+        if self.nested.keys() & other.nested.keys():
+            return True
+        shared = self.replaced.keys() & other.taught.keys()
+        return any(any(map(other.taught[x].get, self.replaced[x].subjects())) for x in shared)
+
+
+def rule_in(excerpts: Excerpts, key: Key) -> Rule:
+    return excerpts.get(key[:2], NO_RULES).get(key[2])
+
+
+def given_by(loads: Sequence[Load], key: Key) -> Rule:
+    """The rule as the last of these loads to write it left it."""
+    for load in reversed(loads):
+        if (rule := rule_in(load.taught, key)) or rule_in(load.replaced, key):
+            return rule
+    return EMPTY
+
+
+def not_given_by(loads: Sequence[Load], pair: tuple[str, str], rules: Excerpt) -> list[Subject]:
+    """The subjects of one context and operator whose rule is not what `given_by` gives."""
+    loads = [each for each in loads if pair in each.taught]
+    layers = {load.taught[pair]: rules.differences(load.taught[pair]) for load in loads}
+    if len(layers) < 2:
+        return next(iter(layers.values())) if layers else list(rules.subjects())
+    first, *others = layers.values()
+    suspects = list(filter(set(first).intersection(*others).__contains__, first))
+    suspects += [x for taught, found in layers.items() for x in filter(taught.get, found)]
+    suspects += [x for load in loads for x in load.replaced.get(pair, NO_RULES).subjects()]
+    return [
+        subject
+        for subject in dict.fromkeys(suspects)
+        if not is_same(rules.get(subject), given_by(loads, (*pair, subject)))
+    ]
 
 
 def contents_of(taught: Excerpts) -> dict[str, set[str]]:
@@ -105,15 +140,30 @@ class Loads:
 
     def chosen(self) -> Load | None:
         """The file of rules that was last loaded or saved."""
-        candidates = (x for x in self if x.is_chosen and x.source.kind.holds_everything)
-        return max(candidates, key=lambda each: each.turn, default=None)
+        candidates = (x for x in self if x.chosen_at and x.source.kind.holds_everything)
+        return max(candidates, key=lambda each: each.chosen_at, default=None)
+
+    def outermost(self) -> list[Load]:
+        """The files that were read, but not by another file. Later ones lie on top."""
+        inner = {each for load in self for each in load.inner}
+        read = (x for x in self if x.was_read and x.fingerprint is not None and x not in inner)
+        return sorted(read, key=lambda each: each.turn)
+
+    def reloadable(self) -> list[Load]:
+        """A copy of loaded files is not, since a change to it must not take their rules away."""
+        loads, chosen = self.outermost(), self.chosen()
+        is_alone = not any(each.source.kind.is_knowledge for each in loads)
+        return [*loads, chosen] if chosen and not chosen.was_read and is_alone else loads
 
     def set(self, identity: str, loads: tuple[Load, ...]) -> None:
         self._knowledge.set_item(self._by_file, identity, loads)
 
-    def put_on_top(self, load: Load) -> None:
-        identity, new = load.source.identity, replace(load, turn=self._knowledge.tick())
+    def choose(self, load: Load) -> None:
+        identity, new = load.source.identity, replace(load, chosen_at=self._knowledge.tick())
         self.set(identity, tuple(new if each is load else each for each in self.of(identity)))
+
+    def add(self, load: Load) -> None:
+        self.set(load.source.identity, (*self.of(load.source.identity), load))
 
     def remove(self, load: Load) -> None:
         identity = load.source.identity

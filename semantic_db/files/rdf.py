@@ -62,7 +62,9 @@ def read(reading: Reading) -> None:
     names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
     facts = Facts(allows_general=True)
     facts.add((subject, names[iri], target, 1.0) for subject, iri, target in triples)
-    facts.add((OP_PREFIX + op, IRI_OPERATOR, iri, 1.0) for op, iri in made_up.items())
+    # Each file teaches the names that it uses, so that they outlast the file that made them up.
+    named = {op: iri for iri, op in names.items() if iri in predicates and op != _fixed_name(iri)}
+    facts.add((OP_PREFIX + op, IRI_OPERATOR, iri, 1.0) for op, iri in named.items())
     facts.load(reading, Merge.UNION)
 
     output = reading.machine.output

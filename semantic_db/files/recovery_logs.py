@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import time
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import accumulate
@@ -63,6 +64,14 @@ class Log:
             raise FileError("it is damaged, or from another version of sdb")
         # A last line with no end was cut off by a kill, before its statement was answered.
         return [json.loads(line) for line in self._file if line.endswith(b"\n")]
+
+    def subject(self) -> str | None:
+        """The file that a bare `save` meant at the end."""
+        assert self._file
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            whole = (line for line in self._file if line.endswith(b"\n"))
+            return str(json.loads(deque(whole, 1)[0])["setting"]["file"] or "") or None
+        return None
 
     def write(self, lines: list[bytes], unchanged: int) -> None:
         """Make the file hold these lines, of which the first so many are as at the last call.
@@ -128,16 +137,25 @@ class Log:
         self._ends = list(accumulate(map(len, lines), initial=len(_HEADER)))
 
 
-def prune() -> list[float]:
-    """Delete the logs that are past keeping. Gives the times of those on offer, newest first."""
-    times, oldest = [], time.time() - RECOVERY_LOG_DAYS * 86_400
+def prune() -> list[tuple[float, str | None]]:
+    """Delete the logs that are past keeping.
+
+    Gives the time of each that is on offer, newest first, and the file that it was about.
+    """
+    offered: list[tuple[float, str | None]] = []
+    oldest = time.time() - RECOVERY_LOG_DAYS * 86_400
     for count, log in enumerate(_abandoned(_OFFERED, _SET_ASIDE, _UNFINISHED)):
         assert log.path
         if (modified := _modified(log.path)) < oldest or count >= RECOVERY_LOGS:
             log.remove()
         elif log.path.suffix == _OFFERED:
-            times.append(modified)
-    return times
+            offered.append((modified, None if offered else log.subject()))
+    return offered
+
+
+def set_aside() -> list[str]:
+    """The names of the logs whose recovery failed, newest first."""
+    return [log.name for log in _abandoned(_SET_ASIDE)]
 
 
 def _folder() -> Path:

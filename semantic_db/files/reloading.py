@@ -1,13 +1,13 @@
 """Loading a file again: what it taught is taken back, and what changed since is put on top."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from operator import itemgetter
 from typing import NamedTuple
 
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.loads import Key, Load, Loads
+from semantic_db.files.loads import Key, Load, Loads, given_by, rule_in
 from semantic_db.store.context import is_bookkeeping
 from semantic_db.store.excerpts import NO_RULES, Subjects
 from semantic_db.store.knowledge import FIRST_CONTEXT
@@ -34,71 +34,82 @@ class Manner(Enum):
     REVERT = auto()
 
 
-class _Change(NamedTuple):
-    """What has become of a rule since the file was read."""
+class Change(NamedTuple):
+    """What has become of a rule that a file gave."""
 
     base: Rule
     value: Rule
-    is_typed: bool
     is_addition: bool
-    # The later file that gave it this value, if one did.
-    overlay: Load | None
+    # Whether the same addition on both sides is two. If not, it was made once and seen twice.
+    is_counted: bool
 
-    def outlasts(self, manner: Manner) -> bool:
-        if manner is Manner.REVERT:
-            return False
-        if self.is_typed or manner is Manner.RELOAD:
-            return True
-        return self.is_addition if self.overlay else manner is Manner.LOAD
+    def applied_to(self, theirs: Rule) -> Rule | None:
+        """The rule with both sides' changes, or None if one side has to give way."""
+        if is_same(self.base, theirs):
+            return self.value
+        if self.is_addition:
+            both = with_both(self.base, self.value, theirs, self.is_counted)
+            if both is not None:
+                return both
+        return theirs if is_same(self.value, theirs) else None
 
 
 class Reloading:
     """Making one takes the old load back. Call `finish` once the file has been read again."""
 
     def __init__(
-        self, machine: Machine, loads: Loads, old: Load, manner: Manner, lifted: Sequence[Load] = ()
+        self,
+        machine: Machine,
+        loads: Loads,
+        old: Load,
+        manner: Manner,
+        above: "Iterable[Reloading]",
     ) -> None:
-        """`lifted` are later loads that were taken back first, with the changes to their rules."""
-        self._lifted = lifted
+        """`above` are those of the later files, which have taken the changes to their own rules."""
         self._machine, self._loads, self._old, self._manner = machine, loads, old, manner
         self._contexts = machine.knowledge.contexts
         self._typed = loads.typed_since(old)
+        for key in (key for each in above for key in each._changes):
+            self._typed.pop(key, None)
         # A file that it loaded may have been loaded or saved by itself since.
         newer = [x for own, (_, made) in old.nested.items() for x in loads.of(own) if x not in made]
         group = [*sorted(newer, key=lambda each: -each.since), old]
-        self._later = [x for x in loads if x.turn > old.turn and not (x.was_saved or x in group)]
-        self._changes: dict[Key, _Change] = {}
+        self._others = [x for x in loads if x.was_read and x not in group]
+        self._changes: dict[Key, Change] = {}
         for at, load in enumerate(group):
             for key, base, value in self._changed_since(load):
-                if not any(each.taught.get(key[:2], NO_RULES).get(key[2]) for each in group[:at]):
+                if not any(rule_in(each.taught, key) for each in group[:at]):
                     self._changes.setdefault(key, self._change(key, base, value))
         for load in group:
             self._take_back(load)
+        loads.remove(old)
         for identity, (earlier, _) in old.nested.items():
             loads.set(identity, earlier)
-        for (context, op, subject), change in self._changes.items():
-            if not change.outlasts(manner):
-                self._contexts[context].assign(op, subject, change.value)
+        self._changes = {key: x for key, x in self._changes.items() if self._outlasts(key, x)}
 
     def finish(self, new: Load) -> None:
-        kept = {key: x for key, x in self._changes.items() if x.outlasts(self._manner)}
+        kept = self._changes
         # Facts only add, so they overwrite nothing.
-        kept |= () if new.lessons else self._overwritten(new)
+        kept = kept if new.source.kind.holds == "facts" else kept | dict(self._overwritten(new))
         is_explained = self._manner is Manner.LOAD and self._machine.output.interactive
         conflicts = []
         for key, change in kept.items():
             context = self._contexts[key[0]]
-            theirs = context.rule(*key[1:])
-            if (value := self._merged(key, change, theirs)) is None:
-                value = change.value
-                if not change.overlay and (is_explained or not is_same(theirs, change.base)):
-                    conflicts.append(key)
-            context.assign(*key[1:], value)
+            value = change.applied_to(theirs := context.rule(*key[1:]))
+            if is_same(change.value, theirs) and not change.is_addition:
+                self._loads.note_untyped(key)
+            elif value is None or (is_explained and not change.is_addition):
+                conflicts += [] if self._is_from_a_file(key, change.value) else [key]
+            context.assign(*key[1:], change.value if value is None else value)
         if conflicts:
-            self._machine.output.note(on_one_line(_conflict_note(new.source.name, conflicts)))
+            self._machine.output.note(
+                f"kept your change to {counted(len(conflicts), 'rule')} that "
+                f"{on_one_line(new.source.name)} has otherwise: {heads(conflicts)}; "
+                "to take the file as it is, reset and load it"
+            )
 
-    def abandoned_contexts(self, new: Load) -> set[str]:
-        """Those that the file no longer names, and that hold nothing else."""
+    def abandoned(self, new: Load) -> set[str]:
+        """The contexts that the file no longer names, and that hold nothing else."""
         names = {*self._old.named} - {*new.named, new.start, FIRST_CONTEXT}
         return {x for x in names if x in self._contexts and not self._contexts[x].changed_since(0)}
 
@@ -110,25 +121,28 @@ class Reloading:
             if (context := self._contexts.get(pair[0])) is None:
                 continue
             now = context.excerpt(pair[1], Subjects.of(taught, load.replaced.get(pair, NO_RULES)))
-            # These count even if they have the same value.
-            again = [
-                x for each in self._later for x in each.replaced.get(pair, NO_RULES).subjects()
-            ]
-            above = [each.taught.get(pair, NO_RULES) for each in self._lifted]
-            again = [x for x in typed[pair] + again if not any(each.get(x) for each in above)]
-            for subject in now.differences(taught) + list(filter(taught.get, again)):
+            # A typed rule counts even if it has the same value.
+            for subject in now.differences(taught) + list(filter(taught.get, typed[pair])):
                 base, value = taught.get(subject), now.get(subject)
                 is_answer = isinstance(base, StoredRule) and base.has_answered(subject, value)
                 if not (is_answer or is_bookkeeping(pair[1], str(subject))):
                     yield (*pair, subject), base, value
 
-    def _change(self, key: Key, base: Rule, value: Rule) -> _Change:
+    def _change(self, key: Key, base: Rule, value: Rule) -> Change:
         if key in self._typed:
-            return _Change(base, value, True, self._typed[key], None)
-        overlays = (x for x in self._later if x.taught.get(key[:2], NO_RULES).get(key[2]))
-        overlay = next(overlays, None)
-        are_tables = all(each.source.kind.adds_up for each in (self._old, overlay) if each)
-        return _Change(base, value, False, are_tables or _extends(base, value), overlay)
+            return Change(base, value, self._typed[key], True)
+        is_table = self._old.source.kind.adds_up
+        is_counted = is_table or self._is_from_a_file(key, value)
+        return Change(base, value, is_table or extends(base, value), is_counted)
+
+    def _is_from_a_file(self, key: Key, value: Rule) -> bool:
+        given = (rule_in(each.taught, key) for each in self._others)
+        return key not in self._typed and any(is_same(value, rule) for rule in given if rule)
+
+    def _outlasts(self, key: Key, change: Change) -> bool:
+        if self._manner is Manner.LOAD_FILE and key not in self._typed:
+            return change.is_addition and self._is_from_a_file(key, change.value)
+        return self._manner is not Manner.REVERT
 
     def _take_back(self, load: Load) -> None:
         for (name, op), taught in sorted(load.taught.items(), key=itemgetter(0)):
@@ -138,7 +152,7 @@ class Reloading:
                         context.forget_memoized(op, rule)
                 context.exchange(op, taught, load.replaced.get((name, op), NO_RULES))
 
-    def _overwritten(self, new: Load) -> Iterator[tuple[Key, _Change]]:
+    def _overwritten(self, new: Load) -> Iterator[tuple[Key, Change]]:
         """The rules made since the old load, for which the file now has its own."""
         for (name, op), replaced in new.replaced.items():
             context, earlier = self._contexts[name], self._old.replaced.get((name, op), NO_RULES)
@@ -147,33 +161,21 @@ class Reloading:
                 if not value or key in self._changes or is_bookkeeping(op, str(subject)):
                     continue
                 time = isinstance(subject, str) and context.time_of(op, subject)
-                is_newer = key in self._typed or (time or 0) > self._old.since
-                change = self._change(key, EMPTY, value)
-                is_kept = _extends(value, context.rule(op, subject))
-                if is_newer and not is_kept and change.outlasts(self._manner):
-                    replaced.singles[subject] = EMPTY
-                    yield key, change
-
-    def _merged(self, key: Key, change: _Change, theirs: Rule) -> Rule | None:
-        """The rule with both sides' changes, or None if one side has to give way."""
-        base, ours, is_typed, is_addition, overlay = change
-        if is_addition and is_same(base, theirs):
-            return ours
-        is_counted = is_typed or overlay is not None or self._old.source.kind.adds_up
-        if is_addition and (value := _with_both(base, ours, theirs, is_counted)) is not None:
-            if overlay:
-                # That file's own record no longer shows that it only added.
-                self._loads.note_typed(key, "+=>")
-            return value
-        if overlay and (underneath := overlay.replaced.get(key[:2])):
-            self._machine.knowledge.set_item(underneath.singles, key[2], theirs)
-        if is_same(ours, theirs):
-            self._loads.note_untyped(key)
-            return theirs
-        return None
+                is_made = (time or 0) > self._old.since and not given_by(list(self._loads), key)
+                change, now = self._change(key, EMPTY, value), context.rule(op, subject)
+                if not (key in self._typed or is_made) or not self._outlasts(key, change):
+                    continue
+                if extends(value, now):
+                    if self._typed.get(key, True):
+                        continue
+                    # The file's additions went onto a value that was typed in place of its own.
+                    context.assign(op, subject, now := added_to(value, now))
+                    new.taught[name, op].singles[subject] = now
+                replaced.singles[subject] = EMPTY
+                yield key, change
 
 
-def _extends(old: Rule, new: Rule) -> bool:
+def extends(old: Rule, new: Rule) -> bool:
     """Whether `+=>` or `.=>` could have made the one from the other."""
     if isinstance(old, StoredRule) or isinstance(new, StoredRule) or not 0 < len(old) <= len(new):
         return False
@@ -182,7 +184,15 @@ def _extends(old: Rule, new: Rule) -> bool:
     return keeps_last and is_same(old[:-1], new[: len(old) - 1]) and not is_same(old, new)
 
 
-def _with_both(base: Rule, ours: Rule, theirs: Rule, is_counted: bool) -> Value | None:
+def added_to(old: Rule, new: Rule) -> Value:
+    """What `+=>` or `.=>` gave a rule that `extends` another."""
+    assert isinstance(old, tuple) and isinstance(new, tuple)
+    last, grown = old[-1], new[len(old) - 1]
+    gained = {x: net(c, -last.get(x, 0.0)) for x, c in grown.items() if c != last.get(x)}
+    return (gained,) * bool(gained) + new[len(old) :]
+
+
+def with_both(base: Rule, ours: Rule, theirs: Rule, is_counted: bool) -> Value | None:
     """Unless `is_counted`, a change that both sides made is taken to be one change."""
     if not (isinstance(base, tuple) and isinstance(ours, tuple) and isinstance(theirs, tuple)):
         return None
@@ -203,13 +213,10 @@ def _kets_with_both(base: Kets, ours: Kets, theirs: Kets, is_counted: bool) -> K
     return finite(total)
 
 
-def _conflict_note(name: str, keys: list[Key]) -> str:
-    heads = ", ".join(_head(op, subject) for _, op, subject in keys[:_RULES_NAMED])
-    heads += ", ..." * (len(keys) > _RULES_NAMED)
-    return (
-        f"kept your change to {counted(len(keys), 'rule')} that {name} has otherwise: {heads}; "
-        "to take the file as it is, reset and load it"
-    )
+def heads(keys: list[Key]) -> str:
+    """The first few rules, for a message."""
+    named = ", ".join(_head(op, subject) for _, op, subject in keys[:_RULES_NAMED])
+    return on_one_line(named + ", ..." * (len(keys) > _RULES_NAMED))
 
 
 def _head(op: str, subject: Subject) -> str:

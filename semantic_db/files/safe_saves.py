@@ -34,6 +34,7 @@ class FileRecord:
 
     # As it was last read or written.
     fingerprint: int | None = None
+    encoding: str | None = None
     was_loaded: bool = False
     is_unreadable: bool = False
     is_prose: bool = False
@@ -66,7 +67,7 @@ class FileRecord:
         if missing := sorted(load.contents.keys() - {context.name for context in contexts}):
             return (
                 f"it held rules of the context '{missing[0]}', which this save leaves out; "
-                f"use save multi, {_ELSEWHERE}"
+                f"use save alone or save multi, {_ELSEWHERE}"
             )
         held = {op for names in load.contents.values() for op in names}
         if ops is not None and (missing := sorted(held - set(ops))):
@@ -79,7 +80,7 @@ class FileRecord:
     def objection_to_other_data(self, load: Load | None) -> str | None:
         """Why something that cannot hold every rule must not replace the file."""
         if self.was_loaded:
-            return "this run loaded it, and this format cannot hold every rule; choose another name"
+            return "this run loaded it, and writing it anew could lose some of it; use another name"
         return self.objection(load, [], None)
 
 

@@ -3,15 +3,15 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
 from semantic_db.errors import FileError
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.files.line_limit import parsable
-from semantic_db.files.loads import ADJUSTING_ARROWS, Key, Load
+from semantic_db.files.loads import ADJUSTING_ARROWS, Key, Load, given_by, not_given_by, rule_in
+from semantic_db.files.reloading import added_to, extends
 from semantic_db.files.streams import decode, is_utf8
 from semantic_db.files.sw_lines import SourceText, Splice
 from semantic_db.files.sw_outline import RULE_HEAD, Outline, Passage
@@ -60,35 +60,28 @@ class _Addition(NamedTuple):
     below: int = -1
 
 
-def edited(
-    data: bytes,
-    load: Load,
-    contexts: list[Context],
-    ops: Collection[str] | None,
-    typed: Collection[Key],
-) -> tuple[Sequence[bytes | memoryview] | None, Outline]:
-    """The file's new text in pieces, or None if nothing needs to change; and its outline.
+class Editor:
+    """`apart` are other files, whose rules stay out unless they have changed.
 
-    `typed` lists the rules that were typed since the file was read.
+    `typed` has the rules that were typed since the file was read, and whether only as additions.
     """
-    assert load.outline
-    name, encoding = load.source.name, load.source.options.encoding
-    utf8 = data if is_utf8(encoding) else decode(name, data, encoding).encode()
-    text = SourceText(name, utf8, load.outline)
-    if not (splices := _Editor(text, load, typed).splices(contexts, ops)):
-        return None, load.outline
-    pieces, outline = text.spliced(splices)
-    if utf8 is data:
-        return pieces, outline
-    with suppress(UnicodeError):
-        if utf8.decode().encode(encoding) == data:
-            return [b"".join(pieces).decode().encode(encoding)], outline
-    raise FileError(f"will not replace {name}: {encoding} cannot hold it; save under another name")
 
-
-class _Editor:
-    def __init__(self, text: SourceText, load: Load, typed: Collection[Key]) -> None:
-        self._text, self._load, self._typed = text, load, typed
+    def __init__(
+        self,
+        data: bytes,
+        load: Load,
+        apart: list[Load],
+        contexts: list[Context],
+        ops: Collection[str] | None,
+        typed: Mapping[Key, bool],
+    ) -> None:
+        assert load.outline
+        name, encoding = load.source.name, load.source.options.encoding
+        self._data = data
+        self._utf8 = data if is_utf8(encoding) else decode(name, data, encoding).encode()
+        self._text = text = SourceText(name, self._utf8, load.outline)
+        self._load, self._apart, self._contexts, self._typed = load, apart, contexts, typed
+        self._layers = sorted([load, *apart], key=lambda each: each.turn)
         switches = [x for x in text.outline.passages if x.switches_to is not None]
         self._sections = list(
             map(
@@ -100,15 +93,53 @@ class _Editor:
         )
         self._section_starts = [each.start for each in self._sections]
         self._splices: list[Splice] = []
-        self._additions: dict[str, list[_Addition]] = defaultdict(list)
+        self._additions: dict[str, list[_Addition]] = {}
+        # By context, the lines of the operators that the file has none of.
+        self._new_tables: dict[str, bytes] = {}
+        # Those that the file may not give, as they are now.
+        self.rules = {key: rule for each in contexts for key, rule in self._suspects(each, ops)}
+        self._mentioned = self._mentions(self.rules)
 
-    def splices(self, contexts: list[Context], ops: Collection[str] | None) -> list[Splice]:
-        rules = {key: rule for each in contexts for key, rule in self._suspects(each, ops)}
-        mentions = self._mentions(rules)
+    def recomputed(self) -> set[Key]:
+        """The changed rules that nobody typed, of the operators that a line computes."""
+        computed = {pair for each in self._text.outline.passages for pair in each.written or ()}
+        return {
+            key
+            for key, rule in self.rules.items()
+            if key[:2] in computed and key not in self._typed
+            if not any(each.arrow for each in self._mentioned[key][-1:])
+            if not is_same(rule, given_by(self._layers, key))
+        }
+
+    def edited(
+        self, left_alone: Collection[Key]
+    ) -> tuple[Sequence[bytes | memoryview] | None, Outline]:
+        """The file's new text in pieces, or None if nothing needs to change; and its outline."""
+        self._splices, self._additions = [], defaultdict(list)
+        for name, lines in self._new_tables.items():
+            self._additions[name].append(_Addition(lines))
+        rules = {key: rule for key, rule in self.rules.items() if key not in left_alone}
+        for old, new in self._renamed(rules):
+            self._rename(new, self._mentioned[old])
+            del rules[old], rules[new]
         for key, rule in rules.items():
-            self._settle(key, rule, mentions[key])
-        self._add(contexts)
-        return sorted(self._splices, key=lambda each: (each.start, each.end))
+            self._settle(key, rule, self._mentioned[key])
+        self._add(self._contexts)
+        if not self._splices:
+            return None, self._text.outline
+        splices = sorted(self._splices, key=lambda each: (each.start, each.end))
+        pieces, outline = self._text.spliced(splices)
+        return pieces if self._utf8 is self._data else [self._encoded(pieces)], outline
+
+    def _encoded(self, pieces: Sequence[bytes | memoryview]) -> bytes:
+        encoding, lost = self._load.source.options.encoding, "it"
+        try:
+            if self._utf8.decode().encode(encoding) == self._data:
+                return b"".join(pieces).decode().encode(encoding)
+        except UnicodeEncodeError as failure:
+            lost = repr(failure.object[failure.start])
+        cause = f"{encoding} cannot hold {lost}; save under another name"
+        raise FileError(f"will not replace {self._text.name}: {cause}")
 
     # What has changed, and where it stands.
 
@@ -117,22 +148,23 @@ class _Editor:
     ) -> Iterator[tuple[Key, Rule]]:
         """The rules that the file may not give, in `dump` order. Wholly new tables are added."""
         name, load, now = context.name, self._load, context.excerpts(ops)
-        taught = {op: each for (own, op), each in load.taught.items() if own == name}
-        taught = {op: each for op, each in taught.items() if ops is None or op in ops}
+        taught = {op: None for each in self._layers for own, op in each.taught if own == name}
+        taught = {op: None for op in taught if ops is None or op in ops}
         found = [key for key in self._typed if key[0] == name and key[1] in taught]
         tables = []
-        for op in {**now, **taught}:
+        for op in dict.fromkeys([*now, *taught]):
             if op in taught or not is_operator_name(op) or is_bookkeeping(op, CONTEXT_LABEL):
-                subjects = now.get(op, NO_RULES).differences(taught.get(op, NO_RULES))
+                subjects = not_given_by(self._layers, (name, op), now.get(op, NO_RULES))
                 # What it added to rules from elsewhere is less than what it left in memory.
-                subjects += load.replaced.get((name, op), NO_RULES).subjects()
+                replaced = load.replaced.get((name, op), NO_RULES).subjects()
+                subjects += [x for x in replaced if self._lies_on_memory((name, op, x))]
             else:
                 subjects = [x for x in now[op].singles if isinstance(x, int)]
                 subjects += [entry.label for entry in context.irregular(op)]
                 tables.append(op)
             found += [(name, op, x) for x in subjects if not is_bookkeeping(op, str(x))]
         if lines := b"".join(ket_lines(context, tables, [])):
-            self._additions[name].append(_Addition(lines))
+            self._new_tables[name] = lines
 
         def place(key: Key) -> tuple[int, int]:
             _, op, subject = key
@@ -173,32 +205,86 @@ class _Editor:
                 own.append(sweep)
         return {key: sorted(own, key=lambda each: each.start) for key, own in found.items()}
 
+    def _lies_on_memory(self, key: Key) -> bool:
+        """Whether the file's lines met a rule that they will not meet at the next load."""
+        under = rule_in(self._load.replaced, key)
+        beneath = self._layers[: self._layers.index(self._load)]
+        return bool(under) and not is_same(under, given_by(beneath, key))
+
+    def _renamed(self, rules: dict[Key, Rule]) -> list[tuple[Key, Key]]:
+        """Each forgotten rule that another label now has, with that one."""
+
+        def value(key: Key, rule: Rule) -> tuple[str, str, str]:
+            return *key[:2], rule_line("", "", rule, SAVED)
+
+        gone = {
+            value(key, taught): key
+            for key, rule in rules.items()
+            if not rule and (taught := rule_in(self._load.taught, key))
+            if (own := self._mentioned[key]) and not rule_in(self._load.replaced, key)
+            if all(x.arrow and RULE_HEAD.match(self._text.line(x.start)) for x in own)
+        }
+        computed = {pair for each in self._text.outline.passages for pair in each.written or ()}
+        return [
+            (old, key)
+            for key, rule in (rules.items() if gone else ())
+            if rule and isinstance(key[2], str) and not self._mentioned[key]
+            if key[:2] not in computed and not given_by(self._layers, key)
+            if (old := gone.pop(value(key, rule), None))
+        ]
+
     def _context_at(self, line: int) -> str:
         return self._sections[bisect_right(self._section_starts, line) - 1].context
 
     # Making the lines of one rule say what it now is.
 
     def _settle(self, key: Key, rule: Rule, mentions: list[_Mention]) -> None:
-        load = self._load
-        taught, under = (x.get(key[:2], NO_RULES).get(key[2]) for x in (load.taught, load.replaced))
+        taught, under = given_by(self._layers, key), rule_in(self._load.replaced, key)
         last = max((at for at, each in enumerate(mentions) if each.replaces), default=None)
         effective = mentions[last:]
         is_computed = any(each.arrow is None for each in effective)
-        is_in_doubt = key in self._typed if is_computed else bool(under) and last is None
-        if is_same(rule, taught) and not is_in_doubt:
+        is_unsound = last is None and self._lies_on_memory(key)
+        if is_same(rule, taught) and not (key in self._typed if is_computed else is_unsound):
             return
         is_answer = isinstance(taught, StoredRule) and taught.has_answered(key[2], rule)
-        if not rule and all(each.arrow for each in mentions):
+        is_shared = bool(given_by(self._apart, key))
+        gain = EMPTY if is_unsound else _gain(taught, rule)
+        if not rule and not is_shared and all(x.arrow for x in mentions) and mentions:
             self._splices += [Splice(each.start, each.end) for each in mentions]
         elif is_computed or is_answer or not mentions:
-            below = mentions[-1].start if mentions else -1
             text, passage = _written(key, rule)
+            if gain and self._typed.get(key) and not passage:
+                text = f"{key[1]} |{escape(str(key[2]))}> +=> {show_saved(gain)}"
+            below = mentions[-1].start if mentions else -1
             self._additions[key[0]].append(_Addition(f"{text}\n".encode(), passage, below))
-        elif len(effective) == 1 or not self._amend(rule, mentions, effective):
+        elif len(effective) == 1 and self._extend(taught, gain, effective[0]):
+            pass
+        elif len(effective) == 1 or is_shared or not self._amend(rule, mentions, effective):
             self._rewrite(key, rule, effective[0], may_add=len(mentions) == 1 and not under)
             for start, end, _ in effective[1:]:
                 comment = _after(self._text.statement(start, end)).strip(BLANKS)
                 self._splices.append(Splice(start, end, f"{comment}\n".encode() * bool(comment)))
+
+    def _extend(self, taught: Rule, gain: Value, mention: _Mention) -> bool:
+        """Put new kets at the end of a line, whose own stay as they were spelt."""
+        if not gain or mention.arrow not in ("=>", "+=>") or not isinstance(taught, tuple):
+            return False
+        old = self._text.statement(mention.start, mention.end)
+        is_plain = isinstance(old, tree.Learn) and isinstance(old.expression, tree.Literal)
+        if not is_plain or any(x in taught[0] or c < 0 for x, c in gain[0].items()):
+            return False
+        text = f"{old.line.text[: old.span[1]]} + {show_saved(gain)}{_after(old)}\n"
+        self._splices.append(Splice(mention.start, mention.end, parsable(text).encode()))
+        return True
+
+    def _rename(self, key: Key, mentions: list[_Mention]) -> None:
+        for start, end, _ in mentions:
+            text = "".join(f"{self._text.line(x)}\n" for x in range(start, end))
+            head = RULE_HEAD.match(text)
+            assert head
+            text = text[: head.start(2)] + escape(str(key[2])) + text[head.end(2) :]
+            passage = Passage(0, end - start, key[1:]) if end > start + 1 else None
+            self._splices.append(Splice(start, end, text.encode(), passage))
 
     def _rewrite(self, key: Key, rule: Rule, mention: _Mention, may_add: bool) -> None:
         """Keep the line's indent, its spelling of the head and its comment."""
@@ -246,7 +332,7 @@ class _Editor:
         first, last = self._sections[0], self._sections[-1]
         has_preamble = first is last or first.context in self._load.contents
         homes = {each.context: each for each in self._sections[not has_preamble :]}
-        known = {*homes, *self._load.named, first.context, FIRST_CONTEXT}
+        known = {*homes, first.context, FIRST_CONTEXT}.union(*(x.named for x in self._layers))
         homeless: dict[str, list[_Addition]] = {}
         for name in (context.name for context in contexts):
             additions = self._additions[name]
@@ -300,6 +386,14 @@ def _switch(name: str) -> _Addition:
 def _after(statement: tree.Statement) -> str:
     """Its comment, with the space before that."""
     return statement.line.text[statement.span[1] :]
+
+
+def _gain(old: Rule, new: Rule) -> Value:
+    """What `+=>` would turn one superposition into the other with, if anything."""
+    if not (extends(old, new) and isinstance(old, tuple) and isinstance(new, tuple)):
+        return EMPTY
+    gain = added_to(old, new)
+    return gain if len(new) == 1 and is_same(new, _sum(["=>", "+=>"], [old, gain])) else EMPTY
 
 
 def _sum(arrows: list[str], values: list[Value]) -> Value:

@@ -71,7 +71,9 @@ def has_header(first: Row, rows: Sequence[Row], options: ReadOptions) -> bool | 
     names = [cell for cell in first if cell]
     if any(map(is_number, names)):
         return False
-    if _names_edges(first, rows):
+    if _names_edges(first, rows) or (
+        len(options.columns or ()) == 2 and _heads_numbers(first, rows)
+    ):
         return None if recurs and not _heads_numbers(first, rows) else True
     return None if find(names[:2], _HEADINGS) is not None and not recurs else False
 

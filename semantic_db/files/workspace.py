@@ -1,12 +1,12 @@
 """The files that one database works with, by the names that a user gives them."""
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Unpack
 
-from semantic_db.errors import FileError
+from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.formats import FORMATS, Format, format_to_write
 from semantic_db.files.loading import NO_FOLDER, Loader
@@ -16,7 +16,9 @@ from semantic_db.files.reloading import Manner
 from semantic_db.files.safe_saves import holds_data
 from semantic_db.files.saving import Saver, Write
 from semantic_db.files.streams import expanded, explained
+from semantic_db.output import SilentOutput
 from semantic_db.store.context import Context
+from semantic_db.store.knowledge import Knowledge
 
 
 class Workspace:
@@ -28,7 +30,7 @@ class Workspace:
         self.encoding = "utf-8"
         self._loader = Loader(machine, is_command)
         self.loads, self._records = self._loader.loads, self._loader.records
-        self.saver = Saver(machine, self.loads, self._records)
+        self.saver = Saver(machine, self.loads, self._records, self._loaded_alone)
 
     def path_of(self, name: str) -> Path:
         return self.folder / expanded(name)
@@ -48,7 +50,7 @@ class Workspace:
         if folder and not Path(os.path.realpath(path)).is_relative_to(folder):
             raise FileError(
                 f"will not read {name}: a rule from a loaded file can load only what is in that "
-                "file's folder; move it there, or load it yourself first"
+                "file's folder; move it there, or remove that line and load it yourself"
             )
         with explained(f"cannot read {name}"):
             # A device or a pipe may never end.
@@ -61,7 +63,7 @@ class Workspace:
         self._loader.load(source, source.path, Manner.LOAD if is_chosen else Manner.LOAD_FILE)
 
     def load_download(self, url: str, path: Path, file: BinaryIO, kind: Format) -> None:
-        self._loader.learn(Source(url, url, kind), path, file, None, Manner.LOAD)
+        self._loader.load_download(Source(url, url, kind), path, file)
 
     def changed_files(self) -> list[Load]:
         return self._loader.changed_files()
@@ -75,8 +77,7 @@ class Workspace:
         identity, options = os.path.realpath(path), ReadOptions.of(**keywords)
         if keywords.get("encoding") is None:
             # One that this run has read or written is known to be in that encoding.
-            known = (each.source.options.encoding for each in reversed(self.loads.of(identity)))
-            options = options._replace(encoding=next(known, self.encoding))
+            options = options._replace(encoding=self._records[identity].encoding or self.encoding)
         return Source(name, identity, Format.of(path, options), options)
 
     def protect_prose(self, path: Path) -> None:
@@ -85,10 +86,14 @@ class Workspace:
 
     # Saving.
 
+    def saved(self) -> list[str]:
+        """The real paths of the files that this run has written."""
+        return [identity for identity, record in self._records.items() if record.was_saved]
+
     def chosen(self) -> tuple[Source, list[Context]]:
         """The file that a bare `save` means, and the contexts for it: its own, and this one."""
         if (load := self.loads.chosen()) is None:
-            raise FileError("no file of rules has been loaded or saved yet; name one: save FILE")
+            raise FileError("no .sw or .swb file has been loaded or saved; name one: save FILE")
         knowledge = self.machine.knowledge
         names = {*load.contents, *load.named, knowledge.current.name}
         return load.source, [each for each in knowledge.contexts.values() if each.name in names]
@@ -110,10 +115,26 @@ class Workspace:
             kind = FORMATS[like] if like else format_to_write(path)
             source = Source(name, os.path.realpath(path), kind)
         contexts = list(knowledge.contexts.values()) if every_context else contexts
-        self.saver.save(source, path, contexts, ops, is_sure=name is None)
+        self.saver.save(source, path, contexts, ops, is_bare=name is None)
+
+    def _loaded_alone(self, load: Load, pieces: Iterable[bytes | memoryview]) -> Knowledge:
+        """What a new run would know if the file held this text."""
+        from tempfile import TemporaryFile
+
+        scratch = Workspace(machine := Machine(SilentOutput()), self._loader.is_command)
+        machine.load_file = scratch.load_file
+        source = load.source._replace(kind=load.source.kind._replace(is_compressed=False))
+        with TemporaryFile() as file, machine.knowledge.transaction(), suppress(SemanticDBError):
+            file.writelines(pieces)
+            file.seek(0)
+            machine.knowledge.enter(load.start)
+            scratch._loader.read_once(source, source.path, file, source.path.parent)
+        return machine.knowledge
 
     def check_conversion(self, source: str, target: str) -> None:
-        format_to_write(path := self.path_of(target))
+        kind = format_to_write(path := self.path_of(target))
+        with explained(f"cannot save {target}"):
+            self.saver.check_unchanged(Source(target, os.path.realpath(path), kind), path)
         with suppress(OSError):
             if holds_data(path) and path.samefile(self.path_of(source)):
                 raise FileError(

@@ -44,9 +44,10 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     if len(items) < 2:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(WORKERS) as pool:
-        # Few jobs are queued at once, so results never pile up and Ctrl-C has little to wait for.
-        running: deque[Future[Result]] = deque()
+    pool, is_dropped = ThreadPoolExecutor(WORKERS), False
+    # Few jobs are queued at once, so results never pile up and Ctrl-C has little to wait for.
+    running: deque[Future[Result]] = deque()
+    try:
         for item in items:
             try:
                 running.append(pool.submit(work, item))
@@ -56,6 +57,12 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    except GeneratorExit:
+        is_dropped = True
+        raise
+    finally:
+        # The collector may drop it inside a thread that is starting, where a join would deadlock.
+        pool.shutdown(wait=not is_dropped, cancel_futures=True)
 
 
 def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:

@@ -305,9 +305,34 @@ def test_consoles_do_not_clash_and_the_newest_comes_first():
     check_recovers(run), check_recovers(live)
 
 
-def test_undo_discards_recovered_work():
+def test_undo_leaves_recovered_work_for_another_time_and_reset_discards_it():
     Run(ADD, ADD).die()
-    assert Run("recover", "undo").type("n |a>").startswith("|>") and logs() == []
+    run = Run("recover", "undo")
+    assert run.db.rule_count() == 0 and run.type("recover", "n |a>").startswith("2|y>")
+    run.type("reset")
+    assert logs() == []
+
+
+@pytest.mark.parametrize("between", ["", "load k.sw"])
+def test_a_colleagues_later_edit_is_merged_and_a_clash_is_named(between):
+    Path("k.sw").write_text(text := "n |a> => |x>\nage |a> => |1>\nb |a> => |1>\nc |a> => b |a>\n")
+    Run("load k.sw", ADD, "age |a> => |2>", between).die()
+    Path("k.sw").write_text(text.replace("|1>", "|9>") + "n |a> +=> |theirs>\n")
+    run = Run("recover")
+    assert "replaced 1 rule that had changed since: age |a>" in run.said
+    assert run.type("n |a> . age |a> . c |a>") == "|x> + |theirs> + |y> . |2> . |9>"
+
+
+@pytest.mark.parametrize("save", ["save c.sw", "save[n] c.sw", "save c.csv"])
+def test_opening_what_the_other_console_saved_doubles_nothing(save, files):
+    known = Run("load k.sw", ADD, save, "last |a> => |z>").die()
+    assert Run("recover", files=[save.split()[1]]).knowledge() == known
+
+
+def test_the_offer_and_the_recovery_name_the_file(files, folder):
+    Run("load k.sw", ADD).die()
+    assert f"unsaved work on {folder / 'k.sw'} from" in offer()
+    assert f"save alone now means {folder / 'k.sw'}" in Run("recover", files=["more.sw"]).said
 
 
 def test_old_and_surplus_logs_are_pruned_but_never_a_live_one():

@@ -40,7 +40,8 @@ def test_work_outlasts_every_way_of_ending(state):
             terminal.enter("recover")
             terminal.enter("n |a> +=> |typed>")
             end(terminal)
-    recovered = "note: recovered unsaved work in 'sw console'\n"
+    chosen = f"save alone now means {Path('k.sw').resolve()}"
+    recovered = f"note: recovered unsaved work in 'sw console'; {chosen}\n"
     assert outcome(sdb(stdin="recover\nn |a>\n")) == (0, "|file> + 4|typed>\n", recovered)
     assert outcome(sdb("-e", "recover", "-e", "save")) == (0, "", recovered)
     assert sdb("k.sw", "-e", "n |a>").stdout == "|file> + 4|typed>\n"

@@ -42,6 +42,7 @@ def after(old, typed, new, command="reload"):
         ("a |x> => |1>", "unlearn[a] |x>", "a |x> => |1>\n", "|>"),
         ("b |x> => |1>", "a |x> => |2>", "a |x> => |3>", "|2>"),
         ("b |x> => |1>", "a |x> +=> |2>", "a |x> => |3>", "|3> + |2>"),
+        ("b |x> => |1>", "a |x> => |2>", "a |x> +=> |2>", "|2>"),
         ("b |x> => |1>", "map[b, a] |x>", "a |x> => |3>", "|1>"),
         ("a |*> !=> |1>", "a |x>", "a |*> !=> |2>", "|2>"),
         ("a |x> !=> |1>", "a |x>", "a |x> !=> |2>", "|2>"),
@@ -92,6 +93,69 @@ def test_reloading_files_in_any_order_gives_what_loading_them_afresh_does():
     assert db.unsaved() == {}
 
 
+def test_reloading_files_that_share_rules_gives_what_a_fresh_run_does():
+    def write(name):
+        arrows = ["=>", "+=>", "+=>", ".=>"]
+        lines = [
+            f"{rng.choice('fg')} |{rng.choice('xy')}> {rng.choice(arrows)} |{rng.randint(1, 3)}>"
+            for _ in range(rng.randint(0, 3))
+        ]
+        included = ["load-file |lib.sw>"] * (name in includers)
+        Path(name).write_text("\n".join(included + lines))
+
+    def loaded():
+        twin = Twin(DICTS)
+        for name in ("a.sw", "b.sw", "c.sw"):
+            twin.load(name)
+        return twin
+
+    for seed in range(300):
+        rng, names = Random(seed), ["a.sw", "b.sw", "c.sw", "lib.sw"]
+        includers = rng.sample(names[:3], rng.choice([0, 1, 1, 2]))
+        for name in names:
+            write(name)
+        twin = loaded()
+        for _ in range(3):
+            for name in rng.sample(names, rng.randint(1, 2)):
+                write(name)
+            twin.db.reload()
+            assert knowledge(twin) == knowledge(loaded()), seed
+
+
+def test_a_later_file_that_is_gone_keeps_its_additions():
+    Path("a.sw").write_text("v |x> => |a>")
+    Path("b.sw").write_text("v |x> +=> |b>")
+    db = SemanticDB(output=Recorder())
+    db.run("load a.sw\nload b.sw")
+    Path("a.sw").write_text("v |x> => |new>")
+    Path("b.sw").unlink()
+    assert db.run("reload\nv |x>") == {"new": 1, "b": 1}
+    assert "b.sw is gone" in db.output.messages[0]
+
+
+def test_a_change_to_a_copy_takes_no_rule_from_its_original():
+    db = after("a |x> => |1>", "save copy.sw", "a |x> => |1>")
+    Path("copy.sw").write_text("")
+    assert db.reload() == [] and db.recall("a", "x") == {"1": 1}
+
+
+def test_a_file_that_was_saved_is_read_as_it_was_written():
+    db = SemanticDB(encoding="latin-1")
+    assert db.run("a |é> => |3>\nsave n.sw\nreset\nload n.sw\nrel-kets[a]") == {"é": 1}
+
+
+def test_a_file_of_some_operators_is_not_what_save_alone_means():
+    after("a |x> => |1>\n", "b |x> => |2>\nsave[b] part.sw", "a |x> => |1>\n", "save")
+    assert "b |x>" in FILE.read_text() and "a |x>" not in Path("part.sw").read_text()
+
+
+def test_a_conversion_does_not_replace_a_file_that_changed():
+    db = after("a |x> => |1>", "save other.sw", "-- theirs", "")
+    with pytest.raises(FileError, match="has changed"):
+        db.convert("other.sw", FILE)
+    assert FILE.read_text() == "-- theirs"
+
+
 def test_a_file_that_is_loaded_by_name_goes_on_top():
     Path("a.sw").write_text("v |x> => |a>")
     Path("b.sw").write_text("v |x> => |b>")
@@ -139,7 +203,8 @@ def test_a_program_starts_afresh_with_load_file():
     Path("start.sw").write_text("n |x> => |0>\nall |x> +=> |a>")
     db = SemanticDB()
     db.run(
-        "step |*> #=> n |x> => n |x> ++ |1>\nload-file |start.sw>\nstep |x>\nload-file |start.sw>"
+        "step |*> #=>\n  n |x> => n |x> ++ |1>\n  all |x> +=> |b>\n"
+        "load-file |start.sw>\nstep |x>\nload-file |start.sw>"
     )
     assert str(db.run("n |x> . all |x>")) == "|0> . |a>"
 

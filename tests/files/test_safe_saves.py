@@ -96,10 +96,10 @@ def test_a_pipe_is_written_to_and_a_reader_that_leaves_is_an_error():
         ("a.sw", b"a |b> => |c>\n|broken\n", "save link.sw", "faulty statements"),
         ("a.sw", b"-- only a remark\n", "reset\nsave a.sw", "load it again"),
         ("a.sw", b"a |b> => |caf\xe9>\n", "save a.sw", "failed to read"),
-        ("a.dot", b"digraph {}\n", "save a.dot", "cannot hold"),
+        ("a.dot", b"digraph {}\n", "save a.dot", "could lose"),
         ("a.sw", b"a |b> => |c>\n|context> => |context: z>\n", "save a.sw", "save multi"),
         ("a.sw", b"a |b> => |c>\nd |e> => |f>\n", "save[a] a.sw", "operator 'd'"),
-        ("a.sw", b"a |b> => |c>\n", "save-as-dot a.sw", "cannot hold"),
+        ("a.sw", b"a |b> => |c>\n", "save-as-dot a.sw", "could lose"),
     ],
 )
 def test_refusals_to_replace(name, held, command, reason):

@@ -126,6 +126,31 @@ CHANGES = {
         "f |a>",
         "f |a> !=> |1> ++ |1>\nf |a> => |2>\n",
     ),
+    "a renamed subject keeps its lines": (
+        "a |Adda> => |1>  -- why\nb |x> => |2>\na |Adda> +=> |3>\nc |Adda> #=>\n  |4>\n  |5>\n",
+        "rename(|Adda>, |Ada>)",
+        "a |Ada> => |1>  -- why\nb |x> => |2>\na |Ada> +=> |3>\nc |Ada> #=>\n  |4>\n  |5>\n",
+    ),
+    "one more ket leaves the others as they were spelt": (
+        "w |a> => 1/3|x>  +  1e3|z>  -- why\n",
+        "w |a> +=> |q>",
+        "w |a> => 1/3|x>  +  1e3|z> + |q>  -- why\n",
+    ),
+    "an addition to a computed rule stays one": (
+        "f |a> => |b>\nfind-inverse[f]\n",
+        "inverse-f |b> +=> |z>",
+        "f |a> => |b>\nfind-inverse[f]\ninverse-f |b> +=> |z>\n",
+    ),
+    "running a computing line again freezes nothing": (
+        "f |a> => |b>\nfind-inverse[f]\n",
+        "f |a> => |c>\nfind-inverse[f]",
+        "f |a> => |c>\nfind-inverse[f]\n",
+    ),
+    "unless the file's own would give something else": (
+        "f |a> => |b>\nfind-inverse[f]\n",
+        "f |d> => |c>\nfind-inverse[f]",
+        "f |a> => |b>\nfind-inverse[f]\nf |d> => |c>\ninverse-f |c> => |d>\n",
+    ),
     "a change that was undone is none": (
         "a |x> => 2.0|1>\n",
         "a |x> => |2>\nundo",
@@ -151,6 +176,38 @@ def test_what_another_file_loaded_for_it_is_not_copied_in():
     assert (
         saved_after("load-file |lib.sw>\n", "b |x> => |3>") == "load-file |lib.sw>\nb |x> => |3>\n"
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "added"),
+    [
+        ("", ""),
+        ("new |x> => |3>", "new |x> => |3>\n"),
+        ("a |x> +=> |3>", "a |x> +=> |3>\n"),
+        ("a |x> => |3>", "a |x> => |3>\n"),
+        ("unlearn[a] |x>", "a |x> => |>\n"),
+    ],
+)
+def test_save_alone_leaves_another_files_rules_there(typed, added):
+    Path("lib.sw").write_text("a |x> +=> |1>\nb |x> => |1>\n")
+    FILE.write_text(own := "b |x> +=> |2>\n")
+    db, fresh = SemanticDB(output=Recorder()), SemanticDB()
+    db.run(f"load lib.sw\nload k.sw\n{typed}\nsave\nsave")
+    assert FILE.read_text() == own + added
+    assert "the rules of lib.sw stay there" in db.output.messages[-1]
+    Path("lib.sw").write_text("a |x> +=> |new>\nb |x> => |new>\n")
+    db.reload()
+    fresh.run("load lib.sw\nload k.sw")
+    assert [db.recall(op, "x") for op in "ab"] == [fresh.recall(op, "x") for op in "ab"]
+
+
+def test_a_save_by_name_copies_another_files_rules_and_says_so():
+    Path("lib.sw").write_text("a |x> => |1>\n")
+    FILE.write_text("b |x> => |2>\n")
+    db = SemanticDB(output=Recorder())
+    db.run("load k.sw\nload lib.sw\nsave k.sw")
+    assert FILE.read_text() == "b |x> => |2>\na |x> => |1>\n"
+    assert "k.sw now holds the rules of lib.sw too" in db.output.messages[-1]
 
 
 def test_a_sum_with_earlier_rules_is_written_whole():
@@ -180,13 +237,13 @@ def test_a_file_keeps_its_encoding_or_the_save_is_refused():
     db = SemanticDB()
     db.load(FILE, encoding="latin-1")
     db.run("a |x> => |é>\nsave")
-    with pytest.raises(FileError, match="latin-1 cannot hold it"):
+    with pytest.raises(FileError, match="latin-1 cannot hold 'Ж'"):
         db.run("a |x> => |Ж>\nsave")
     assert FILE.read_text("latin-1") == "-- café\na |x> => |é>\n"
 
 
 def test_a_computed_rule_that_no_line_can_forget_refuses_the_save():
-    text = "b |x> => |1>\nlearn(|op: a b>, |x>, b |x>)\n"
+    text = "b |y> => |1>\nlearn(|op: a b>, |x>, b |y>)\n"
     with pytest.raises(FileError, match="save under another name"):
         saved_after(text, "unlearn[*] |x>")
     assert FILE.read_text() == text
