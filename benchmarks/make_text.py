@@ -21,7 +21,7 @@ def main(length: int, path: str) -> None:
     with open(path, "w", encoding="utf-8") as file:
         for start in range(0, length, CHUNK):
             drawn = random.choice(words, min(CHUNK, length - start), p=weights / weights.sum())
-            drawn[random.random(len(drawn)) < 1 / SENTENCE_LENGTH] += ".\n"
+            drawn[random.random(len(drawn)) < 1 / SENTENCE_LENGTH] += "!\n"
             file.write(" ".join(drawn) + " ")
 
 

@@ -25,7 +25,7 @@ MEASUREMENTS = {
     "guessing": "a misspelt title, beside rapidfuzz",
     "snapshot": "the first answer from a snapshot, beside text and DuckDB",
     "saving": "one edit to the loaded link file, beside a whole save, and the recovery log",
-    "tables": "loading the links from TSV and Parquet, beside .sw",
+    "tables": "the links from TSV and Parquet, and to Parquet, beside .sw",
     "all_pairs": "the top 10 of every page, beside sparse_dot_topn",
     "words": "from a text to its first answer, beside gensim",
     "scanning": "filters, sorts and other scans, per link, beside a tenth of the pages",

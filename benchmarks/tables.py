@@ -1,12 +1,14 @@
-"""Loading the links from TSV and from Parquet, beside the same links from `.sw`."""
+"""Loading the links from TSV and Parquet, and writing them to Parquet, beside `.sw`."""
 
 import filecmp
 import sys
 from functools import partial
+from statistics import median
 
-from benchmarks.measure import SDB, BenchmarkError, median_costs, time_process
+from benchmarks.measure import SDB, BenchmarkError, median_costs, time_call, time_process
 from benchmarks.report import Row
 from benchmarks.workload import Settings, link_file
+from semantic_db import SemanticDB
 
 # In a process of its own, which keeps this one small.
 EDGE_LISTS = """
@@ -42,7 +44,23 @@ def measure(settings: Settings) -> list[Row]:
         jobs[name] = partial(time_process, [SDB, "run", script])
     costs = median_costs(jobs, settings.repeats)
     text = costs.pop(".sw").seconds
-    return [
+    rows = [
         Row(f"load the links from {name}", cost.seconds, "the same from .sw", text, 1.5)
         for name, cost in costs.items()
+    ]
+    return rows + writing(settings)
+
+
+def writing(settings: Settings) -> list[Row]:
+    links = link_file(settings.folder, settings.pages)
+    paths = [settings.scratch / f"written.{extension}" for extension in ("parquet", "sw")]
+    jobs = {x.suffix: partial(time_process, [SDB, "convert", links, x]) for x in paths}
+    whole = [cost.seconds for cost in median_costs(jobs, settings.repeats).values()]
+    db = SemanticDB()
+    db.load(links)
+    turns = [[time_call(db.save, x)[0] for x in paths] for _ in range(settings.repeats + 1)]
+    alone = list(map(median, zip(*turns[1:], strict=True)))
+    return [
+        Row("convert the links to Parquet", whole[0], "the same to .sw", whole[1], 2),
+        Row("the same, only the save", alone[0], "the same to .sw", alone[1], 2),
     ]

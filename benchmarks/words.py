@@ -11,6 +11,7 @@ from benchmarks.workload import HERE, Settings, generated
 # 10 million words beside the usual 30,000 pages, so that --pages scales this too.
 WORDS_PER_PAGE = 10_000_000 / 30_000
 MEMORY_LIMIT = 2e9
+TARGET = 0.33
 BOOK = Path("text", "sherlock-holmes.txt")
 
 
@@ -32,7 +33,7 @@ def measure(settings: Settings) -> list[Row]:
         jobs = {name: partial(time_process, command) for name, command in book.items()}
         costs = median_costs(jobs, settings.repeats)
         what = "Sherlock Holmes, from text to first answer"
-        rows.append(Row(what, costs["ours"].seconds, "gensim", costs["gensim"].seconds, 1))
+        rows.append(Row(what, costs["ours"].seconds, "gensim", costs["gensim"].seconds, TARGET))
 
     words = round(settings.pages * WORDS_PER_PAGE)
     # Once each: gensim takes about a minute.
@@ -40,6 +41,6 @@ def measure(settings: Settings) -> list[Row]:
     what = f"{words:,} generated words, from text to first answer"
     return [
         *rows,
-        Row(what, ours.seconds, "gensim", theirs.seconds, 1),
+        Row(what, ours.seconds, "gensim", theirs.seconds, TARGET),
         Row("the same, peak memory", ours.peak_bytes, "the limit", MEMORY_LIMIT, 1, format_bytes),
     ]

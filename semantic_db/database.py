@@ -41,7 +41,7 @@ from semantic_db.store.knowledge import require_context
 from semantic_db.syntax.lines import BLANKS, Entry, file_entries, numbered
 from semantic_db.text.messages import listed
 from semantic_db.values.kets import EMPTY
-from semantic_db.values.words import WINDOW
+from semantic_db.values.words import WINDOW, Tokenizer
 
 if TYPE_CHECKING:
     from semantic_db.commands.recovery import Recovery
@@ -234,7 +234,7 @@ class SemanticDB:
     def export(
         self, result: KetsLike | KetSequence | list[Match] | Records, file: FileName
     ) -> None:
-        """Write what `run`, `recall` or `similar` gave as CSV, TSV, JSON Lines or Parquet."""
+        """Write what `run`, `recall` or `similar` gave as a table, such as CSV or Parquet."""
         from semantic_db.files.exports import write_result
 
         records = result if isinstance(result, Records) else records_of(result)
@@ -262,13 +262,27 @@ class SemanticDB:
         return self._change("reload", self._session.reload, FileError)
 
     def load_text(
-        self, file: FileName, *, window: int | Literal["sentence"] = WINDOW, encoding: str = "utf-8"
+        self,
+        file: FileName | Iterable[Iterable[str]],
+        *,
+        window: int | Literal["sentence"] = WINDOW,
+        encoding: str | None = None,
+        tokenizer: Tokenizer | None = None,
     ) -> None:
-        """Add the word counts of a text file or a folder of them, as `load-text` does."""
-        from semantic_db.files.texts import load_text
+        """Add the word counts of a text file or a folder of them, as `load-text` does.
 
-        files, name = self._files, os.fspath(file)
-        self._change(f"load-text {name}", lambda: load_text(files, name, window, encoding))
+        `tokenizer` gives the words of each sentence. In place of a file, give sentences that are
+        lists of words already. Such words are taken as they are.
+        """
+        from semantic_db.files.texts import load_sentences, load_text
+
+        if isinstance(file, str | os.PathLike):
+            work = partial(load_text, self._files, os.fspath(file), window, encoding, tokenizer)
+            self._change(f"load-text {os.fspath(file)}", work)
+        elif tokenizer:
+            raise EvaluationError("a tokenizer is for a file; these sentences are words already")
+        else:
+            self._change("load_text", lambda: load_sentences(self._machine.context, file, window))
 
     def draw(
         self,
@@ -310,6 +324,7 @@ class SemanticDB:
         """
         scratch = SemanticDB(output=self.output, encoding=self._files.encoding)
         scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
+        scratch.name_formats(self._files.format, self._files.to)
         # What is quick to refuse comes before a long load.
         self._guarded(lambda: self._files.check_conversion(os.fspath(source), os.fspath(target)))
         with scratch.transaction():
@@ -462,6 +477,10 @@ class SemanticDB:
         self._session.recover = lambda name: recovery().recover(name)
         if is_logged:
             recovery()
+
+    def name_formats(self, reading: str | None, writing: str | None) -> None:
+        """Those of `-`. The second also stands in for any unknown extension that is written."""
+        self._files.format, self._files.to = reading, writing
 
     def note_unseen_error(self) -> None:
         """Statements go on after an error with nobody watching, so spare the files not yet read."""

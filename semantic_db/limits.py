@@ -27,6 +27,8 @@ MAX_DOWNLOAD_BYTES = MAX_EXPANDED_BYTES = 8 * 2**30
 # A compressed file may expand by this factor, and any may reach this size. Text shrinks far less.
 MAX_COMPRESSION_RATIO = 100
 FREELY_EXPANDED_BYTES = 16 * 2**20
+# The process that reads a workbook may take this much memory besides.
+WORKBOOK_SPARE_BYTES = 512 * 2**20
 # A page of links is held in memory.
 MAX_PAGE_BYTES = 32 * 2**20
 # A download is given up when this many seconds bring fewer than this many bytes.

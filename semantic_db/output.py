@@ -8,6 +8,7 @@ from typing import TextIO
 from semantic_db import progress
 from semantic_db.errors import SemanticDBWarning
 from semantic_db.results import Result
+from semantic_db.results.tables import Table
 from semantic_db.results.text import text_lines
 from semantic_db.text.terminal import harmless, on_one_line
 from semantic_db.values.kets import Value
@@ -32,6 +33,11 @@ class Output:
     def print_value(self, value: Value, whole: bool = False) -> None:
         """Print as a query does. The terminal cuts a long value short, unless it must be whole."""
         self.print(self.cell(show(value)))
+
+    def print_answer(self, value: Value, table: Table | None) -> None:
+        """The value of a query, and the table that it stands for, which has been shown."""
+        self.last_value = value
+        self.print_value(value)
 
     def show(self, result: Result) -> None:
         """Print the text form. A notebook displays a rich one."""

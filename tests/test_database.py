@@ -295,6 +295,7 @@ def test_every_method_that_touches_knowledge_holds_the_lock(folder, monkeypatch)
         "parse": (entry,),
         "parse_script": ([entry],),
         "allow_recovery": (print, False),
+        "name_formats": (None, None),
         "focus": ("sw console", "a.sw"),
         **dict.fromkeys(["reload", "note_unseen_error", "has_unsaved"], ()),
     }

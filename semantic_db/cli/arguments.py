@@ -4,6 +4,7 @@ import argparse
 from inspect import cleandoc
 from typing import NoReturn
 
+from semantic_db.database import SemanticDB
 from semantic_db.errors import SemanticDBError
 from semantic_db.files.options import ReadOptions
 from semantic_db.output import Output
@@ -35,12 +36,16 @@ class Parser(argparse.ArgumentParser):
     def add_context_option(self, default: str = "the last") -> None:
         self.add_argument("--context", help=f"the file's context to use (default: {default})")
 
+    def add_to_option(self, default: str) -> None:
+        text = f"the output's format, if its name lacks it as - does (default: {default})"
+        self.add_argument("--to", metavar="EXT", help=text)
+
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Every subcommand reads files. `reading` has those options, as keywords of `db.load`."""
         add = self.add_argument_group("reading files").add_argument
         text = "the input's encoding (default: UTF-8)"
         add("--encoding", default="utf-8", metavar="E", help=text)
-        add("--format", metavar="EXT", help="the input's format, such as csv, if its name lacks it")
+        add("--format", metavar="EXT", help="the input's format, such as csv, for - or a bare name")
         add("--edges", metavar="OP", help="read a table's rows as source, target and weight")
         add("--columns", metavar="SOURCE,TARGET[,WEIGHT]", help="read edges from these columns")
         add("--key", metavar="COLUMN", help="a table's column of subjects, or row to number them")
@@ -62,3 +67,15 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         Output().error(f"{message}; see {self.prog} --help")
         raise SystemExit(_WRONG_ARGUMENTS)
+
+
+def database(options: argparse.Namespace, output: Output | None = None) -> SemanticDB:
+    """One with the settings that the options give."""
+    db = SemanticDB(
+        output=output or Output(),
+        seed=getattr(options, "seed", None),
+        strict=getattr(options, "strict", False),
+        encoding=options.encoding,
+    )
+    db.name_formats(options.format, getattr(options, "to", None))
+    return db

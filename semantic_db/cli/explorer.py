@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 
-from semantic_db.cli.arguments import Parser
-from semantic_db.database import SemanticDB
+from semantic_db.cli.arguments import Parser, database
+from semantic_db.cli.rows import print_csv
 from semantic_db.database_search import Search, WordSearch
 from semantic_db.errors import EvaluationError, SemanticDBError
-from semantic_db.files.exports import check_extension, check_result_name
+from semantic_db.files.exports import format_among, result_format
 from semantic_db.files.formats import SAVED_KNOWLEDGE
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.rated_pairs import RatedPair, read_pairs
@@ -19,8 +19,9 @@ from semantic_db.files.texts import holds_counts, read_window
 from semantic_db.output import Output
 from semantic_db.results import Answer
 from semantic_db.results.public import checked_label
-from semantic_db.results.records import json_lines, match_records, ranking_records
-from semantic_db.results.text import rankings_heading
+from semantic_db.results.rankings import Correlation
+from semantic_db.results.records import answer_records, json_lines, match_records, ranking_records
+from semantic_db.results.text import rankings_heading, text_lines
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
 from semantic_db.text.terminal import harmless
 from semantic_db.values.words import WINDOW
@@ -43,20 +44,23 @@ def similar(arguments: list[str]) -> int:
     add("--weight", type=str.lower, choices=WEIGHTS, help="default: idf for links, else none")
     add("--direction", type=str.lower, choices=DIRECTIONS, help="read the operator as links")
     add("--all", action="store_true", help="answer for every name")
-    add("-o", "--output", metavar="OUT", help="write the rows to .csv, .tsv, .jsonl or .parquet")
+    add("-o", "--output", metavar="OUT", help="write the rows to .csv, .xlsx, .parquet or the like")
+    parser.add_to_option("csv")
     _add_options(parser)
     options = parser.parse(arguments)
     if options.all and options.name is not None:
         parser.error("give a NAME or --all, not both")
+    if options.output is not None and (options.json or options.csv):
+        parser.error("give --json, --csv or -o, not two; -o OUT.jsonl writes JSON Lines")
+    if options.csv:
+        options.output, options.to = "-", "csv"
     is_written = options.output is not None
-    if is_written and options.json:
-        parser.error("give --json or -o, not both; -o OUT.jsonl writes JSON Lines")
     if options.name is None and not options.all and (is_written or not _is_interactive(options)):
         parser.error("give a NAME, or --all for every name")
     name = None if options.name is None else checked_label(options.name)
     if is_written:
-        check_result_name(options.output)
-    db = SemanticDB(output=Output())
+        result_format(options.output, options.to)
+    db = database(options)
     db.load(options.file, **options.reading)
     db.focus(options.context, options.file)
     with _naming(options.file):
@@ -99,6 +103,7 @@ def words(arguments: list[str]) -> int:
     add("--pairs", metavar="FILE", help="score rows of two words, against any ratings after them")
     _add_options(parser)
     add("-o", "--output", metavar="OUT", help=f"save the counts as {', '.join(SAVED_KNOWLEDGE)}")
+    parser.add_to_option("sw")
     options = parser.parse(arguments)
     if options.word is not None and options.pairs is not None:
         parser.error("give a WORD or --pairs, not both")
@@ -108,21 +113,22 @@ def words(arguments: list[str]) -> int:
         window = None if options.window is None else read_window(options.window)
     except EvaluationError as error:
         parser.error(error.message)
-    db = SemanticDB(output=Output())
+    db = database(options)
     # What is quick to refuse comes before the counting.
     if options.output is not None:
-        check_extension(options.output, SAVED_KNOWLEDGE, "save counts as")
+        format_among(SAVED_KNOWLEDGE, options.output, options.to, "save counts as")
     reading = ReadOptions.of(**options.reading)
     pairs = [] if options.pairs is None else read_pairs(options.pairs, db.output, reading)
     with explained(f"cannot read {options.text}"):
         is_counted = holds_counts(expanded(options.text))
+    is_counted |= options.text == "-" and options.format is not None
     if is_counted:
         if window:
             db.output.warning(f"--window has no effect: {options.text} is counted already")
         db.load(options.text, **options.reading)
         db.focus(options.context, options.text)
     else:
-        db.load_text(options.text, window=window or WINDOW, encoding=options.encoding)
+        db.load_text(options.text, window=window or WINDOW)
     with _naming(options.text):
         search = db.word_search()
     if options.output is not None:
@@ -153,12 +159,15 @@ def _add_options(parser: Parser) -> None:
     add = parser.add_argument
     add("--top", type=_count, default=30, metavar="N", help="rows in an answer (default: 30)")
     add("--why", action="store_true", help="add the shared kets that count most in each score")
-    add("--json", action="store_true", help="print one line of JSON for each answer")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--json", action="store_true", help="print one line of JSON for each answer")
+    form("--csv", action="store_true", help="print the answer's rows as CSV")
     parser.add_context_option()
 
 
 def _is_interactive(options: Namespace) -> bool:
-    return not options.json and sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    is_typed_at = sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return is_typed_at and not (options.json or options.csv)
 
 
 @contextmanager
@@ -172,7 +181,11 @@ def _naming(file: str) -> Iterator[None]:
 
 def _show(output: Output, options: Namespace, answers: Iterable[Answer]) -> None:
     for answer in answers:
-        if not options.json:
+        if options.csv and not isinstance(answer, Correlation):
+            print_csv(answer_records(answer))
+        elif options.csv:
+            output.note(" ".join(text_lines(answer)))
+        elif not options.json:
             output.show(answer)
         elif text := "\n".join(json_lines(answer)):
             output.print(text)
@@ -182,7 +195,9 @@ def _explore(search: Search, name: str | None, options: Namespace, output: Outpu
     """Answer for `name`, if there is one. At a terminal, go on to any row or name until `q`."""
 
     def answer(typed: str, name: str | None = None) -> dict[str, str]:
-        ranking = search.rank(typed, options.top, options.why, name, brief=options.json)
+        ranking = search.rank(
+            typed, options.top, options.why, name, brief=options.json or options.csv
+        )
         _show(output, options, [ranking])
         return {str(rank): match.name for rank, match in enumerate(ranking.matches, 1)}
 

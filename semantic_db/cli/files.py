@@ -1,10 +1,8 @@
 """`sdb convert`, `sdb draw` and `sdb check`."""
 
-from semantic_db.cli.arguments import Parser
-from semantic_db.database import SemanticDB
+from semantic_db.cli.arguments import Parser, database
 from semantic_db.errors import FaultyFileError, FileError
-from semantic_db.files.exports import check_picture_name
-from semantic_db.output import Output
+from semantic_db.files.exports import picture_format
 from semantic_db.results.pictures import Graph
 from semantic_db.results.public import checked_label
 
@@ -14,9 +12,10 @@ def convert(arguments: list[str]) -> int:
     parser = Parser("sdb convert", convert.__doc__)
     parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
+    parser.add_to_option("sw")
     parser.add_context_option("all")
     options = parser.parse(arguments)
-    db = SemanticDB(output=Output())
+    db = database(options)
     try:
         db.convert(options.source, options.target, context=options.context, **options.reading)
     except FaultyFileError as faults:
@@ -39,14 +38,15 @@ def draw(arguments: list[str]) -> int:
     add("--around", metavar="NAME", help="a label, or something near one, to put at the centre")
     add("--depth", type=int, metavar="N", help="steps from NAME, in either direction (default: 1)")
     add("--limit", type=int, metavar="N", help="the most kets to draw (default: what can be read)")
+    parser.add_to_option("svg")
     parser.add_context_option()
     options = parser.parse(arguments)
     if options.depth is not None and options.around is None:
         parser.error("--depth needs --around NAME")
-    check_picture_name(options.output, Graph)
+    picture_format(options.output, options.to, Graph)
     around = None if options.around is None else checked_label(options.around)
     depth = 1 if options.depth is None else options.depth
-    db = SemanticDB(output=Output())
+    db = database(options)
     db.load(options.file, **options.reading)
     db.focus(options.context, options.file)
     db.draw(options.output, ops=options.op, around=around, depth=depth, limit=options.limit)
@@ -61,5 +61,5 @@ def check(arguments: list[str]) -> int:
     add("--script", action="store_true", help="allow commands, as sdb run does")
     parser.add_strict_option()
     options = parser.parse(arguments)
-    db = SemanticDB(output=Output(), strict=options.strict)
+    db = database(options)
     return int(not db.check(*options.files, script=options.script, **options.reading))

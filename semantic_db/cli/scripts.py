@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from semantic_db.cli.arguments import SUBCOMMANDS, Parser
+from semantic_db.cli.arguments import SUBCOMMANDS, Parser, database
 from semantic_db.cli.process import stop_when_unread
 from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
-from semantic_db.database import SemanticDB
 from semantic_db.files.formats import Format
 from semantic_db.files.line_limit import read_statements
+from semantic_db.files.options import ReadOptions
 from semantic_db.files.streams import expanded, opened
 from semantic_db.output import Output
 from semantic_db.syntax.lines import console_entries, file_entries, numbered
@@ -46,23 +46,20 @@ def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     """Deal with the files, then the -e statements, then the console if it is wanted."""
     options = _parse(parser, arguments)
     options.interactive |= not (options.files or options.statements)
-    if options.interactive and sys.stdin is not None and sys.stdin.isatty():
+    wants_rows = options.json or options.csv
+    if options.interactive and not wants_rows and sys.stdin is not None and sys.stdin.isatty():
         from semantic_db.console.pager import TerminalOutput
         from semantic_db.console.terminal import TerminalConsole
 
-        db = SemanticDB(
-            output=TerminalOutput(),
-            seed=options.seed,
-            strict=options.strict,
-            encoding=options.encoding,
-        )
+        db = database(options, TerminalOutput())
         TerminalConsole(db, not options.quiet).run(lambda each: _prepare(each, options, open_files))
         return 0
-    console = Console(
-        SemanticDB(
-            output=Output(), seed=options.seed, strict=options.strict, encoding=options.encoding
-        )
-    )
+    output = Output()
+    if wants_rows:
+        from semantic_db.cli.rows import RowsOutput
+
+        output = RowsOutput(options.json)
+    console = Console(database(options, output))
     console.db.allow_recovery(console.warn_of_lost_state, is_logged=False)
     with suppress(Quit, BrokenPipeError):
         _prepare(console, options, open_files)
@@ -95,6 +92,10 @@ def _parse(parser: Parser, arguments: list[str]) -> Namespace:
     add("-i", "--interactive", action="store_true", help="go on to the console afterwards")
     add("-d", "--dump", action="store_true", help="print every context afterwards")
     add("-q", "--quiet", action="store_true", help="do not show how long statements take")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--json", action="store_true", help="print each query's rows as one line of JSON")
+    form("--csv", action="store_true", help="print each query's rows as CSV")
+    parser.add_to_option("sw, or csv for a result")
     parser.add_strict_option()
     add("--seed", type=int, metavar="N", help="make the random built-ins repeatable")
     add("-V", "--version", action="version", version=f"sdb {__version__}")
@@ -117,7 +118,7 @@ def _load_files(console: Console, options: Namespace, before_last: Callable[[], 
 
 def _run_scripts(console: Console, options: Namespace, before_last: Callable[[], None]) -> None:
     for number, name in enumerate(options.files, 1):
-        kind = Format.of(expanded(name))
+        kind = Format.of(expanded(name), ReadOptions.of(format=options.format))
         with opened(name) as file:
             text = read_statements(name, file, options.encoding)
         entries, is_last = file_entries(numbered(name, text)), number == len(options.files)

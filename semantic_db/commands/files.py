@@ -125,7 +125,7 @@ def load_text(session: Session, file: Argument) -> None:
 
     window = WINDOW if file.ops is None else texts.read_window(file.ops)
     with session.reporting_load(file.text):
-        texts.load_text(session.files, file.text, window, session.files.encoding)
+        texts.load_text(session.files, file.text, window)
 
 
 incomplete("load-text", "load-text[WINDOW]", needs="the name of a text file or folder after it")
@@ -186,7 +186,7 @@ def _knowledge_files(folder: Path) -> list[Path]:
 
 def _contexts_named(path: Path) -> list[str]:
     kind = Format.of(path)
-    if not kind.holds_statements or kind.is_compressed or not os.access(path, os.R_OK):
+    if not kind.holds_statements or kind.compression or not os.access(path, os.R_OK):
         return []
     with path.open("rb") as file:
         lines = (line.removeprefix(b"\xef\xbb\xbf") for line in file if b"|context>" in line)
@@ -214,11 +214,11 @@ def web_load(session: Session, address: Argument) -> None:
     with explained(f"cannot load {url}"), TemporaryDirectory(prefix="sdb-") as folder:
         path = Path(folder, "download")
         with path.open("w+b") as file:
-            web.download(url, file)
+            source = web.download(url, file, kind, session.files.encoding)
             # For good, since a downloaded rule may run at any later time.
             session.may_load_files = False
             with session.reporting_load(url):
-                session.files.load_download(url, path, file, kind)
+                session.files.load_download(source, path, file)
 
 
 @command("web-files URL")

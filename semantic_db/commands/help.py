@@ -20,7 +20,6 @@ from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator import reference
 from semantic_db.evaluator.registry import Registry
-from semantic_db.files.streams import read_text
 from semantic_db.shipped import shipped_folder
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX
 from semantic_db.syntax import tree
@@ -242,12 +241,12 @@ def examples() -> dict[str, Path]:
 
 
 def _title(path: Path) -> str:
-    return read_text(str(path)).partition("\n")[0].removeprefix("-- ")
+    return path.read_text("utf-8").partition("\n")[0].removeprefix("-- ")
 
 
 def _statements(path: Path) -> Iterator[tree.Statement]:
     """In a script, `load` names another example. Its other commands, such as `save`, are left."""
-    for entry in file_entries(numbered(path.name, read_text(str(path)))):
+    for entry in file_entries(numbered(path.name, path.read_text("utf-8"))):
         if (invocation := recognise(entry.line)) is None:
             yield parse(entry)
         elif "load FILE" in invocation.command.forms:

@@ -3,7 +3,7 @@
 import re
 
 from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete, unless_naming
-from semantic_db.commands.session import Session
+from semantic_db.commands.session import NO_ANSWER, Session
 from semantic_db.errors import EvaluationError
 from semantic_db.files.table_writers import TABLE_EXTENSIONS
 from semantic_db.results.pictures import chart_of
@@ -103,7 +103,7 @@ def show_all(session: Session) -> None:
 
 @command("export FILE", gives_way=unless_naming(*TABLE_EXTENSIONS))
 def export(session: Session, file: Argument) -> None:
-    """Write the last result or table as .csv, .tsv, .jsonl or .parquet.
+    """Write the last result or table as .csv, .tsv, .jsonl, .xlsx or .parquet.
 
     sa: age |Ada> => |36>
     sa: table[name, age] |Ada>
@@ -112,8 +112,8 @@ def export(session: Session, file: Argument) -> None:
     from semantic_db.files.exports import write_result
 
     value, table = session.last
-    if not any(value):
-        raise EvaluationError("there is nothing to export: the last query, if any, gave |>")
+    if session.last is NO_ANSWER:
+        raise EvaluationError("there is nothing to export: there has been no query yet")
     records = table_records(table) if table else value_records(value)
     if write_result(session.files, file.text, records) and session.output.interactive:
         rows = len(table.rows) if table else sum(map(len, value))

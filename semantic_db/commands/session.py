@@ -34,7 +34,7 @@ from semantic_db.syntax.parser import parse, parse_expression
 from semantic_db.syntax.tokens import ARROW
 from semantic_db.text.messages import counted, did_you_mean, misspelt
 from semantic_db.text.terminal import on_one_line
-from semantic_db.values.kets import EMPTY, Value
+from semantic_db.values.kets import EMPTY, Value, add_up
 
 _HELP_ON_ARROW = re.compile(rf"([ \t]*help[ \t]+)({ARROW})[ \t]*")
 
@@ -62,6 +62,10 @@ class Outcome(NamedTuple):
     table: Table | None = None
 
 
+# Before any query.
+NO_ANSWER = Outcome(EMPTY)
+
+
 class Session:
     """The machine and its files, and what one statement leaves for the next."""
 
@@ -73,7 +77,7 @@ class Session:
         # What `recover` does. Only the `sdb` command has it.
         self.recover: Callable[[str | None], None] | None = None
         self.default_ket: Value = EMPTY
-        self.last = Outcome(EMPTY)
+        self.last = NO_ANSWER
         self.last_statement: tree.Statement | None = None
         self.client: Client = _Program()
         self._warnings_before = 0
@@ -85,7 +89,7 @@ class Session:
     def reset(self) -> None:
         self.machine.knowledge.reset()
         self.files.loads.clear()
-        self.default_ket, self.last, self.last_statement = EMPTY, Outcome(EMPTY), None
+        self.default_ket, self.last, self.last_statement = EMPTY, NO_ANSWER, None
 
     def _load_file(self, name: str, folder: Path | None) -> None:
         if not self.may_load_files:
@@ -129,6 +133,7 @@ class Session:
             if value is None:
                 return None
             return self.last if value is self.last.value else Outcome(value)
+        instruction = _unabridged(instruction, machine.context)
         self.last_statement, machine.last_table = instruction, None
         for message, line in order_surprises(instruction):
             machine.guarded(partial(machine.warnings.warn, message), line)
@@ -169,7 +174,7 @@ class Session:
     def evaluate(self, argument: Argument) -> Value:
         """The value of a command's argument."""
         query = tree.Query(parse_expression(argument.line, argument.column), argument.line)
-        return self.machine.run(query) or EMPTY
+        return self.machine.run(_unabridged(query, self.machine.context)) or EMPTY
 
     def explain_empty(self, instruction: Instruction) -> str | None:
         """Why the query that has just run gave `|>`, if it hides a command or has a typo."""
@@ -182,6 +187,7 @@ class Session:
         # A warning has explained the answer already.
         if warnings.count > self._warnings_before:
             return None
+        query = _unabridged(query, context)
         return warnings.mistyped_label(_with_default_ket(query, self.default_ket))
 
     def choose(self, options: Sequence[str]) -> str | None:
@@ -241,6 +247,25 @@ def rules_in(contexts: Collection[Context], ops: Collection[str] | None = None) 
         for context in contexts
         for op in set(ops)
     )
+
+
+def _unabridged(statement: tree.AnyNode, context: Context) -> tree.AnyNode:
+    """With whole labels for those that were typed with a prefix of a loaded RDF file."""
+
+    def whole(node: tree.Node) -> tree.Node:
+        if isinstance(node, tree.Ket):
+            return replace(node, label=context.unabridged(node.label))
+        if isinstance(node, tree.Literal):
+            terms = ([(context.unabridged(x), c) for x, c in kets.items()] for kets in node.value)
+            return replace(node, value=tuple(map(add_up, terms)))
+        return node
+
+    if not context.prefixes:
+        return statement
+    from semantic_db.syntax.rewriter import rewrite
+
+    # A stored rule is kept as text, but an error must show the line as it was typed.
+    return (rewrite if isinstance(statement, tree.Store) else tree.rewrite)(statement, whole)
 
 
 def uses_default_ket(query: tree.Query) -> bool:

@@ -89,8 +89,7 @@ class Console:
     def _execute(self, instruction: Instruction) -> None:
         with progress.task("working"):
             if outcome := self.db.execute(instruction, self):
-                self.output.last_value = outcome.value
-                self.output.print_value(outcome.value)
+                self.output.print_answer(*outcome)
                 if not outcome.value and (hint := self.db.explain_empty(instruction)):
                     self.output.note(hint)
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from decimal import Decimal
 from math import isfinite
 from typing import Any
 from urllib.parse import unquote
@@ -72,6 +73,9 @@ def text_of(value: Any) -> str:
         return ""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Decimal):
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return str(plain_number(value))

@@ -249,7 +249,7 @@ def _described_load(load: Load) -> Record:
     return {
         "name": name,
         "path": path,
-        "format": (kind.extension, kind.is_compressed),
+        "format": (kind.extension, kind.compression),
         "options": options._asdict(),
         "context": load.start,
         "is chosen": load.chosen_at > 0,
@@ -260,9 +260,9 @@ def _described_load(load: Load) -> Record:
 
 def _load(files: Workspace, described: Record, earlier: Iterable[Load]) -> Load | None:
     """Gives the load that it made, unless the file is in memory as it is."""
-    knowledge, (extension, is_compressed) = files.machine.knowledge, described["format"]
+    knowledge, (extension, compression) = files.machine.knowledge, described["format"]
     keywords = described["options"] | {"split": list(map(tuple, described["options"]["split"]))}
-    kind = FORMATS[extension]._replace(is_compressed=is_compressed)
+    kind = FORMATS[extension]._replace(compression=compression)
     source = Source(described["name"], described["path"], kind, ReadOptions.of(**keywords))
     known = files.loads.of(source.identity)
     with explained(f"cannot read {source.name}"):

@@ -44,6 +44,15 @@ def read(reading: Reading) -> None:
             _learn(source, text)
 
 
+def read_sheet(reading: Reading, note: str) -> None:
+    """The file holds a workbook's sheet as CSV, whose rows are numbered as the sheet's are."""
+    options = reading.options._replace(encoding="utf-8", delimiter=",")
+    with long_cells():
+        text = DelimitedText(reading.name, reading.file, ".csv", options, counts_rows=True)
+        text.notes.append(note)
+        _learn(Source.of(reading), text)
+
+
 def _learn(source: Source, text: DelimitedText) -> None:
     rows = list(islice(text.rows(), SAMPLE))
     if not rows:

@@ -41,8 +41,16 @@ class StrayQuoteError(FileError):
 class DelimitedText:
     """`offset` and `line` are where the next row starts."""
 
-    def __init__(self, name: str, file: BinaryIO, extension: str, options: ReadOptions) -> None:
-        self.name, self.options = name, options
+    def __init__(
+        self,
+        name: str,
+        file: BinaryIO,
+        extension: str,
+        options: ReadOptions,
+        counts_rows: bool = False,
+    ) -> None:
+        """With `counts_rows`, a row is one line even if its cells have line breaks."""
+        self.name, self.options, self._counts_rows = name, options, counts_rows
         self.buffer = _padded_utf8(name, file, options.encoding)
         self.text = self.buffer.data[:-SLACK]
         if bytes(self.text[:14]) == b"%%MatrixMarket":
@@ -84,11 +92,12 @@ class DelimitedText:
             except csv.Error:
                 cause = 'a quoted cell must end with its quote, and a quote inside is written ""'
                 raise self.fault(self.line, cause, StrayQuoteError) from None
-            if len(taken) > 1:
+            count = 1 if self._counts_rows else len(taken)
+            if count > 1:
                 self._note_continued(taken, len(cells))
             written = "".join(taken)
             row = TextRow(self.offset, self.line, [_cleaned(cell, written) for cell in cells])
-            self.offset, self.line = offset, self.line + len(taken)
+            self.offset, self.line = offset, self.line + count
             taken.clear()
             if any(row.cells):
                 yield row

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from semantic_db.errors import FileError
-from semantic_db.files.formats import Format, Writing, extension_of
+from semantic_db.files.formats import FORMATS, Format, Writing, extension_of, format_to_write
+from semantic_db.files.options import as_extension
 from semantic_db.files.table_writers import TABLE_EXTENSIONS, write_rows
 from semantic_db.files.workspace import Workspace
 from semantic_db.results.dot import plain_dot
@@ -13,20 +14,26 @@ from semantic_db.results.records import Records
 from semantic_db.results.svg_png import EXTENSIONS, image
 
 
-def check_extension(name: str, allowed: Sequence[str], action: str) -> None:
-    if Format.of(Path(name)).extension not in allowed or extension_of(Path(name)) not in allowed:
+def format_among(allowed: Sequence[str], name: str, to: str | None, action: str) -> Format:
+    """That of a file to write. With no `to`, standard output gets the first."""
+    to = to or (allowed[0] if name == "-" else None)
+    extension = extension_of(path := Path(name))
+    if to is not None and extension not in FORMATS:
+        extension = extension_of(Path(f"named{as_extension(to)}"))
+    if extension not in allowed:
         ends = f"{', '.join(allowed[:-1])} or {allowed[-1]}"
         raise FileError(f"cannot {action} {name}: the name must end in {ends}")
+    return format_to_write(path, to)
 
 
-def check_result_name(name: str) -> None:
-    check_extension(name, TABLE_EXTENSIONS, "write a result as")
+def result_format(name: str, to: str | None) -> Format:
+    return format_among(TABLE_EXTENSIONS, name, to, "write a result as")
 
 
 def write_result(files: Workspace, name: str, records: Records) -> bool:
     """Says whether it was written: at a terminal, the user may decline to replace a file."""
-    check_result_name(name)
-    return files.write(name, lambda file, extension: write_rows(extension, file, *records))
+    kind = result_format(name, files.to)
+    return files.write(name, kind, lambda file, extension: write_rows(extension, file, *records))
 
 
 def write(writing: Writing) -> None:
@@ -46,12 +53,12 @@ def write(writing: Writing) -> None:
         writing.output.note(note)
 
 
-def check_picture_name(name: str, kind: type[Graph | BarChart]) -> None:
-    check_extension(name, EXTENSIONS[kind], "draw")
+def picture_format(name: str, to: str | None, kind: type[Graph | BarChart]) -> Format:
+    return format_among(EXTENSIONS[kind], name, to, "draw")
 
 
 def save_picture(files: Workspace, name: str, picture: Graph | BarChart) -> None:
-    check_picture_name(name, type(picture))
-    if files.write(name, lambda file, extension: file.writelines([image(picture, extension)])):
+    kind = picture_format(name, files.to, type(picture))
+    if files.write(name, kind, lambda file, ending: file.writelines([image(picture, ending)])):
         for note in picture.notes:
             files.machine.output.note(note)

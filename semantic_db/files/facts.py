@@ -286,21 +286,22 @@ class FactArrays(NamedTuple):
         return texts, codes[: len(self.objects)], codes[len(self.objects) :]
 
 
-def facts_to_save(writing: Writing, coefficients: bool = True) -> Iterator[Fact]:
+def facts_to_save(writing: Writing, coefficients: bool = True) -> FactArrays:
     """Those of the first context that has any rules. A note says what they leave out.
 
     A format with no place for `coefficients` has those that are not 1 counted in the note.
     """
-    contexts = [each for each in writing.contexts if writing.operators_in(each)]
-    if not contexts:
-        return iter(())
-    ops, is_table = sorted(writing.operators_in(contexts[0])), FORMATS[writing.extension].adds_up
-    facts, omissions = _facts_in(contexts[0], ops, with_general=not is_table)
+    first, *others = [x for x in writing.contexts if writing.operators_in(x)] or writing.contexts[
+        :1
+    ]
+    ops, is_table = sorted(writing.operators_in(first)), FORMATS[writing.extension].adds_up
+    facts, omissions = _facts_in(first, ops, with_general=not is_table)
     if not coefficients and (lost := int((facts.rows.weights() != 1).sum())):
         omissions.insert(0, counted(lost, "coefficient"))
-    holds = f"a {writing.extension} file holds only facts"
-    note_omissions(writing.output, holds, omissions, contexts[1:])
-    return facts.tuples()
+    note_omissions(
+        writing.output, f"a {writing.extension} file holds only facts", omissions, others
+    )
+    return facts
 
 
 def facts_to_convert(machine: Machine, ops: Operators, holder: str) -> FactArrays:

@@ -1,5 +1,6 @@
 """The table of file formats, and what a reader or a writer is given."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -7,8 +8,8 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.options import ReadOptions
-from semantic_db.files.streams import is_gzip
+from semantic_db.files.options import ReadOptions, as_extension
+from semantic_db.files.streams import STANDARD, compression_of, parts_in
 from semantic_db.files.sw_outline import Passage
 from semantic_db.output import Output
 from semantic_db.store.context import Context
@@ -20,7 +21,7 @@ class Reading(NamedTuple):
     # As the user wrote it, for messages.
     name: str
     path: Path
-    # A real file, which holds the text itself if the path ends in `.gz`.
+    # A real file, which holds the text itself if the path is that of a compressed one.
     file: BinaryIO
     extension: str
     is_command: Callable[[str], bool]
@@ -57,7 +58,7 @@ class Updating(NamedTuple):
 
 
 class Format(NamedTuple):
-    # In lower case, and without `.gz`.
+    # In lower case, and without that of any compression.
     extension: str
     holds: Literal["rules", "word counts", "facts", "a picture"]
     # The modules with its `read(reading)` and `write(writing)`, imported when a file needs them.
@@ -66,7 +67,7 @@ class Format(NamedTuple):
     is_text: bool = True
     # Whether it is in the language of versions 3 and 4.
     is_later_version: bool = False
-    is_compressed: bool = False
+    compression: str = ""
     # Whether its `write` takes an `Updating`, and gives a fingerprint.
     is_database: bool = False
 
@@ -74,15 +75,15 @@ class Format(NamedTuple):
     def of(path: Path, options: ReadOptions | None = None) -> "Format":
         """An extension that is not listed means `.sw`, or a table if the options are for one."""
         if options and options.format is not None and extension_of(path) not in FORMATS:
-            path = Path(f"named{options.format}")
-            if extension_of(path) not in FORMATS:
-                raise FileError(f"there is no format {options.format}; use {', '.join(FORMATS)}")
+            path = _named(options.format, path)
         plain = options and ReadOptions(options.encoding, options.format, unquote=options.unquote)
         default = ".sw" if options == plain else ".tsv"
         kind = FORMATS.get(extension_of(path), FORMATS[default])
-        if is_gzip(path) and not kind.is_text:
-            raise FileError(f"{path.name}: only text formats may end in .gz")
-        return kind._replace(is_compressed=is_gzip(path))
+        if options and path != STANDARD and os.path.isdir(path) and any(parts_in(path)):
+            kind = FORMATS[".parquet"]
+        if compression_of(path) and not kind.is_text:
+            raise FileError(f"{path.name}: only text formats may end in {path.suffix}")
+        return kind._replace(compression=compression_of(path))
 
     @property
     def holds_everything(self) -> bool:
@@ -143,7 +144,11 @@ FORMATS = {
         Format(".csv", "facts", "delimited", "tables"),
         Format(".tsv", "facts", "delimited", "tables"),
         Format(".jsonl", "facts", "json_lines", "tables"),
-        Format(".parquet", "facts", "parquet", "tables", is_text=False),
+        Format(".ndjson", "facts", "json_lines", "tables"),
+        Format(".json", "facts", "json_lines", None),
+        Format(".xlsx", "facts", "workbooks", "tables", is_text=False),
+        *(Format(x, "facts", "workbooks", None, is_text=False) for x in (".xlsm", ".xls", ".ods")),
+        Format(".parquet", "facts", "parquet", "parquet", is_text=False),
         Format(".nt", "facts", "rdf", "rdf"),
         Format(".ttl", "facts", "rdf", "rdf"),
         Format(".dot", "a picture", None, "exports"),
@@ -156,31 +161,40 @@ SAVED_KNOWLEDGE = tuple(x.extension for x in FORMATS.values() if x.is_knowledge 
 
 # Ket text under such a name would be taken for a damaged file.
 _FOREIGN_EXTENSIONS = """
-    .7z .arrow .avro .bmp .bz2 .doc .docx .feather .gexf .gif .gml .graphml .h5 .hdf5 .htm .html
-    .ipynb .jpeg .jpg .json .jsonld .md .mtx .n3 .ndjson .npy .npz .nq .ods .odt .orc .owl .pdf
-    .pickle .pkl .pptx .py .rdf .rtf .sql .sqlite3 .tar .tgz .tif .tiff .toml .trig .webp .xls
-    .xlsb .xlsm .xlsx .xml .xz .yaml .yml .zip .zst
+    .7z .arrow .avro .bmp .doc .docx .feather .gexf .gif .gml .graphml .h5 .hdf5 .htm .html .ipynb
+    .jpeg .jpg .jsonld .md .mtx .n3 .npy .npz .nq .odt .orc .owl .pdf .pickle .pkl .pptx .py .rdf
+    .rtf .sql .sqlite3 .tar .tgz .tif .tiff .toml .trig .webp .xlsb .xml .yaml .yml .zip .zst
 """.split()  # noqa: SIM905
 
 
-def format_to_write(path: Path) -> Format:
-    """Refuses a name whose format is known, but is not one that can be written."""
-    if (extension := extension_of(path)) in _FOREIGN_EXTENSIONS and extension not in FORMATS:
+def format_to_write(path: Path, to: str | None = None) -> Format:
+    """`to` stands in for an unknown extension. A known one that cannot be written is refused."""
+    if to is not None and extension_of(path) not in FORMATS:
+        path = _named(as_extension(to), path)
+    kind, extension = Format.of(path), extension_of(path)
+    if extension in _FOREIGN_EXTENSIONS or not (kind.written_by or kind.is_later_version):
         written = ", ".join(each.extension for each in FORMATS.values() if each.written_by)
         raise FileError(f"cannot write {extension} files; name one that ends in one of {written}")
-    kind = Format.of(path)
     kind.writer()
     return kind
+
+
+def _named(extension: str, path: Path) -> Path:
+    """A name in that format, which is compressed if either is."""
+    named = Path(f"named{extension}")
+    if extension_of(named) not in FORMATS:
+        raise FileError(f"there is no format {extension}; use {', '.join(FORMATS)}")
+    return named if compression_of(named) else Path(f"{named}{compression_of(path)}")
 
 
 def is_knowledge_file(path: Path) -> bool:
     """Whether its name says so."""
     kind = FORMATS.get(extension_of(path))
-    return kind is not None and kind.is_knowledge and (kind.is_text or not is_gzip(path))
+    return kind is not None and kind.is_knowledge and (kind.is_text or not compression_of(path))
 
 
 def extension_of(path: Path) -> str:
-    return (Path(path.stem) if is_gzip(path) else path).suffix.lower()
+    return (Path(path.stem) if compression_of(path) else path).suffix.lower()
 
 
 def require(module: str, extra: str, purpose: str) -> Any:
@@ -188,7 +202,7 @@ def require(module: str, extra: str, purpose: str) -> Any:
     try:
         return import_module(module)
     except ImportError as failure:
-        package = module.partition(".")[0]
+        package = module.partition(".")[0].replace("_", "-")
         raise SemanticDBError(
             f"{purpose} needs {package} ({failure}); install it with: pip install {package}, "
             f"or in a clone of this project with: pip install '.[{extra}]'"

@@ -31,7 +31,8 @@ class _PandasColumn:
         return any(issubclass(kind, _NESTED) for kind in set(map(type, self.series.tolist())))
 
     def numbers(self) -> Floats | None:
-        if self.series.dtype.kind not in "iuf":
+        # A shorter float goes by way of its digits.
+        if self.series.dtype.kind not in "iuf" or self.series.dtype.itemsize < 8:
             return None
         return np.asarray(self.series.to_numpy(np.float64, na_value=np.nan))
 
@@ -53,7 +54,8 @@ class _PolarsColumn:
         return bool(self.series.dtype.is_nested() or self.series.dtype.is_object())
 
     def numbers(self) -> Floats | None:
-        return self.series.cast(float).to_numpy() if self.series.dtype.is_numeric() else None
+        is_exact = self.series.dtype.is_integer() or str(self.series.dtype) == "Float64"
+        return self.series.cast(float).to_numpy() if is_exact else None
 
     def labels(self) -> Spans:
         if self.series.null_count() == len(self.series):

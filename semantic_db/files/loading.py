@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from semantic_db.files.formats import Reading
 from semantic_db.files.loads import Load, Loads, Source, contents_of
 from semantic_db.files.reloading import Manner, Reloading
 from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed
-from semantic_db.files.streams import decompressed, explained
+from semantic_db.files.streams import STANDARD, decompressed, explained, listing_of, standard_input
 from semantic_db.files.sw_outline import Outline, Passage
 
 # Stands for the folder of what came from a pipe or from the web. It holds no file.
@@ -48,9 +48,13 @@ class Loader:
         old: Load | None = None,
     ) -> None:
         with explained(f"cannot read {source.name}"):
+            if path == STANDARD:
+                with standard_input() as file:
+                    self.read_once(source, Path(file.name), file, NO_FOLDER, echo)
+                return
             # A file that is not there has nothing to protect from a later save.
             path.stat()
-            if not path.is_file():
+            if not (path.is_file() or (path.is_dir() and source.kind.extension == ".parquet")):
                 with path.open("rb") as file:
                     self.read_once(source, path, file, NO_FOLDER, echo)
                 return
@@ -181,7 +185,7 @@ class Loader:
     def _run(self, source: Source, path: Path, echo: bool) -> tuple[Load, FaultyFileError | None]:
         record = self.records[source.identity]
         record.was_loaded, record.is_unreadable = True, path.exists()
-        with path.open("rb") as file:
+        with listing_of(path) if path.is_dir() else path.open("rb") as file:
             try:
                 load, faults = self._watch(source, path, file, fingerprint_of(file), echo)
             except KeyboardInterrupt:
@@ -243,7 +247,7 @@ class Loader:
         read, outer = kind.reader(), machine.folder
         with (
             progress.task(f"loading {name}"),
-            decompressed(name, file) if kind.is_compressed else nullcontext(file) as content,
+            decompressed(name, file, kind.compression) as content,
         ):
             reading = Reading(
                 machine, name, path, content, kind.extension, self.is_command, options, echo, []

@@ -1,9 +1,11 @@
-"""Reading Parquet. Labels go from Arrow's buffers into the store with no strings made."""
+"""Parquet. Labels go between Arrow's buffers and the store with no strings made."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +13,28 @@ from numpy.typing import NDArray
 from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.files.cells import Record, flattened, text_of
-from semantic_db.files.formats import Reading, require
-from semantic_db.files.streams import size_of, too_compressed
+from semantic_db.files.facts import facts_to_save
+from semantic_db.files.formats import Reading, Writing, require
+from semantic_db.files.streams import parts_in, size_of, too_compressed
 from semantic_db.files.table_layout import SAMPLE
+from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records
-from semantic_db.kernels.arrays import Floats, Ints
+from semantic_db.kernels.arrays import Floats, Ints, balanced_blocks, in_parallel
 from semantic_db.kernels.labels import SLACK, Spans
 from semantic_db.limits import most_expanded
 
+arrow = require("pyarrow", "parquet", "reading or writing Parquet")
+parquet = require("pyarrow.parquet", "parquet", "reading or writing Parquet")
+
 _ROWS_AT_ONCE = 1 << 20
+_ROWS_IN_GROUP = 1 << 17
+# The folder that Hive and Spark make for rows with no value to be parted by.
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read(reading: Reading) -> None:
-    arrow = require("pyarrow", "parquet", "reading Parquet")
-    parquet = require("pyarrow.parquet", "parquet", "reading Parquet")
     try:
-        _read(reading, arrow, parquet)
+        _read(Source.of(reading), _parts(reading))
     except MemoryError:
         raise
     except (arrow.ArrowException, OSError, ValueError, OverflowError) as failure:
@@ -34,54 +42,136 @@ def read(reading: Reading) -> None:
         raise FileError(f"cannot read {reading.name} as Parquet: {cause}") from None
 
 
-def _read(reading: Reading, arrow: Any, parquet: Any) -> None:
-    source, file = Source.of(reading), parquet.ParquetFile(reading.file)
-    _check_expansion(reading, file.metadata)
-    names = _column_names(file.schema_arrow)
-    if any(arrow.types.is_nested(field.type) for field in file.schema_arrow):
-        learn_records(source, lambda: _records(file, names))
+def _parts(reading: Reading) -> "list[_Part]":
+    if not reading.path.is_dir():
+        return [_Part(reading.name, reading.file, {})]
+    parts = []
+    for path in parts_in(reading.path):
+        inner = path.relative_to(reading.path)
+        folders = (unquote(name).partition("=") for name in inner.parts[:-1])
+        cells = {key: "" if cell == _NO_PARTITION else cell for key, sign, cell in folders if sign}
+        parts.append(_Part(str(Path(reading.name, inner)), path, cells))
+    return parts
+
+
+def _read(source: Source, parts: "list[_Part]") -> None:
+    names = list(dict.fromkeys(name for part in parts for name in part.names))
+    rows = (row for part in parts for row in part.rows(names))
+    if any(part.is_nested for part in parts):
+        learn_records(source, lambda: _records(parts, names))
         return
-    if len(set(names)) < len(names):
-        raise FileError(f"{reading.name}: two columns have the same name")
-    sample = [
-        row
-        for batch in islice(file.iter_batches(SAMPLE, columns=names), 1)
-        for row in zip(*(map(text_of, each.to_pylist()) for each in batch.columns), strict=True)
-    ]
-    layout = source.layout(names, sample)
+    layout = source.layout(names, [list(map(text_of, row)) for row in islice(rows, SAMPLE)])
     # These columns repeat themselves, so each distinct text is read once.
-    repeating = [names[p] for p in (layout.subject, layout.operator) if p is not None]
-    file = parquet.ParquetFile(reading.file, metadata=file.metadata, read_dictionary=repeating)
+    repeating = [names[at] for at in (layout.subject, layout.operator) if at is not None]
     table, done = TableImport(source, layout), 0
-    with progress.task(f"reading {reading.name}", file.metadata.num_rows) as task:
-        for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
-            table.add_typed(batch.columns, _spans, _numbers, np.arange(len(batch)) + done + 1)
-            done += len(batch)
-            task.advance(len(batch))
+    with progress.task(f"reading {source.name}", sum(x.metadata.num_rows for x in parts)) as task:
+        for columns in (x for part in parts for x in part.batches(names, _ROWS_AT_ONCE, repeating)):
+            table.add_typed(columns, _spans, _numbers, np.arange(len(columns[0])) + done + 1)
+            done += len(columns[0])
+            task.advance(len(columns[0]))
     table.learn()
 
 
-def _check_expansion(reading: Reading, metadata: Any) -> None:
-    """A run of equal cells takes a few bytes however long it is, so each cell counts as one."""
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
-    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
-    size = sum(max(chunk.total_uncompressed_size, chunk.num_values) for chunk in chunks)
-    if size > (most := most_expanded(size_of(reading.file))):
-        raise too_compressed(reading.name, most, "write it as CSV and load that")
+def _records(parts: "list[_Part]", names: list[str]) -> Iterator[tuple[int, Record]]:
+    rows = chain.from_iterable(part.rows(names) for part in parts)
+    return enumerate((flattened(zip(names, row, strict=True)) for row in rows), 1)
 
 
-def _column_names(schema: Any) -> list[str]:
-    """pandas stores its index last, though it is the first column, or else only row numbers."""
-    stored = json.loads((schema.metadata or {}).get(b"pandas", "{}")).get("index_columns", [])
-    index = [name for name in stored if name in schema.names]
-    kept = [n for n in index if not (n.startswith("__index") and schema.field(n).type == "int64")]
-    return kept + [name for name in schema.names if name not in index]
+class _Part:
+    """One file. `shared` has the cells that its folders' names give all its rows."""
+
+    def __init__(self, name: str, file: BinaryIO | Path, shared: dict[str, str]) -> None:
+        self._file, self._shared = file, shared
+        try:
+            self.metadata = parquet.read_metadata(file)
+        except arrow.ArrowInvalid as failure:
+            raise FileError(f"cannot read {name} as Parquet: {failure}") from None
+        self._schema = schema = self.metadata.schema.to_arrow_schema()
+        groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
+        self._chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+        # A run of equal cells takes a few bytes however long it is, so each cell counts as one.
+        size = sum(max(each.total_uncompressed_size, each.num_values) for each in self._chunks)
+        most = most_expanded(file.stat().st_size if isinstance(file, Path) else size_of(file))
+        if size > most:
+            raise too_compressed(name, most, "write it as CSV and load that")
+        if len(set(schema.names)) < len(schema.names):
+            raise FileError(f"{name}: two columns have the same name")
+        self.is_nested = any(arrow.types.is_nested(field.type) for field in schema)
+        # pandas stores its index last, or as a range, though it is the first column.
+        index = json.loads((self.metadata.metadata or {}).get(b"pandas", "{}"))
+        levels = index.get("index_columns", [])
+        self._ranges = {str(x["name"]): x for x in levels if isinstance(x, dict) and x["name"]}
+        stored = [each for each in levels if each in schema.names]
+        row_numbers = [x for x in stored if x[:7] == "__index" and schema.field(x).type == "int64"]
+        every = dict.fromkeys([*self._ranges, *stored, *schema.names, *shared])
+        self.names = [each for each in every if each not in row_numbers]
+
+    def batches(
+        self, names: list[str], size: int, repeating: Collection[str] = ()
+    ) -> Iterator[Any]:
+        """Each is a list of these columns."""
+        # Arrow cannot make a dictionary of the encodings that DuckDB may choose.
+        odd = {x.path_in_schema for x in self._chunks if "DELTA" in "".join(x.encodings)}
+        stored = [name for name in names if name in self._schema.names]
+        coded = [name for name in repeating if name in stored and name not in odd]
+        done = 0
+        with parquet.ParquetFile(self._file, read_dictionary=coded) as file:
+            for batch in file.iter_batches(size, columns=stored):
+                yield [self._column(name, batch, done) for name in names]
+                done += len(batch)
+
+    def rows(self, names: list[str]) -> Iterator[tuple[Any, ...]]:
+        for columns in self.batches(names, SAMPLE):
+            yield from zip(*map(_values_of, columns), strict=True)
+
+    def _column(self, name: str, batch: Any, done: int) -> Any:
+        if name in batch.schema.names:
+            return _with_periods(batch.column(name), batch.schema.field(name))
+        if index := self._ranges.get(name):
+            return _array(np.arange(done, done + len(batch)) * index["step"] + index["start"])
+        return arrow.repeat(self._shared.get(name, ""), len(batch))
 
 
-def _records(file: Any, names: list[str]) -> Iterator[tuple[int, Record]]:
-    batches = file.iter_batches(columns=names)
-    rows = chain.from_iterable(batch.to_pylist() for batch in batches)
-    return enumerate((flattened(row.items()) for row in rows), 1)
+def _with_periods(column: Any, field: Any) -> Any:
+    """pandas stores a period, such as a month, as a count of them."""
+    notes = field.metadata or {}
+    if notes.get(b"ARROW:extension:name") == b"pandas.period":
+        frequency = json.loads(notes[b"ARROW:extension:metadata"])["freq"]
+    elif getattr(column.type, "extension_name", None) == "pandas.period":
+        column, frequency = column.storage, column.type.freq
+    else:
+        return column
+    pandas = require("pandas", "frames", f"reading the periods in the column {field.name}")
+    counts = column.to_pylist()
+    texts = {x: str(pandas.Period(ordinal=x, freq=frequency)) for x in {*counts} - {None}}
+    return arrow.array(list(map(texts.get, counts)), "string")
+
+
+def _values_of(column: Any) -> list[Any]:
+    convert = _converter(column.type)
+    return [None if each is None else convert(each) for each in column.to_pylist()]
+
+
+def _converter(kind: Any) -> Callable[[Any], Any]:
+    """What makes a map a dict, and keeps a short float from gaining digits, at any depth."""
+
+    def inner(kind: Any) -> Callable[[Any], Any]:
+        convert = _converter(kind)
+        return lambda value: None if value is None else convert(value)
+
+    if arrow.types.is_map(kind):
+        key, item = inner(kind.key_type), inner(kind.item_type)
+        return lambda pairs: {text_of(key(a)): item(b) for a, b in pairs}
+    if arrow.types.is_struct(kind):
+        members = {field.name: inner(field.type) for field in kind}
+        return lambda value: {name: members[name](each) for name, each in value.items()}
+    if arrow.types.is_dictionary(kind):
+        return _converter(kind.value_type)
+    if hasattr(kind, "value_type"):
+        element = inner(kind.value_type)
+        return lambda values: list(map(element, values))
+    short = {"float": np.float32, "halffloat": np.float16}.get(str(kind))
+    return (lambda value: float(str(short(value)))) if short else (lambda value: value)
 
 
 def _numbers(column: Any) -> Floats | None:
@@ -96,6 +186,12 @@ def _values(column: Any, kind: str) -> NDArray[Any]:
     return np.frombuffer(column.buffers()[1], kind)[column.offset : column.offset + len(column)]
 
 
+def _array(values: NDArray[Any]) -> Any:
+    """And so would its `array`."""
+    buffers = [None, arrow.py_buffer(np.ascontiguousarray(values))]
+    return arrow.Array.from_buffers(arrow.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
 def _spans(column: Any) -> Spans:
     kind = str(column.type)
     if kind.startswith("dictionary") and "indices=int32" in kind and not column.null_count:
@@ -103,7 +199,7 @@ def _spans(column: Any) -> Spans:
     if kind.startswith(("int", "uint", "dictionary<values=string", "string_view")):
         column, kind = column.cast("string"), "string"
     if kind not in ("string", "large_string"):
-        return Spans.of(map(text_of, column.to_pylist()))
+        return Spans.of(map(text_of, _values_of(column)))
     if column.null_count:
         column = column.fill_null("")
     _, bounds, data = column.buffers()
@@ -113,3 +209,39 @@ def _spans(column: Any) -> Spans:
     # Nothing has yet checked that the file's text is UTF-8.
     column.validate(full=True)
     return Spans(text, offsets[:-1].copy(), np.diff(offsets))
+
+
+def write(writing: Writing) -> None:
+    texts, codes = arrow.large_string(), arrow.dictionary(arrow.int32(), arrow.large_string())
+    schema = arrow.schema(zip(FACT_HEADER, (codes, codes, texts, arrow.float64()), strict=True))
+    facts = facts_to_save(writing)
+    labels, ops = _strings(facts.labels.spans()), _strings(Spans.of(facts.ops.texts))
+
+    def group(rules: slice) -> Any:
+        rows = facts.rows[rules]
+        own = np.arange(len(rows), dtype=np.int32).repeat(rows.lengths())
+        columns = (
+            arrow.DictionaryArray.from_arrays(
+                _array(own), labels.take(_array(facts.holders[rules])), safe=False
+            ),
+            arrow.DictionaryArray.from_arrays(
+                _array(facts.ops.codes[rules].astype(np.int32)[own]), ops, safe=False
+            ),
+            labels.take(_array(rows.ids)),
+            _array(rows.weights().astype(np.float64, copy=False)),
+        )
+        return arrow.Table.from_arrays(columns, schema=schema)
+
+    # Without Arrow's own schema, other programs see plain columns of text.
+    settings = {"store_schema": False, "write_statistics": False}
+    coded = [name for name in FACT_HEADER if name != "object"]
+    with parquet.ParquetWriter(writing.file, schema, use_dictionary=coded, **settings) as writer:
+        for table in in_parallel(group, balanced_blocks(facts.rows.offsets, _ROWS_IN_GROUP)):
+            writer.write_table(table)
+
+
+def _strings(texts: Spans) -> Any:
+    """They must lie end to end."""
+    offsets = np.append(texts.starts, texts.starts[-1:] + texts.lengths[-1:]).astype(np.int64)
+    bounds = arrow.py_buffer(offsets if len(texts) else np.zeros(1, np.int64))
+    return arrow.LargeStringArray.from_buffers(len(texts), bounds, arrow.py_buffer(texts.buffer))

@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from hashlib import sha256
 from itertools import chain, count
-from urllib.parse import unquote
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from semantic_db.errors import FileError, Line
 from semantic_db.files.cells import unquoted
@@ -38,6 +39,7 @@ from semantic_db.text.messages import counted
 from semantic_db.values.labels import OP_PREFIX, escape
 
 _POSITION = re.compile(r"\AParser error [^:]*: ")
+_BAD_LANGUAGE = re.compile("subtag|language tag", re.IGNORECASE)
 _NAMES_SHOWN = 3
 IRI_OPERATOR = "rdf-iri"
 
@@ -45,21 +47,16 @@ IRI_OPERATOR = "rdf-iri"
 def read(reading: Reading) -> None:
     text = decode(reading.name, reading.file.read(), reading.options.encoding)
     labels = _Labels(reading, sha256(text.encode()).hexdigest())
-    # The keys are the triples, each once and in the order of the file.
-    triples: dict[tuple[str, str, str], None] = {}
-    predicates: dict[str, str] = {}
-    parser = oxigraph.parse(
-        text, FORMATS[reading.extension], base_iri=reading.path.resolve().as_uri()
-    )
     try:
-        for triple in parser:
-            iri = triple.predicate.value
-            iri = predicates.setdefault(iri, iri)
-            triples[labels[triple.subject], iri, labels[triple.object]] = None
+        triples, predicates, prefixes = _parsed(reading, text, labels, is_lenient=False)
     except SyntaxError as fault:
         raise _located(fault, reading.name, text) from None
 
-    names, made_up = name_predicates(predicates, parser.prefixes, reading.machine.context)
+    context = reading.machine.context
+    names, made_up = name_predicates(predicates, prefixes, context)
+    for prefix, start in prefixes.items():
+        if prefix and prefix not in NAMESPACES and not shortened(start).startswith("<"):
+            reading.machine.knowledge.set_item(context.prefixes, prefix, shortened(start))
     facts = Facts(allows_general=True)
     facts.add((subject, names[iri], target, 1.0) for subject, iri, target in triples)
     # Each file teaches the names that it uses, so that they outlast the file that made them up.
@@ -78,6 +75,30 @@ def read(reading: Reading) -> None:
             f"different terms of {reading.name} share {counted(len(shared), 'label')}, "
             f"such as |{escape(shared[0])}>"
         )
+
+
+def _parsed(
+    reading: Reading, text: str, labels: "_Labels", is_lenient: bool
+) -> tuple[Iterable[tuple[str, str, str]], Collection[str], dict[str, str]]:
+    """The triples, each once and in order; their predicates; and the file's prefixes."""
+    triples: dict[tuple[str, str, str], None] = {}
+    predicates: dict[str, str] = {}
+    is_download = reading.name.lower().startswith(("http://", "https://"))
+    # A path would tell whoever gets the knowledge where the file was kept.
+    base = f"local://file/{quote(Path(reading.name).name, errors='replace')}"
+    base = quote(reading.name.partition("#")[0], "%/:=&?~+!$,;'@()*") if is_download else base
+    parser = oxigraph.parse(text, FORMATS[reading.extension], base_iri=base, lenient=is_lenient)
+    try:
+        for triple in parser:
+            iri = triple.predicate.value
+            iri = predicates.setdefault(iri, iri)
+            triples[labels[triple.subject], iri, labels[triple.object]] = None
+    except SyntaxError as fault:
+        # Turtle allows language tags that BCP 47 does not, and Wikipedia has them.
+        if is_lenient or not _BAD_LANGUAGE.search(fault.msg):
+            raise
+        return _parsed(reading, text, labels, is_lenient=True)
+    return triples, predicates, parser.prefixes
 
 
 class _Labels(dict[Term, str]):
@@ -118,7 +139,8 @@ def write(writing: Writing) -> None:
     remembered = remembered_iris(writing.contexts)
     # These facts are in the file already, as its predicates.
     implied = {(OP_PREFIX + op, IRI_OPERATOR, iri) for op, iri in remembered.items()}
-    facts = [x[:3] for x in facts_to_save(writing, coefficients=False) if x[:3] not in implied]
+    every = facts_to_save(writing, coefficients=False).tuples()
+    facts = [fact[:3] for fact in every if fact[:3] not in implied]
     terms = {label: term_of(label, True) for label in {fact[0] for fact in facts}}
     terms |= {label: term_of(label, False) for label in {fact[2] for fact in facts} - terms.keys()}
     predicates = {op: oxigraph.NamedNode(iri_of(op, remembered)) for op in {f[1] for f in facts}}

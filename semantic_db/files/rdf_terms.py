@@ -139,7 +139,7 @@ def _spelled_term(label: str) -> Term | None:
     """The term that has this label, unless it is a string that stands for itself."""
     if _BLANK.fullmatch(label):
         return oxigraph.BlankNode(label.removeprefix("_:"))
-    with suppress(ValueError):
+    with suppress(ValueError, SyntaxError):
         term = _likely_term(label)
         if term is not None and label_of(term) == label:
             return term
@@ -151,8 +151,12 @@ def _likely_term(label: str) -> Term | None:
         return oxigraph.Literal(label, datatype=oxigraph.NamedNode(datatype))
     if quoted := _QUOTED.fullmatch(label):
         text, language, direction = quoted.groups()
-        direction = direction and oxigraph.BaseDirection(direction)
-        return oxigraph.Literal(text, language=language, direction=direction)
+        if not language:
+            return oxigraph.Literal(text)
+        # Only the parser can be told to take any tag that Turtle allows.
+        tag = f"{language}--{direction}" if direction else language
+        triple = f"<a:> <a:> {oxigraph.Literal(text)}@{tag} ."
+        return next(oxigraph.parse(triple, FORMATS[".nt"], lenient=True)).object
     name, separator, text = label.partition(": ")
     node = named_node(expanded(name))
     if node is None or not separator:

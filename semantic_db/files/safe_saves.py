@@ -15,6 +15,7 @@ from typing import BinaryIO
 from weakref import WeakKeyDictionary
 
 from semantic_db.files.loads import Load
+from semantic_db.files.streams import STANDARD, listing_of
 from semantic_db.limits import LOCK_PATIENCE
 from semantic_db.store.context import Context
 
@@ -98,6 +99,8 @@ def fingerprint_of(file: BinaryIO) -> int:
 
 def has_changed(path: Path, fingerprint: int | None) -> bool:
     """A file that is gone has no change to lose."""
+    if fingerprint is not None and path.is_dir():
+        return fingerprint_of(listing_of(path)) != fingerprint
     if fingerprint is None or not path.is_file():
         return False
     with path.open("rb") as file:
@@ -150,7 +153,7 @@ def _temporary_beside(target: Path) -> Iterator[Path]:
 
 def holds_data(path: Path) -> bool:
     """Whether there is a file here to lose: not a device, a pipe or where our own output goes."""
-    return path.is_file() and _own_stream(path) is None
+    return path != STANDARD and path.is_file() and _own_stream(path) is None
 
 
 def _own_stream(path: Path) -> int | None:

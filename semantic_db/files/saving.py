@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,13 @@ from semantic_db.files.safe_saves import (
     holds_data,
     replace_file,
 )
-from semantic_db.files.streams import compressing, decompressed, explained
+from semantic_db.files.streams import (
+    STANDARD,
+    compressing,
+    decompressed,
+    explained,
+    standard_output,
+)
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import Context, require_rules
 from semantic_db.store.excerpts import NO_RULES, Excerpt, Excerpts
@@ -71,9 +76,11 @@ class Saver:
             write(Writing(contexts, chosen, file, extension, self.machine.output))
 
         with explained(f"cannot save {source.name}"):
+            if source.kind.is_database and path == STANDARD:
+                raise FileError("an SQLite database cannot go to a pipe; name a file")
             if source.kind.is_database:
                 is_saved = self._update(source, path, contexts, chosen)
-            elif not source.kind.holds_everything:
+            elif path == STANDARD or not source.kind.holds_everything:
                 is_saved = self.export(source, path, write_rules)
             else:
                 is_saved = self._keep(source, path, write_rules, contexts, chosen, is_bare)
@@ -84,6 +91,10 @@ class Saver:
 
     def export(self, source: Source, path: Path, work: Write) -> bool:
         """Write what is not all of the knowledge. Says whether it was written."""
+        if path == STANDARD:
+            with standard_output(source.kind.is_text and not source.kind.compression) as file:
+                _write(source, work, file)
+            return True
         record, load = self._records[source.identity], self._load_of(source)
         if not self._may_replace(source, path, record.objection_to_other_data(load), None):
             return False
@@ -168,7 +179,7 @@ class Saver:
         with path.open("rb") as file:
             if fingerprint_of(file) != load.fingerprint:
                 raise self._refusal_of_changed(source, load)
-            with decompressed(source.name, file) if source.kind.is_compressed else file as content:
+            with decompressed(source.name, file, source.kind.compression) as content:
                 data = content.read()
         editor = Editor(data, load, apart, contexts, ops, self.loads.typed_since(load))
         # No line is needed for a rule that the file's own lines will compute as it is now.
@@ -286,15 +297,7 @@ class Saver:
         )
 
     def _replace(self, source: Source, path: Path, work: Write, load: Load | None) -> None:
-        def write(file: BinaryIO) -> None:
-            name, kind = source.name, source.kind
-            with (
-                compressing(name, file) if kind.is_compressed else nullcontext(file) as content,
-                progress.task(f"saving {name}"),
-            ):
-                lines = cast(BinaryIO, LoadableLines(name, content))
-                work(lines if kind.holds_statements else content, kind.extension)
-
+        write = partial(_write, source, work)
         fingerprint = replace_file(path, write, lambda: self._check(source, path, load))
         record = self._records[source.identity]
         record.fingerprint, record.encoding = fingerprint, source.options.encoding
@@ -315,6 +318,13 @@ class Saver:
         causes += [f"this leaves out the rules in {listed(kept)}"] * bool(kept)
         if causes:
             self.machine.output.note(f"{', and '.join(causes)}; save multi writes every context")
+
+
+def _write(source: Source, work: Write, file: BinaryIO) -> None:
+    name, kind = source.name, source.kind
+    with compressing(name, file, kind.compression) as content, progress.task(f"saving {name}"):
+        lines = cast(BinaryIO, LoadableLines(name, content))
+        work(lines if kind.holds_statements else content, kind.extension)
 
 
 def _apart_from(others: list[Load], old: Load, new: Load, changed: dict[Key, Rule]) -> Load:

@@ -1,10 +1,13 @@
-"""From a file's name to its text: paths, system errors, `.gz` and encodings."""
+"""From a file's name to its text: paths, pipes, system errors, compression and encodings."""
 
 import codecs
 import io
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
@@ -12,21 +15,29 @@ from typing import TYPE_CHECKING, Any, BinaryIO, cast
 from semantic_db.errors import FileError
 from semantic_db.limits import MAX_COMPRESSION_RATIO, MAX_EXPANDED_BYTES, most_expanded
 from semantic_db.text.messages import closest_file, did_you_mean
+from semantic_db.text.terminal import harmless
 
 if TYPE_CHECKING:
     from semantic_db.kernels.arrays import Bytes
 
 ENCODING_ADVICE = "save it as UTF-8 text, or name its encoding with --encoding"
-_PIECE_BYTES = 1 << 22
+_PIECE_BYTES, _PACKED_BYTES = 1 << 22, 1 << 16
+# The module for each extension, and the program that unpacks such a file.
+_COMPRESSIONS = {".gz": ("gzip", "gunzip"), ".bz2": ("bz2", "bunzip2"), ".xz": ("lzma", "unxz")}
 # Most of the gain of the highest level, in a fraction of its time.
-_GZIP_LEVEL = 4
+_GZIP_LEVEL, _XZ_LEVEL = 4, 2
+
+# What `expanded` gives for `-`: standard input or output.
+STANDARD = Path("-")
 
 
 def expanded(name: str) -> Path:
     """The path that a user means by a name, which may start with `~`."""
     if not name or "\0" in name:
         raise FileError(f"{name!r} is not a file name")
-    return Path(os.path.expanduser(name))
+    path = Path(os.path.expanduser(name))
+    # `./-` is a file.
+    return path.absolute() if path == STANDARD and name != "-" else path
 
 
 @contextmanager
@@ -43,40 +54,98 @@ def explained(action: str) -> Iterator[None]:
         raise FileError(f"{action}: {cause[:1].lower()}{cause[1:]}{advice}") from None
 
 
-def is_gzip(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
+def compression_of(path: Path) -> str:
+    """The extension that says so, if any."""
+    return suffix if (suffix := path.suffix.lower()) in _COMPRESSIONS else ""
 
 
 @contextmanager
-def opened(name: str) -> Iterator[BinaryIO]:
-    """What the named file holds, decompressed if it ends in `.gz`."""
-    path = expanded(name)
+def opened(name: str, path: Path | None = None) -> Iterator[BinaryIO]:
+    """What the named file holds, unpacked if its extension says so."""
+    path = path or expanded(name)
     with (
         explained(f"cannot read {name}"),
-        path.open("rb") as file,
-        decompressed(name, file) if is_gzip(path) else file as content,
+        standard_input() if path == STANDARD else path.open("rb") as file,
+        decompressed(name, file, compression_of(path)) as content,
     ):
         yield content
 
 
 @contextmanager
-def decompressed(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
+def standard_input() -> Iterator[BinaryIO]:
+    """A temporary file with all of it, since readers go back and forth."""
+    import tempfile
+
+    with tempfile.NamedTemporaryFile(prefix="sdb-") as file:
+        while sys.stdin and (piece := sys.stdin.buffer.read(_PIECE_BYTES)):
+            if file.write(piece) and file.tell() > MAX_EXPANDED_BYTES:
+                raise FileError(f"standard input has more than {MAX_EXPANDED_BYTES >> 30} GB")
+        file.seek(0)
+        yield cast(BinaryIO, file)
+
+
+@contextmanager
+def standard_output(is_text: bool) -> Iterator[BinaryIO]:
+    """A temporary file, which is passed on if the block ends well."""
+    import shutil
+    import tempfile
+
+    if sys.stdout.isatty() and not is_text:
+        raise FileError("will not write this format to a terminal; send it to a file or a pipe")
+    with tempfile.TemporaryFile() as file:
+        yield cast(BinaryIO, file)
+        file.seek(0)
+        sys.stdout.flush()
+        if sys.stdout.isatty() or not hasattr(sys.stdout, "buffer"):
+            sys.stdout.writelines(harmless(line.decode(errors="replace")) for line in file)
+        else:
+            shutil.copyfileobj(file, sys.stdout.buffer)
+
+
+@contextmanager
+def decompressed(name: str, file: BinaryIO, compression: str) -> Iterator[BinaryIO]:
     """A temporary file with the whole text, so that damage is found before anything is learned."""
-    import gzip
+    if not compression:
+        yield file
+        return
+    import lzma
     import tempfile
     import zlib
 
     counted, size = _Counted(file), size_of(file)
-    with tempfile.TemporaryFile() as text, gzip.open(counted) as packed:
-        try:
-            while piece := packed.read(_PIECE_BYTES):
-                if text.tell() + len(piece) > (most := most_expanded(size or counted.count)):
-                    raise too_compressed(name, most, "unpack it with gunzip")
-                text.write(piece)
-        except (gzip.BadGzipFile, zlib.error, EOFError) as damage:
-            raise FileError(f"{name} is not a whole gzip file: {damage}") from None
+    pieces = _unpacked(cast(BinaryIO, counted), compression)
+    with tempfile.TemporaryFile() as text:
+        while True:
+            try:
+                piece = next(pieces, None)
+            except (OSError, zlib.error, lzma.LZMAError, EOFError) as damage:
+                kind = "gzip" if compression == ".gz" else compression
+                raise FileError(f"{name} is not a whole {kind} file: {damage}") from None
+            if piece is None:
+                break
+            if text.tell() + len(piece) > (most := most_expanded(size or counted.count)):
+                raise too_compressed(name, most, f"unpack it with {_COMPRESSIONS[compression][1]}")
+            text.write(piece)
         text.seek(0)
         yield cast(BinaryIO, text)
+
+
+def _unpacked(file: BinaryIO, compression: str) -> Iterator[bytes]:
+    module = import_module(_COMPRESSIONS[compression][0])
+    if compression == ".gz":
+        yield from iter(partial(module.open(file).read, _PIECE_BYTES), b"")
+        return
+    # The others' `open` takes a damaged stream after the first for the end of the file.
+    new, data = module.BZ2Decompressor if compression == ".bz2" else module.LZMADecompressor, b""
+    while data := data or file.read(_PACKED_BYTES):
+        if data := data.lstrip(b"\0"):
+            stream = new()
+            while not stream.eof:
+                if stream.needs_input and not (data := data or file.read(_PACKED_BYTES)):
+                    raise EOFError("it is cut off")
+                yield stream.decompress(data, _PIECE_BYTES)
+                data = b""
+            data = stream.unused_data
 
 
 def too_compressed(name: str, most: int, remedy: str) -> FileError:
@@ -87,23 +156,30 @@ def too_compressed(name: str, most: int, remedy: str) -> FileError:
 
 
 @contextmanager
-def compressing(name: str, file: BinaryIO) -> Iterator[BinaryIO]:
+def compressing(name: str, file: BinaryIO, compression: str) -> Iterator[BinaryIO]:
     """What is written keeps to the limits of `decompressed`."""
-    import gzip
-
-    counted = _Counted(file)
-    # With no name or time in the header, the same text always gives the same bytes.
-    with gzip.GzipFile("", "wb", _GZIP_LEVEL, counted, mtime=0) as text:
-        yield cast(BinaryIO, text)
+    if not compression:
+        yield file
+        return
+    module, counted = import_module(_COMPRESSIONS[compression][0]), _Counted(file)
+    if compression == ".gz":
+        # With no name or time in the header, the same text always gives the same bytes.
+        packing = module.GzipFile("", "wb", _GZIP_LEVEL, counted, mtime=0)
+    else:
+        packing = module.open(
+            counted, "wb", **{"preset": _XZ_LEVEL} if compression == ".xz" else {}
+        )
+    with packing as text:
+        yield text
         size = text.tell()
     if size > MAX_EXPANDED_BYTES:
         raise FileError(
             f"cannot save {name}: it would expand to more than {MAX_EXPANDED_BYTES >> 30} GB, "
-            "and could not be loaded again; save it without .gz"
+            f"and could not be loaded again; save it without {compression}"
         )
     if size > most_expanded(counted.count):
-        # Readers of gzip skip zeros at the end.
-        file.write(bytes(size // MAX_COMPRESSION_RATIO + 1 - counted.count))
+        # Readers skip zeros at the end, which xz wants in fours.
+        file.write(bytes(4 * ((size // MAX_COMPRESSION_RATIO - counted.count) // 4 + 1)))
 
 
 class _Counted(io.RawIOBase):
@@ -121,14 +197,22 @@ class _Counted(io.RawIOBase):
         return count
 
 
+def parts_in(folder: Path) -> list[Path]:
+    """The files of a Parquet data set. Those that start with `_` or a dot are about the others."""
+    paths = sorted(folder.rglob("*.parquet"), key=lambda path: (path.parent, len(path.name), path))
+    kept = (x for x in paths if not any(p[0] in "._" for p in x.relative_to(folder).parts))
+    return [path for path in kept if path.is_file()]
+
+
+def listing_of(folder: Path) -> BinaryIO:
+    """Stands for the contents of a data set, to notice a change by."""
+    parts = [(x.relative_to(folder), x.stat()) for x in parts_in(folder)]
+    return io.BytesIO(repr([(str(x), s.st_size, s.st_mtime_ns) for x, s in parts]).encode())
+
+
 def size_of(file: BinaryIO) -> int:
     """0 for a pipe."""
     return os.fstat(file.fileno()).st_size
-
-
-def read_text(name: str, encoding: str = "utf-8") -> str:
-    with opened(name) as file:
-        return decode(name, file.read(), encoding)
 
 
 def read_padded(file: BinaryIO, size: int) -> "Bytes":

@@ -89,8 +89,7 @@ class StatementRunner:
             self._record(fault, statement.line)
             return
         if self.reading.print_queries and isinstance(statement, Question):
-            self.machine.output.last_value = value or ()
-            self.machine.output.print_value(value or ())
+            self.machine.output.print_answer(value or (), self.machine.table_behind(value or ()))
 
     def finish(self) -> None:
         if self._faults:

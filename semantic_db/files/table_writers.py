@@ -1,4 +1,4 @@
-"""Writing rows as CSV, TSV, JSON Lines or Parquet."""
+"""Writing rows as CSV, TSV, JSON Lines, Parquet or a workbook."""
 
 import io
 import re
@@ -13,7 +13,7 @@ Cell = str | int | float | None
 _Rows = Iterable[Sequence[Cell]]
 
 FACT_HEADER = ("subject", "operator", "object", "coefficient")
-TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".parquet")
+TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
 # An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
@@ -21,6 +21,9 @@ _FORMULA = re.compile(r"'*\s*[-=+@]")
 _NEEDS_QUOTES = re.compile(r"\A[\s#]|[\r\t;]|\s\Z")
 _ROWS_AT_ONCE = 4096
 _ROWS_IN_GROUP = 1 << 17
+_COLUMN_WIDTH = 20
+# Excel's own limits.
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_LENGTH = 2**20, 2**14, 2**15 - 1
 
 
 def write_rows(extension: str, file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
@@ -28,7 +31,9 @@ def write_rows(extension: str, file: BinaryIO, header: Sequence[str], rows: _Row
     header = distinct(header)
     if extension == ".parquet":
         _write_parquet(file, header, rows)
-    elif extension == ".jsonl":
+    elif extension == ".xlsx":
+        _write_workbook(file, header, rows)
+    elif extension in (".jsonl", ".ndjson"):
         _write_json_lines(file, header, rows)
     else:
         _write_delimited(file, header, rows, "\t" if extension == ".tsv" else ",")
@@ -88,6 +93,35 @@ def _write_json_lines(file: BinaryIO, header: Sequence[str], rows: _Rows) -> Non
     encode = json.JSONEncoder(ensure_ascii=False).encode
     for row in rows:
         file.write(f"{encode(dict(zip(header, row, strict=True)))}\n".encode())
+
+
+def _write_workbook(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
+    """Every text is a string cell, which a spreadsheet never takes for a formula or a link."""
+    from tempfile import TemporaryDirectory
+
+    writer = require("xlsxwriter", "excel", "writing a workbook")
+    with (
+        TemporaryDirectory(prefix="sdb-") as scratch,
+        writer.Workbook(file, {"constant_memory": True, "tmpdir": scratch}) as book,
+    ):
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(chain([header], rows)):
+            if number >= _SHEET_ROWS or len(row) > _SHEET_COLUMNS:
+                limit = f"{_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns"
+                raise FileError(f"a sheet holds only {limit}; write CSV or Parquet")
+            for at, cell in enumerate(row):
+                if not isinstance(cell, str):
+                    sheet.write(number, at, cell)
+                elif len(cell) > _CELL_LENGTH:
+                    limit = f"{_CELL_LENGTH:,} characters"
+                    raise FileError(f"row {number + 1} has a cell of over {limit}; write CSV")
+                elif cell.startswith("<r>") and cell.endswith("</r>"):
+                    # XlsxWriter would pass it on as markup.
+                    sheet.write_rich_string(number, at, cell[:1], cell[1:2], cell[2:])
+                elif cell:
+                    sheet.write_string(number, at, cell, None if number else bold)
+        sheet.set_column(0, len(header) - 1, _COLUMN_WIDTH)
 
 
 def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:

@@ -80,7 +80,7 @@ class Source(NamedTuple):
 
 
 def write(writing: Writing) -> None:
-    write_rows(writing.extension, writing.file, FACT_HEADER, facts_to_save(writing))
+    write_rows(writing.extension, writing.file, FACT_HEADER, facts_to_save(writing).tuples())
 
 
 class TableImport:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import count
+from contextlib import contextmanager
+from itertools import count, islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -11,19 +12,31 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.errors import EvaluationError, FileError
 from semantic_db.files.formats import is_knowledge_file
-from semantic_db.files.streams import ENCODING_ADVICE, decode_pieces, explained
+from semantic_db.files.streams import (
+    ENCODING_ADVICE,
+    STANDARD,
+    compression_of,
+    decode_pieces,
+    explained,
+    opened,
+    size_of,
+)
 from semantic_db.files.workspace import Workspace
 from semantic_db.kernels.arrays import Floats, gather
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.word_pairs import END, PairCounter, SentenceTooLong, mirrored
 from semantic_db.limits import MAX_SENTENCE_WORDS
+from semantic_db.results.public import checked_label
 from semantic_db.store.context import Context
+from semantic_db.text.messages import clipped
+from semantic_db.values.labels import is_pattern
 from semantic_db.values.numbers import read_number
-from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, WINDOW, tokens
+from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, WINDOW, Tokenizer, tokens
 
 Window = int | Literal["sentence"]
 
 _PIECE_BYTES = 1 << 19
+_SENTENCES_AT_ONCE = 10_000
 
 
 class WordCounts(NamedTuple):
@@ -42,9 +55,9 @@ class TextCounter:
         self._numbers: defaultdict[str, int] = defaultdict(count().__next__, {"": END})
         self._occurrences = np.zeros(0)
 
-    def add(self, pieces: Iterable[str]) -> None:
-        """Count one whole text, which may be cut into pieces anywhere."""
-        for found in tokens(pieces):
+    def add(self, stretches: Iterable[list[str]]) -> None:
+        """Count the words of one whole text, with an empty string where a sentence ends."""
+        for found in stretches:
             numbers = np.fromiter(map(self._numbers.__getitem__, found), np.int32, len(found))
             self._pairs.add(numbers)
             if len(self._occurrences) < len(self._numbers):
@@ -57,12 +70,46 @@ class TextCounter:
 
 
 def load_text(
-    files: Workspace, name: str, window: Window = WINDOW, encoding: str = "utf-8"
+    files: Workspace,
+    name: str,
+    window: Window = WINDOW,
+    encoding: str | None = None,
+    tokenizer: Tokenizer | None = None,
 ) -> None:
     """Add a text's counts to the current context. After an error nothing has been learned."""
     with files.machine.knowledge.transaction(), progress.task(f"counting the words of {name}"):
-        counts = _count(files, name, window, encoding)
+        counts = _count(files, name, window, encoding or files.encoding, tokenizer)
         learn_counts(files.machine.context, counts, adding=True)
+
+
+def load_sentences(context: Context, sentences: Iterable[Iterable[str]], window: Window) -> None:
+    if not isinstance(sentences, Iterable):
+        raise EvaluationError(f"expected a file's name or a list of sentences, not {sentences!r}")
+    counter, remaining = TextCounter(window), map(_checked_words, sentences)
+    with _naming("the text"):
+        blocks = iter(lambda: list(islice(remaining, _SENTENCES_AT_ONCE)), [])
+        counter.add([word for words in block for word in (*words, "")] for block in blocks)
+    if not (counts := counter.counts()).words:
+        raise EvaluationError("the sentences have no words")
+    learn_counts(context, counts, adding=True)
+
+
+def _checked_words(words: Iterable[str]) -> list[str]:
+    """A program's own words. One such as `*` is left out, as its rule would answer for all."""
+    if isinstance(words, str) or not isinstance(words, Iterable):
+        raise EvaluationError(f"a sentence must be a list of words, not {clipped(repr(words))}")
+    return [word for word in words if checked_label(word, "a word") and not is_pattern(word)]
+
+
+@contextmanager
+def _naming(text: str) -> Iterator[None]:
+    try:
+        yield
+    except SentenceTooLong:
+        raise FileError(
+            f"{text} has a sentence of more than {MAX_SENTENCE_WORDS:,} words, too long "
+            f"to pair each word with all the others; use a small window, such as {WINDOW}"
+        ) from None
 
 
 def read_window(text: str) -> Window:
@@ -83,24 +130,22 @@ def holds_counts(path: Path) -> bool:
     return is_knowledge_file(path) and not path.is_dir()
 
 
-def _count(files: Workspace, name: str, window: Window, encoding: str) -> WordCounts:
+def _count(
+    files: Workspace, name: str, window: Window, encoding: str, tokenizer: Tokenizer | None
+) -> WordCounts:
     path = files.path_of(name)
     if holds_counts(path):
         raise FileError(f"{name} is a knowledge file, not a text; read it with load")
     counter = TextCounter(window)
+    split = tokenizer and (lambda sentence: _checked_words(tokenizer(sentence)))
     with explained(f"cannot read {name}"):
         texts = _texts_in(path, name) if path.is_dir() else {name: path}
-        size = sum(each.stat().st_size for each in texts.values())
+        size = sum(each.stat().st_size for each in texts.values() if each != STANDARD)
     with progress.task(f"counting the words of {name}", size) as task:
         for shown, each in texts.items():
             files.protect_prose(each)
-            try:
-                counter.add(_pieces(each, shown, encoding, task))
-            except SentenceTooLong:
-                raise FileError(
-                    f"{shown} has a sentence of more than {MAX_SENTENCE_WORDS:,} words, too long "
-                    f"to pair each word with all the others; use a small window, such as {WINDOW}"
-                ) from None
+            with _naming(shown):
+                counter.add(tokens(_pieces(each, shown, encoding, task), split))
     counts = counter.counts()
     if not counts.words:
         raise FileError(
@@ -123,7 +168,9 @@ def _texts_in(folder: Path, name: str) -> dict[str, Path]:
 
 
 def _pieces(path: Path, name: str, encoding: str, task: progress.Task) -> Iterator[str]:
-    with explained(f"cannot read {name}"), path.open("rb") as file:
+    with opened(name, path) as file:
+        if compression_of(path):
+            task.total = (task.total or 0) + size_of(file) - path.stat().st_size
 
         def read() -> bytes:
             task.advance(len(data := file.read(_PIECE_BYTES)))

@@ -15,7 +15,9 @@ from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from semantic_db import limits, progress
 from semantic_db.errors import FileError
-from semantic_db.files.formats import is_knowledge_file
+from semantic_db.files.formats import Format, is_knowledge_file
+from semantic_db.files.loads import Source
+from semantic_db.files.options import ReadOptions
 from semantic_db.version import __version__
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -34,8 +36,11 @@ def file_name(url: str) -> Path:
     return Path(unquote(urlsplit(url).path))
 
 
-def download(url: str, file: IO[bytes]) -> None:
-    """Fill the file with all that the URL holds, which must not be a web page."""
+def download(url: str, file: IO[bytes], kind: Format, encoding: str) -> Source:
+    """Fill the file with all that the URL holds, which must not be a web page.
+
+    The server's word on compression and charset comes before the format and encoding given.
+    """
     fetched = _Download(url, file, limits.MAX_DOWNLOAD_BYTES)
     fetched.run()
     file.seek(0)
@@ -45,6 +50,13 @@ def download(url: str, file: IO[bytes]) -> None:
         raise FileError(
             f"{url} is a web page, not a knowledge file; web-files lists the files it links to"
         )
+    coding = fetched.headers.get("Content-Encoding", "identity").strip().lower()
+    if coding not in ("identity", "gzip", "x-gzip"):
+        raise FileError(f"cannot read {url}: the server sent it in the encoding {coding}")
+    # Servers say this of a file that is stored as .gz too.
+    kind = kind if coding == "identity" else kind._replace(compression=".gz")
+    options = ReadOptions(fetched.headers.get_content_charset(encoding))
+    return Source(url, url, kind, options)
 
 
 def linked_files(url: str) -> list[str]:

@@ -15,7 +15,7 @@ from semantic_db.files.options import ReadKeywords, ReadOptions
 from semantic_db.files.reloading import Manner
 from semantic_db.files.safe_saves import holds_data
 from semantic_db.files.saving import Saver, Write
-from semantic_db.files.streams import expanded, explained
+from semantic_db.files.streams import STANDARD, expanded, explained
 from semantic_db.output import SilentOutput
 from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
@@ -28,18 +28,23 @@ class Workspace:
         self.folder = Path()
         # That of any file for which none is named.
         self.encoding = "utf-8"
+        # These stand in for an extension that is missing or unknown, as that of `-` is.
+        self.format: str | None = None
+        self.to: str | None = None
         self._loader = Loader(machine, is_command)
         self.loads, self._records = self._loader.loads, self._loader.records
         self.saver = Saver(machine, self.loads, self._records, self._loaded_alone)
 
     def path_of(self, name: str) -> Path:
-        return self.folder / expanded(name)
+        return STANDARD if name == "-" else self.folder / expanded(name)
 
     # Loading.
 
     def load(self, name: str, echo: bool = False, **keywords: Unpack[ReadKeywords]) -> None:
         """`echo` prints the values of the file's queries."""
         path = self.path_of(name)
+        if path == STANDARD:
+            keywords["format"] = keywords.get("format") or self.format
         self._loader.load(self._source(name, path, keywords), path, Manner.LOAD, echo)
 
     def load_file(self, name: str, folder: Path | None) -> None:
@@ -54,7 +59,7 @@ class Workspace:
             )
         with explained(f"cannot read {name}"):
             # A device or a pipe may never end.
-            if path.exists() and not path.is_file():
+            if path == STANDARD or (path.exists() and not path.is_file()):
                 raise FileError(f"cannot read {name}: it is a folder, device or pipe, not a file")
         self._loader.load(self._source(name, path, {}), path, Manner.LOAD_FILE)
 
@@ -62,8 +67,8 @@ class Workspace:
         """Load a file in the way that an earlier run did."""
         self._loader.load(source, source.path, Manner.LOAD if is_chosen else Manner.LOAD_FILE)
 
-    def load_download(self, url: str, path: Path, file: BinaryIO, kind: Format) -> None:
-        self._loader.load_download(Source(url, url, kind), path, file)
+    def load_download(self, source: Source, path: Path, file: BinaryIO) -> None:
+        self._loader.load_download(source, path, file)
 
     def changed_files(self) -> list[Load]:
         return self._loader.changed_files()
@@ -112,7 +117,7 @@ class Workspace:
             path = source.path
         else:
             path, contexts = self.path_of(name), [knowledge.current]
-            kind = FORMATS[like] if like else format_to_write(path)
+            kind = FORMATS[like] if like else format_to_write(path, self.to)
             source = Source(name, os.path.realpath(path), kind)
         contexts = list(knowledge.contexts.values()) if every_context else contexts
         self.saver.save(source, path, contexts, ops, is_bare=name is None)
@@ -123,7 +128,7 @@ class Workspace:
 
         scratch = Workspace(machine := Machine(SilentOutput()), self._loader.is_command)
         machine.load_file = scratch.load_file
-        source = load.source._replace(kind=load.source.kind._replace(is_compressed=False))
+        source = load.source._replace(kind=load.source.kind._replace(compression=""))
         with TemporaryFile() as file, machine.knowledge.transaction(), suppress(SemanticDBError):
             file.writelines(pieces)
             file.seek(0)
@@ -132,7 +137,7 @@ class Workspace:
         return machine.knowledge
 
     def check_conversion(self, source: str, target: str) -> None:
-        kind = format_to_write(path := self.path_of(target))
+        kind = format_to_write(path := self.path_of(target), self.to)
         with explained(f"cannot save {target}"):
             self.saver.check_unchanged(Source(target, os.path.realpath(path), kind), path)
         with suppress(OSError):
@@ -142,9 +147,8 @@ class Workspace:
                     "layout; name another file"
                 )
 
-    def write(self, name: str, work: Write) -> bool:
+    def write(self, name: str, kind: Format, work: Write) -> bool:
         """Write something other than knowledge, such as a result. Says whether it was written."""
         path = self.path_of(name)
         with explained(f"cannot save {name}"):
-            source = Source(name, os.path.realpath(path), Format.of(path))
-            return self.saver.export(source, path, work)
+            return self.saver.export(Source(name, os.path.realpath(path), kind), path, work)

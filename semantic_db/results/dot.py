@@ -53,7 +53,7 @@ def styled_dot(graph: Graph) -> str:
     heaviest = max((abs(edge.weight) for edge in graph.edges), default=0.0) or 1.0
     is_weighted = len({abs(edge.weight) for edge in graph.edges}) > 1
     caption = quoted(graph.caption and f" \n{graph.caption}")
-    joined = set()
+    shown, joined = dict(graph.shown_as), set()
     lines = [
         "digraph knowledge {",
         f'  graph [rankdir=LR, nodesep=0.16, ranksep=0.7, pad=0.2, fontname="{FONT}"]',
@@ -63,7 +63,7 @@ def styled_dot(graph: Graph) -> str:
     ]
     for node, name in names.items():
         look = [_BODY] if node.is_body else [_CENTRE] if node in graph.centres else []
-        text = wrapped(node.text, 40 if node.is_body else 28)
+        text = wrapped(node.text, 40) if node.is_body else wrapped(shown.get(node.text, node.text))
         lines.append(f"  {name} [{', '.join([f'label={quoted(text)}', *look])}]")
     for (source, relation, target, weight), is_mutual in _paired(graph.edges).items():
         colour = colours[relation.op]

@@ -88,6 +88,8 @@ class Graph(NamedTuple):
     # Stands under the picture, which may be passed on without its notes.
     caption: str = ""
     notes: tuple[str, ...] = ()
+    # The labels that a picture shows as something else, such as an IRI's name.
+    shown_as: tuple[tuple[str, str], ...] = ()
 
 
 def edges_of(op: str, label: str, rule: Rule) -> Iterator[Edge]:

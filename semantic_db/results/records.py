@@ -1,7 +1,7 @@
 """Results for other programs: rows to export, and JSON. Numbers keep their full precision."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from itertools import repeat, zip_longest
 from math import isfinite
 from operator import add
 from typing import Any, NamedTuple
@@ -56,6 +56,19 @@ def ranking_records(blocks: Iterable[Rankings], has_reasons: bool) -> Records:
                     yield from map(add, found, cells)
 
     return Records(["name", "rank", "match", "score", *_WHY * has_reasons], rows())
+
+
+def answer_records(answer: Answer) -> Records:
+    if isinstance(answer, Ranking):
+        return match_records(answer.matches, answer.has_reasons)
+    if isinstance(answer, Rankings):
+        return ranking_records([answer], answer.reasons is not None)
+    rows = list(_objects(answer))
+    for row in rows:
+        if "why" in row:
+            row.update(zip_longest(_WHY, row.pop("why"), fillvalue=""))
+    header = list(rows[0]) if rows else ["word", "other", "score"]
+    return Records(header, [list(row.values()) for row in rows])
 
 
 def json_lines(answer: Answer) -> Iterable[str]:

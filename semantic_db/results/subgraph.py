@@ -1,5 +1,6 @@
 """Choosing the part of a graph to draw: the nearest and best-connected kets first."""
 
+import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -22,6 +23,8 @@ CUT = 25, 40
 EDGES_PER_KET = 3
 MOST_KETS = 1_000
 
+_RDF_LABEL = "rdfs:label"
+_TAGGED = re.compile(r'"(.*)"@([a-z0-9-]+)', re.DOTALL)
 _FAR = np.iinfo(np.int32).max
 
 
@@ -126,7 +129,7 @@ def graph_of(
     `around` keeps what is within `depth` steps, either way, of some labels. A single one may be
     a name as somebody typed it.
     """
-    around = [around] if isinstance(around, str) else around
+    around = [contexts[0].unabridged(around)] if isinstance(around, str) else around
     _check(contexts, ops, depth, limit)
     network = Network(contexts, ops)
     if not len(network.sources):
@@ -159,7 +162,20 @@ def graph_of(
         first = "best-connected" if around is None else "nearest and best-connected"
         notes.append(f"the graph is too large to read: {caption}, the {first} first")
         edges = shown
-    return Graph(tuple(network.edges(edges)), tuple(map(network.node, centres)), caption, (*notes,))
+    chosen = network.edges(edges)
+    labels = {node.text for x in chosen for node in (x.source, x.target) if not node.is_body}
+    names = tuple((x, name) for x in sorted(labels) if (name := _shown_as(x, contexts[0])) != x)
+    return Graph(tuple(chosen), tuple(map(network.node, centres)), caption, (*notes,), names)
+
+
+def _shown_as(label: str, context: Context) -> str:
+    """What RDF calls it: its `rdfs:label`, in English if there is a choice, or its short name."""
+    rule = context.get(_RDF_LABEL, label)
+    if not isinstance(rule, tuple):
+        return context.abridged(label)
+    names = [(_TAGGED.fullmatch(name), name) for name in rule[0]]
+    tagged, name = min(names, key=lambda x: bool(x[0] and not x[0][2].startswith("en")))
+    return tagged[1] if tagged else name
 
 
 def _check(

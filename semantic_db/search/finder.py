@@ -11,7 +11,7 @@ from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.values.kets import Kets, Value, flatten
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
-from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded
+from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded, words_in
 
 if TYPE_CHECKING:
     from semantic_db.kernels.all_pairs import BestMatches
@@ -110,6 +110,7 @@ class Finder:
 
     def resolve(self, typed: str) -> str:
         """The name that was meant by what somebody typed."""
+        typed = self.machine.context.unabridged(typed)
         is_label = self._is_label(typed)
         # A general rule, such as that of `|*>`, would give a pattern to any misspelling.
         if (is_label or not self.method.is_self_similar) and self.pattern(typed):
@@ -188,7 +189,8 @@ class WordFinder(Finder):
     def known(self, typed: str) -> str | None:
         """The word as it was counted, if it was."""
         context = self.machine.context
-        spellings = (typed, folded(typed).strip())
+        read = words_in(typed)
+        spellings = (typed, folded(typed).strip(), *read * (len(read) == 1))
         ops = (*self.method.ops, OCCURRENCES)
         return next((x for x in spellings if any(context.get(op, x) for op in ops)), None)
 

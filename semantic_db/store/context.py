@@ -99,6 +99,8 @@ class Context:
         self._function_versions: dict[str, int] = {}
         # By name and number of stars.
         self.functions: Mapping[tuple[str, int], Rule] = MappingProxyType(self._functions)
+        # What the labels start with that a prefix such as `ex` stands for. RDF files give them.
+        self.prefixes: dict[str, str] = {}
         self._version = self._restored_at = 0
         # When each operator and subject was last given a stored rule, in that order.
         self._stored_at: dict[tuple[str, Subject], int] = {}
@@ -156,6 +158,17 @@ class Context:
     def ordinal(self, label: str) -> int:
         """The label's place in the known order, or -1."""
         return self._order.ordinal(label)
+
+    def unabridged(self, typed: str) -> str:
+        """The label that a name such as `ex:ada` stands for, unless it has rules itself."""
+        prefix, colon, rest = typed.partition(":")
+        is_short = colon and prefix in self.prefixes and rest[:1] not in " /"
+        return self.prefixes[prefix] + rest if is_short and self.ordinal(typed) < 0 else typed
+
+    def abridged(self, label: str) -> str:
+        fitting = [(start, x) for x, start in self.prefixes.items() if label.startswith(start)]
+        start, prefix = max(fitting, default=(label, ""))
+        return label if start == label else f"{prefix}:{label.removeprefix(start)}"
 
     # Listing.
 

@@ -16,6 +16,7 @@ if sys.platform == "win32":
 from semantic_db import SemanticDB, SemanticDBError, limits
 from semantic_db.commands.recovery import offer
 from semantic_db.files import recovery_logs, safe_saves, web
+from semantic_db.files.loads import Source
 from semantic_db.files.saving import Saver
 from semantic_db.syntax.lines import console_entries, numbered
 from transcript import Transcript
@@ -273,9 +274,9 @@ def test_a_missing_file_costs_only_its_own_rules_and_the_log_is_kept(files):
 
 
 def test_a_download_is_not_repeated_and_load_file_stays_off(monkeypatch, files):
-    def download(url, file):
+    def download(url, file, kind, encoding):
         file.write(b"peek |*> #=> load-file |k.sw>\n")
-        file.seek(0)
+        return Source(url, url, kind)
 
     monkeypatch.setattr(web, "download", download)
     run = Run("web-load http://localhost/a.sw", ADD)

@@ -133,7 +133,7 @@ def test_another_encoding_and_a_relative_iri(folder):
     path = folder / "me.ttl"
     path.write_text('<#me> <http://xmlns.com/foaf/0.1/name> "Zoë" .', encoding="utf-16")
     db = loaded(path, encoding="utf-16")
-    assert db.recall("foaf:name", f"{path.resolve().as_uri()}#me") == {"Zoë": 1}
+    assert db.recall("foaf:name", "local://file/me.ttl#me") == {"Zoë": 1}
 
 
 def test_a_missing_library_says_what_to_install(folder, monkeypatch):
@@ -142,3 +142,39 @@ def test_a_missing_library_says_what_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyoxigraph", None)
     with pytest.raises(SemanticDBError, match="pip install pyoxigraph"):
         loaded(folder / "a.nt", "")
+
+
+def test_no_folder_enters_a_label(folder):
+    db = loaded(folder / "my card.ttl", "<#me> a <../Person> .")
+    assert db.recall("rdf:type", "local://file/my%20card.ttl#me") == {"local://file/Person": 1}
+
+
+def test_a_language_tag_that_only_turtle_allows(folder):
+    triple = '<http://a/b> <http://www.w3.org/2000/01/rdf-schema#label> "x"@zh-classical .\n'
+    db = loaded(folder / "a.nt", triple)
+    assert db.recall("rdfs:label", "http://a/b") == {'"x"@zh-classical': 1}
+    db.save("b.nt")
+    assert (folder / "b.nt").read_text() == triple
+
+
+PLANT = """
+@prefix brick: <https://brickschema.org/schema/Brick#> .
+@prefix terms: <http://purl.org/dc/terms/> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+brick:Boiler rdfs:subClassOf brick:Heater ; rdfs:label "Kessel"@de, "The boiler"@en .
+terms:Agent rdfs:subClassOf brick:Heater .
+"""
+
+
+def test_a_typed_name_may_use_a_files_prefix(folder):
+    db, brick = loaded(folder / "a.ttl", PLANT), "https://brickschema.org/schema/Brick#"
+    assert db.run("rdfs:subClassOf (|brick:Boiler> + |terms:Agent>)") == {f"{brick}Heater": 2}
+    db.run("fuel |brick:Boiler> => |brick:Gas> + |brick: red>\nup |*> #=> fuel |brick:Boiler>")
+    assert db.recall("up", "x") == {f"{brick}Gas": 1, "brick: red": 1}
+    assert db.similar("brick:Boiler", "rdfs:subClassOf")[0].name == f"{brick}Boiler"
+
+
+def test_a_picture_shows_names_and_not_iris(folder):
+    loaded(folder / "a.ttl", PLANT).draw("a.dot", ops=["rdfs:subClassOf"], around="brick:Boiler")
+    picture = (folder / "a.dot").read_text()
+    assert '"The boiler"' in picture and '"brick:Heater"' in picture and "http" not in picture

@@ -164,6 +164,7 @@ def test_parquet_from_other_programs():
 
 
 def test_only_parquet_needs_pyarrow(monkeypatch):
+    monkeypatch.delitem(sys.modules, "semantic_db.files.parquet", raising=False)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     assert loaded(CLEAN) == TEAS
     with pytest.raises(SemanticDBError, match="pip install pyarrow"):
@@ -214,3 +215,30 @@ def test_parquet_row_groups_are_learned_in_order(folder):
     db = SemanticDB()
     db.load("groups.parquet", edges="f")
     assert list(db.recall("f", "s3")) == targets[3::7]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("t.ndjson", '{"tea": "Assam", "price": 3}\n'),
+        ("t.json", '\ufeff[\r\n {"tea": "Assam",\r\n  "price": 3},\r\n {}\r\n]\r\n'),
+        ("t.json", '{"tea": "Assam", "price": 3}\n{"tea": "Assam"}\n'),
+    ],
+)
+def test_other_forms_of_json(name, text):
+    assert loaded(text, name) == {("price", "Assam"): {"3": 1}}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[\n{"a": 1, "b": 2},\n{"a": 1,\n"b": }]', r"t.json:4: .*expecting value"),
+        ('[\n{"a": 1, "b": 2},\n7]', "t.json:3: this row is not one JSON object"),
+        ('[{"a": 1, "b": 2}', "t.json:1: .*expecting ,"),
+        ('[{"a": 1, "b": 2}]\n[]', "t.json:2: .*extra data"),
+        ('{"data": [{"a": 1, "b": 2}]}', "not an array of JSON objects"),
+    ],
+)
+def test_a_fault_in_a_json_array(text, message):
+    with pytest.raises(SemanticDBError, match=message):
+        loaded(text, "t.json")

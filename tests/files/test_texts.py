@@ -1,32 +1,37 @@
 """The streaming counter against the plain definition, wherever the text is cut."""
 
+import bz2
+import gzip
+import lzma
 import re
 import unicodedata
 from collections import Counter
 from random import Random
 
 import pytest
+from icu4py.breakers import SentenceBreaker, WordBreaker
 
 from semantic_db import SemanticDB, SemanticDBError
 from semantic_db.files import texts
 from semantic_db.kernels import word_pairs
 from semantic_db.limits import MAX_SENTENCE_WORDS
-
-"""The streaming counter against the plain definition, wherever the text is cut."""
+from semantic_db.values.words import tokens
 
 PARTS = [
-    *["the", "The", "cat", "dog", "a", "42", "café", "cafe\u0301", "ΟΔΟΣ", "猫", "it's", "it’s"],
+    *["the", "The", "cat", "Dog", "a", "42", "café", "cafe\u0301", "ΟΔΟΣ", "पीती", "it's", "it’s"],
     *[" "] * 14,
-    *".!?,'\"”)]_-\t\u00a0",
+    *".!?,'\"”)]_-\t\u00a0।",
     *["\n", "\n", "\r\n", "\r", "\n \t\n", ". ", ".\n"],
 ]
 
 
 def plain_counts(text, window):
-    text = unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", text)).replace("’", "'")
+    text = re.sub(r"\n(?![ \t]*\n)", " ", re.sub(r"\r\n?", "\n", text))
     pairs, occurrences = Counter(), Counter()
-    for sentence in re.split(r"""[.!?]["'”)\]]*(?:\s|$)|\n[ \t]*\n""", text):
-        found = re.findall(r"[^\W_]+(?:'[^\W_]+)*", sentence.lower())
+    for sentence in SentenceBreaker(text, "und"):
+        chunks = unicodedata.normalize("NFC", sentence.lower()).replace("’", "'").split()
+        segments = (each for chunk in chunks for each in WordBreaker(chunk, "und"))
+        found = [each.strip("_") for each in segments if any(map(str.isalnum, each))]
         occurrences.update(found)
         for i, word in enumerate(found):
             stop = None if window == "sentence" else i + 1 + window
@@ -126,3 +131,53 @@ def test_loading_saved_counts_doubles_nothing(folder):
     db.save("counts.db")
     db.load("counts.db")
     assert db.recall("words-right", "drinks") == {"milk": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("बिल्ली दूध पीती है। बिल्ली", "बिल्ली दूध पीती है / बिल्ली"),
+        ("İzmir, ọ̀rọ̀; Kinder\u00adgarten", "izmir ọ̀rọ̀ kindergarten"),
+        ("می\u200cخواهم بروم؟ نه", "می\u200cخواهم بروم / نه"),
+        ("»Komm herein.« Draußen", "komm herein / draußen"),
+        ("_Very_ odd, e.g. at 3.14\nor so\n\nnext", "very odd e.g at 3.14 or so / next"),
+        ("北京大学 位于 北京。 T恤 便宜。", "北京大学 位于 北京 / t恤 便宜"),
+        ("我喜欢猫。他喜欢狗。", "我 喜欢 猫 / 他 喜欢 狗"),
+        ("ฉันชอบแมวมาก เขาชอบสุนัข", "ฉัน ชอบ แมว มาก เขา ชอบ สุนัข"),
+        ("ฉัน\u200bชอบ\u200bแมวน้ำ", "ฉัน ชอบ แมวน้ำ"),
+    ],
+)
+def test_words_and_sentences_in_any_script(text, expected):
+    found = [word or "/" for stretch in tokens([text]) for word in stretch]
+    assert " ".join(found) == f"{expected} /"
+
+
+def test_a_sentence_without_end_is_not_held_whole():
+    stretches = list(tokens(["One. Two ", *["and more " * 500] * 20, "end. Three"]))
+    assert max(map(len, stretches)) < 2000
+    found = [word for stretch in stretches for word in stretch]
+    assert found == ["one", "", "two", *["and", "more"] * 10_000, "end", "", "three", ""]
+
+
+def test_a_typed_word_is_read_as_the_text_was(db):
+    assert db.word_search().resolve("“Drinks.”") == "drinks"
+
+
+@pytest.mark.parametrize("module", [gzip, bz2, lzma], ids=[".gz", ".bz2", ".xz"])
+def test_a_compressed_text(module, folder, request):
+    (path := folder / f"pets.txt{request.node.callspec.id}").write_bytes(module.compress(b"a b a"))
+    db = SemanticDB()
+    db.load_text(path)
+    assert db.recall("word-count", "a") == {"a": 2}
+
+
+def test_a_programs_own_words(folder):
+    (folder / "t.txt").write_text("New-York is\nbig * here. It is.")
+    by_tokenizer, by_lists = SemanticDB(), SemanticDB()
+    by_tokenizer.load_text("t.txt", tokenizer=str.split, window=1)
+    by_lists.load_text(iter([["New-York", "is", "big", "*", "here."], ("It", "is.")]), window=1)
+    expected = {("New-York", "is"): 1, ("is", "big"): 1, ("big", "here."): 1, ("It", "is."): 1}
+    assert learned(by_tokenizer, "words-right") == learned(by_lists, "words-right") == expected
+    for wrong in (["a sentence"], [[1]], [[]], 7):
+        with pytest.raises(SemanticDBError):
+            by_lists.load_text(wrong)

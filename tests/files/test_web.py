@@ -1,5 +1,6 @@
 """`web-load` and `web-files`, against a server of our own on loopback."""
 
+import gzip
 import tempfile
 import threading
 from contextlib import suppress
@@ -144,3 +145,21 @@ def test_web_files_lists_full_addresses_once(server, capsys):
     SemanticDB().run(f"web-files {server.url}/old")
     expected = [f"{server.url}/data/a.sw", f"{server.url}/b%20c.SWB?x=1&y=2"]
     assert capsys.readouterr().out.splitlines() == expected
+
+
+def test_a_download_has_its_own_charset_and_compression(server):
+    text = "a |café> => |1>\n".encode("latin-1")
+    headers = b"Content-Type: text/plain; charset=ISO-8859-1\r\nContent-Encoding: gzip\r\n"
+    for name in ("a.sw", "a.sw.gz"):
+        server.replies[f"/{name}"] = reply(gzip.compress(text), headers)
+        assert SemanticDB().run(f"web-load {server.url}/{name}\na |café>") == {"1": 1}
+    server.replies["/b.sw"] = reply(text, b"Content-Encoding: br\r\n")
+    assert "encoding br" in refusal(f"web-load {server.url}/b.sw")
+
+
+def test_a_relative_iri_starts_from_the_address(server):
+    server.replies["/card.ttl"] = reply(b"<#me> a <Person> .")
+    answer = SemanticDB().run(
+        f"web-load {server.url}/card.ttl\nrdf:type |{server.url}/card.ttl#me>"
+    )
+    assert answer == {f"{server.url}/Person": 1}

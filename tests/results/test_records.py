@@ -83,7 +83,7 @@ def test_python_writes_tables_and_matches(folder):
     ("text", "cause"),
     [
         ("export out.csv", "nothing to export"),
-        ("|a>\nexport out.xlsx", "must end in .csv"),
+        ("|a>\nexport out.ods", "must end in .csv"),
         ("|a>\nexport out.parquet.gz", "only text formats"),
         ("|a>\nexport no/out.csv", "no such file"),
         ("|a>\nexport", "needs a file name"),

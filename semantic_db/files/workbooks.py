@@ -1,0 +1,106 @@
+"""Reading a sheet of a workbook, as the CSV that it would export.
+
+calamine makes a sheet a full grid, so a tiny file with a far cell can take all memory or abort. It
+therefore runs in a process of its own, under a cap. That process is this module.
+"""
+
+import csv
+import io
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from typing import Any, BinaryIO, cast
+
+from semantic_db.errors import FileError
+from semantic_db.files.formats import Reading, require
+from semantic_db.files.streams import size_of, too_compressed
+from semantic_db.files.table_writers import FACT_HEADER, plain_number, write_rows
+from semantic_db.limits import WORKBOOK_SPARE_BYTES, most_expanded
+from semantic_db.text.messages import closest, did_you_mean, listed
+
+_REMEDY = "export it as CSV and load that"
+
+
+def read(reading: Reading) -> None:
+    from semantic_db.files.delimited import read_sheet
+
+    require("python_calamine", "excel", "reading a workbook")
+    name, file = reading.name, reading.file
+    most = most_expanded(size_of(file))
+    with suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(file) as archive:
+        if sum(each.file_size for each in archive.infolist()) > most:
+            raise too_compressed(name, most, _REMEDY)
+    os.lseek(file.fileno(), 0, os.SEEK_SET)
+    command = [sys.executable, "-P", "-m", __name__, json.dumps([reading.options.sheet, most])]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    with tempfile.TemporaryFile() as text:
+        done = subprocess.run(
+            command, stdin=file, stdout=text, stderr=subprocess.PIPE, env=environment
+        )
+        try:
+            answer = json.loads(done.stderr.splitlines()[-1])
+        except (ValueError, IndexError):
+            raise too_compressed(name, most + WORKBOOK_SPARE_BYTES, _REMEDY) from None
+        if "error" in answer:
+            raise FileError(f"{name}: {answer['error']}")
+        text.seek(0)
+        others = [each for each in answer["sheets"] if each != answer["sheet"]]
+        note = f"from the sheet '{answer['sheet']}'" + f", not {listed(others)}" * bool(others)
+        read_sheet(reading._replace(file=cast(BinaryIO, text)), note)
+
+
+def _export(wanted: str | None, most: int) -> dict[str, Any]:
+    """From standard input to standard output. Gives the sheet, and all the sheets."""
+    calamine = require("python_calamine", "excel", "reading a workbook")
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        cap = most + WORKBOOK_SPARE_BYTES
+        for kind, size in (("DATA", cap), ("FSIZE", cap), ("CORE", 0)):
+            resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (size, size))
+    try:
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        sheets = [x for x in book.sheets_metadata if x.typ == calamine.SheetTypeEnum.WorkSheet]
+        names = [each.name for each in sheets]
+        shown = [x.name for x in sheets if x.visible == calamine.SheetVisibleEnum.Visible]
+        if wanted is not None:
+            shown = [x for x in names if x.strip().casefold() == wanted.strip().casefold()]
+        if not shown:
+            advice = did_you_mean(closest(wanted or "", names)) or f"; it has {listed(names)}"
+            return {"error": f"there is no sheet '{wanted}'{advice}"}
+        _write(book.get_sheet_by_name(shown[0]))
+    except calamine.CalamineError as failure:
+        return {"error": f"this cannot be read as a workbook: {' '.join(str(failure).split())}"}
+    return {"sheet": shown[0], "sheets": names}
+
+
+def _write(sheet: Any) -> None:
+    if sheet.start is None:
+        return
+    rows: Iterator[list[Any]] = sheet.iter_rows()
+    first = next(rows)
+    if tuple(first) == FACT_HEADER:
+        # We wrote it, and every space and digit is meant.
+        write_rows(".csv", sys.stdout.buffer, first, rows)
+        return
+    with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as text:
+        csv.writer(text).writerows(map(_shown, row) for row in chain([first], rows))
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, bool):
+        return str(cell).upper()
+    if isinstance(cell, float):
+        # A spreadsheet shows 15 digits, which hides the error in 0.1 + 0.2.
+        return str(plain_number(cell if cell.is_integer() else float(f"{cell:.15g}")))
+    return str(cell).strip(" ")
+
+
+if __name__ == "__main__":
+    print(json.dumps(_export(*json.loads(sys.argv[1]))), file=sys.stderr)
