@@ -11,6 +11,7 @@ from benchmarks.measure import SDB, BenchmarkError, median_costs, time_call, tim
 from benchmarks.report import Row
 from benchmarks.workload import Settings, link_file
 from semantic_db import SemanticDB
+from semantic_db.output import SilentOutput
 
 GROWTH = 10
 TARGET = 15
@@ -67,7 +68,7 @@ WORK = {
 
 def take(steps: list[Step]) -> None:
     """After each step, ask what the console's status bar does."""
-    db = SemanticDB()
+    db = SemanticDB(output=SilentOutput())
     for step in steps:
         step(db)
         db.has_unsaved()
@@ -99,7 +100,7 @@ def time_tagged(settings: Settings) -> Row:
 
 def time_search_after_edits(settings: Settings, pages: int) -> list[Row]:
     links, rng = link_file(settings.folder, pages), random.Random(SEED)
-    db, rebuilt = SemanticDB(), SemanticDB()
+    db, rebuilt = SemanticDB(output=SilentOutput()), SemanticDB()
     for each in (db, rebuilt):
         each.load(links)
     names = rng.sample(db.kets("links-to"), 2 * EDITS)

@@ -51,7 +51,7 @@ class _PolarsColumn:
         self.name: str = series.name
 
     def is_nested(self) -> bool:
-        return bool(self.series.dtype.is_nested() or self.series.dtype.is_object())
+        return bool(self.series.dtype.is_nested() or str(self.series.dtype) == "Object")
 
     def numbers(self) -> Floats | None:
         is_exact = self.series.dtype.is_integer() or str(self.series.dtype) == "Float64"

@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,14 @@ from semantic_db.files.formats import Reading
 from semantic_db.files.loads import Load, Loads, Source, contents_of
 from semantic_db.files.reloading import Manner, Reloading
 from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed
-from semantic_db.files.streams import STANDARD, decompressed, explained, listing_of, standard_input
+from semantic_db.files.streams import (
+    STANDARD,
+    decompressed,
+    explained,
+    listing_of,
+    spooled,
+    standard_input,
+)
 from semantic_db.files.sw_outline import Outline, Passage
 
 # Stands for the folder of what came from a pipe or from the web. It holds no file.
@@ -55,8 +62,12 @@ class Loader:
             # A file that is not there has nothing to protect from a later save.
             path.stat()
             if not (path.is_file() or (path.is_dir() and source.kind.extension == ".parquet")):
-                with path.open("rb") as file:
-                    self.read_once(source, path, file, NO_FOLDER, echo)
+                is_text = source.kind.is_text
+                with (
+                    path.open("rb") as pipe,
+                    nullcontext(pipe) if is_text else spooled(source.name, pipe) as file,
+                ):
+                    self.read_once(source, Path(file.name), file, NO_FOLDER, echo)
                 return
             old = old or self._earlier(source)
             is_only_saved = old and not old.was_read

@@ -1,10 +1,10 @@
 """Parquet. Labels go between Arrow's buffers and the store with no strings made."""
 
 import json
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -15,7 +15,7 @@ from semantic_db.errors import FileError
 from semantic_db.files.cells import Record, flattened, text_of
 from semantic_db.files.facts import facts_to_save
 from semantic_db.files.formats import Reading, Writing, require
-from semantic_db.files.streams import parts_in, size_of, too_compressed
+from semantic_db.files.streams import parts_in, too_compressed
 from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records
@@ -26,8 +26,7 @@ from semantic_db.limits import most_expanded
 arrow = require("pyarrow", "parquet", "reading or writing Parquet")
 parquet = require("pyarrow.parquet", "parquet", "reading or writing Parquet")
 
-_ROWS_AT_ONCE = 1 << 20
-_ROWS_IN_GROUP = 1 << 17
+_ROWS_AT_ONCE = 1 << 17
 # The folder that Hive and Spark make for rows with no value to be parted by.
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -44,7 +43,7 @@ def read(reading: Reading) -> None:
 
 def _parts(reading: Reading) -> "list[_Part]":
     if not reading.path.is_dir():
-        return [_Part(reading.name, reading.file, {})]
+        return [_Part(reading.name, reading.path, {})]
     parts = []
     for path in parts_in(reading.path):
         inner = path.relative_to(reading.path)
@@ -80,19 +79,19 @@ def _records(parts: "list[_Part]", names: list[str]) -> Iterator[tuple[int, Reco
 class _Part:
     """One file. `shared` has the cells that its folders' names give all its rows."""
 
-    def __init__(self, name: str, file: BinaryIO | Path, shared: dict[str, str]) -> None:
-        self._file, self._shared = file, shared
+    def __init__(self, name: str, path: Path, shared: dict[str, str]) -> None:
+        self._path, self._shared = path, shared
         try:
-            self.metadata = parquet.read_metadata(file)
+            with self._opened() as file:
+                self.metadata, schema = file.metadata, file.schema_arrow
         except arrow.ArrowInvalid as failure:
             raise FileError(f"cannot read {name} as Parquet: {failure}") from None
-        self._schema = schema = self.metadata.schema.to_arrow_schema()
+        self._schema = schema
         groups = map(self.metadata.row_group, range(self.metadata.num_row_groups))
         self._chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
         # A run of equal cells takes a few bytes however long it is, so each cell counts as one.
         size = sum(max(each.total_uncompressed_size, each.num_values) for each in self._chunks)
-        most = most_expanded(file.stat().st_size if isinstance(file, Path) else size_of(file))
-        if size > most:
+        if size > (most := most_expanded(path.stat().st_size)):
             raise too_compressed(name, most, "write it as CSV and load that")
         if len(set(schema.names)) < len(schema.names):
             raise FileError(f"{name}: two columns have the same name")
@@ -106,23 +105,23 @@ class _Part:
         every = dict.fromkeys([*self._ranges, *stored, *schema.names, *shared])
         self.names = [each for each in every if each not in row_numbers]
 
-    def batches(
-        self, names: list[str], size: int, repeating: Collection[str] = ()
-    ) -> Iterator[Any]:
+    def batches(self, names: list[str], size: int, repeating: list[str]) -> Iterator[list[Any]]:
         """Each is a list of these columns."""
         # Arrow cannot make a dictionary of the encodings that DuckDB may choose.
         odd = {x.path_in_schema for x in self._chunks if "DELTA" in "".join(x.encodings)}
         stored = [name for name in names if name in self._schema.names]
-        coded = [name for name in repeating if name in stored and name not in odd]
-        done = 0
-        with parquet.ParquetFile(self._file, read_dictionary=coded) as file:
+        coded, done = [name for name in repeating if name in stored and name not in odd], 0
+        with self._opened(coded) as file:
             for batch in file.iter_batches(size, columns=stored):
                 yield [self._column(name, batch, done) for name in names]
                 done += len(batch)
 
     def rows(self, names: list[str]) -> Iterator[tuple[Any, ...]]:
-        for columns in self.batches(names, SAMPLE):
+        for columns in self.batches(names, SAMPLE, []):
             yield from zip(*map(_values_of, columns), strict=True)
+
+    def _opened(self, coded: list[str] | None = None) -> Any:
+        return parquet.ParquetFile(self._path, read_dictionary=coded, pre_buffer=False)
 
     def _column(self, name: str, batch: Any, done: int) -> Any:
         if name in batch.schema.names:
@@ -236,7 +235,7 @@ def write(writing: Writing) -> None:
     settings = {"store_schema": False, "write_statistics": False}
     coded = [name for name in FACT_HEADER if name != "object"]
     with parquet.ParquetWriter(writing.file, schema, use_dictionary=coded, **settings) as writer:
-        for table in in_parallel(group, balanced_blocks(facts.rows.offsets, _ROWS_IN_GROUP)):
+        for table in in_parallel(group, balanced_blocks(facts.rows.offsets, _ROWS_AT_ONCE)):
             writer.write_table(table)
 
 

@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -71,15 +71,19 @@ def opened(name: str, path: Path | None = None) -> Iterator[BinaryIO]:
         yield content
 
 
+def standard_input() -> AbstractContextManager[BinaryIO]:
+    return spooled("standard input", sys.stdin.buffer if sys.stdin else io.BytesIO())
+
+
 @contextmanager
-def standard_input() -> Iterator[BinaryIO]:
-    """A temporary file with all of it, since readers go back and forth."""
+def spooled(name: str, pipe: BinaryIO) -> Iterator[BinaryIO]:
+    """A named temporary file with all of it, for readers that go back and forth."""
     import tempfile
 
     with tempfile.NamedTemporaryFile(prefix="sdb-") as file:
-        while sys.stdin and (piece := sys.stdin.buffer.read(_PIECE_BYTES)):
-            if file.write(piece) and file.tell() > MAX_EXPANDED_BYTES:
-                raise FileError(f"standard input has more than {MAX_EXPANDED_BYTES >> 30} GB")
+        while file.write(pipe.read(_PIECE_BYTES)):
+            if file.tell() > MAX_EXPANDED_BYTES:
+                raise FileError(f"{name} has more than {MAX_EXPANDED_BYTES >> 30} GB")
         file.seek(0)
         yield cast(BinaryIO, file)
 
