@@ -45,6 +45,10 @@ def run(arguments: list[str]) -> int:
 def _start(parser: Parser, arguments: list[str], open_files: OpenFiles) -> int:
     """Deal with the files, then the -e statements, then the console if it is wanted."""
     options = _parse(parser, arguments)
+    has_table = options.files and open_files is _load_files
+    for name, value in () if has_table else options.reading.items():
+        if value is not None and name not in ("encoding", "format", "unquote"):
+            parser.error(f"--{name} is for a table named as FILE; load takes load[{name}=...] FILE")
     options.interactive |= not (options.files or options.statements)
     wants_rows = options.json or options.csv
     if options.interactive and not wants_rows and sys.stdin is not None and sys.stdin.isatty():

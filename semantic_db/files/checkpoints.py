@@ -267,7 +267,7 @@ def _load(files: Workspace, described: Record, earlier: Iterable[Load]) -> Load 
     known = files.loads.of(source.identity)
     with explained(f"cannot read {source.name}"):
         for load in known:
-            is_alike = load.source.options.part == source.options.part
+            is_alike = load.has_same_part(source)
             is_here = is_alike and (load.named or load.start == described["context"])
             if is_here and not has_changed(source.path, load.fingerprint):
                 return None

@@ -14,7 +14,7 @@ from semantic_db.files.formats import Reading
 from semantic_db.files.options import both_ways
 from semantic_db.files.table_headers import has_header, title_count
 from semantic_db.files.table_layout import SAMPLE, Layout, extent
-from semantic_db.files.table_numbers import quoted, with_decimal_points
+from semantic_db.files.table_numbers import is_number, quoted, with_decimal_points
 from semantic_db.files.tables import NO_FACTS, TOO_NARROW, Source, TableImport
 from semantic_db.kernels.arrays import Ints, in_parallel
 from semantic_db.kernels.columns import joined, line_blocks, split_plain
@@ -58,7 +58,7 @@ def _learn(source: Source, text: DelimitedText) -> None:
     if not rows:
         source.note(NO_FACTS)
         return
-    titles = title_count([(row.line, row.cells) for row in rows], source.options)
+    titles = title_count(rows, source.options)
     first, below = rows[titles], [row.cells for row in rows[titles + 1 :]]
     is_header = _is_header(source, first, below)
     if is_header:
@@ -69,6 +69,9 @@ def _learn(source: Source, text: DelimitedText) -> None:
     if is_header:
         next(text.rows())
     is_guessed = not is_header and source.options.header is None
+    if is_guessed and not any(map(is_number, first.cells)):
+        shown, option = quoted(", ".join(first.cells)), both_ways("header")
+        layout.notes.append(f"the first row, {shown}, is an edge; if not, use {option}")
     table = TableImport(source, layout, first_line=first.line * is_guessed)
     blocks = _blocks(text, layout)
     for block in _with_points(list(blocks), layout) if text.delimiter == ";" else blocks:
@@ -76,7 +79,7 @@ def _learn(source: Source, text: DelimitedText) -> None:
     layout.notes += text.notes
     if titles:
         layout.left_out.append(f"the title above line {first.line}")
-    if comments := [line for line in text.comments if line > first.line]:
+    if comments := text.comments:
         layout.left_out.append(f"{counted(len(comments), 'comment')} from line {min(comments)}")
     if text.continued:
         lines, start = counted(len(text.continued), "line"), min(text.continued) - 1

@@ -32,6 +32,8 @@ class TextRow(NamedTuple):
     offset: int
     line: int
     cells: list[str]
+    # Whether a space follows a separator, as in prose.
+    is_spaced: bool = False
 
 
 class StrayQuoteError(FileError):
@@ -96,7 +98,8 @@ class DelimitedText:
             if count > 1:
                 self._note_continued(taken, len(cells))
             written = "".join(taken)
-            row = TextRow(self.offset, self.line, [_cleaned(cell, written) for cell in cells])
+            cells = [_cleaned(cell, written) for cell in cells]
+            row = TextRow(self.offset, self.line, cells, f"{self.delimiter} " in written)
             self.offset, self.line = offset, self.line + count
             taken.clear()
             if any(row.cells):

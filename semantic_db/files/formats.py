@@ -20,6 +20,8 @@ class Reading(NamedTuple):
     machine: Machine
     # As the user wrote it, for messages.
     name: str
+    # Its real path, or its web address.
+    identity: str
     path: Path
     # A real file, which holds the text itself if the path is that of a compressed one.
     file: BinaryIO

@@ -70,7 +70,7 @@ class Loader:
                     self.read_once(source, Path(file.name), file, NO_FOLDER, echo)
                 return
             old = old or self._earlier(source)
-            is_only_saved = old and not old.was_read
+            is_only_saved = old and not old.was_read and source.kind.holds_everything
             if old and is_only_saved and not has_changed(path, old.fingerprint):
                 manner = Manner.REVERT
             self._learn(source, partial(self._run, source, path, echo), manner, old)
@@ -210,9 +210,7 @@ class Loader:
         """The load that this one replaces. Rules with no context line may go into many contexts."""
         current = self.machine.context.name
         for load in reversed(self.loads.of(source.identity)):
-            is_alike = (
-                source.kind.holds != "facts" or load.source.options.part == source.options.part
-            )
+            is_alike = load.has_same_part(source)
             if is_alike and (load.named or load.start == current):
                 return load
         return None
@@ -254,14 +252,23 @@ class Loader:
     def _read(
         self, source: Source, path: Path, file: BinaryIO, folder: Path, echo: bool
     ) -> list[Passage]:
-        machine, (name, _, kind, options) = self.machine, source
+        machine, (name, identity, kind, options) = self.machine, source
         read, outer = kind.reader(), machine.folder
         with (
             progress.task(f"loading {name}"),
             decompressed(name, file, kind.compression) as content,
         ):
             reading = Reading(
-                machine, name, path, content, kind.extension, self.is_command, options, echo, []
+                machine,
+                name,
+                identity,
+                path,
+                content,
+                kind.extension,
+                self.is_command,
+                options,
+                echo,
+                [],
             )
             try:
                 machine.folder = folder

@@ -69,6 +69,16 @@ class Load:
         """The loads that it made in turn."""
         return [each for _, made in self.nested.values() for each in made]
 
+    def has_same_part(self, source: Source) -> bool:
+        """One table may be loaded again for another sheet, or for edges of another operator."""
+        own, op = self.source.options, source.options.operator
+        if source.kind.holds != "facts":
+            return True
+        if own.sheet != source.options.sheet:
+            return False
+        taught = (own.operator, *(name.casefold() for _, name in self.taught))
+        return own.edges is None if op is None else op in taught
+
     def lies_on(self, other: "Load") -> bool:
         """Whether it wrote to a rule that the other had taught, or both load one file."""
         if self.nested.keys() & other.nested.keys():

@@ -84,9 +84,10 @@ class ReadOptions(NamedTuple):
         return self.names_columns or not self.is_edge_list if self.header is None else self.header
 
     @property
-    def part(self) -> object:
-        """It differs between two loads of one table if they are after different facts."""
-        return self.sheet, self.edges, self.columns
+    def operator(self) -> str | None:
+        """That of an edge list in lower case, if they tell it."""
+        name = self.edges or (self.columns[1] if self.columns else "0")
+        return None if name.isdigit() else name.casefold()
 
 
 def both_ways(option: str) -> str:

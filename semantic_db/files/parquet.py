@@ -55,6 +55,10 @@ def _parts(reading: Reading) -> "list[_Part]":
 
 def _read(source: Source, parts: "list[_Part]") -> None:
     names = list(dict.fromkeys(name for part in parts for name in part.names))
+    lost = [name for part in parts for name in part.lost]
+    if lost and source.options.key is None and not source.options.is_edge_list:
+        cause = f"the parts do not hold the index {lost[0]}, which would be the subject"
+        raise FileError(f"{source.name}: {cause}; choose a column with {source.spell('key')}")
     rows = (row for part in parts for row in part.rows(names))
     if any(part.is_nested for part in parts):
         learn_records(source, lambda: _records(parts, names))
@@ -99,7 +103,14 @@ class _Part:
         # pandas stores its index last, or as a range, though it is the first column.
         index = json.loads((self.metadata.metadata or {}).get(b"pandas", "{}"))
         levels = index.get("index_columns", [])
-        self._ranges = {str(x["name"]): x for x in levels if isinstance(x, dict) and x["name"]}
+        ranges = {str(x["name"]): x for x in levels if isinstance(x, dict) and x["name"]}
+        # Each part of a frame has the range of the whole, which says nothing of its own rows.
+        self._ranges = {
+            name: own
+            for name, x in ranges.items()
+            if len(own := range(x["start"], x["stop"], x["step"])) == self.metadata.num_rows
+        }
+        self.lost = list(ranges.keys() - self._ranges.keys())
         stored = [each for each in levels if each in schema.names]
         row_numbers = [x for x in stored if x[:7] == "__index" and schema.field(x).type == "int64"]
         every = dict.fromkeys([*self._ranges, *stored, *schema.names, *shared])
@@ -127,7 +138,7 @@ class _Part:
         if name in batch.schema.names:
             return _with_periods(batch.column(name), batch.schema.field(name))
         if index := self._ranges.get(name):
-            return _array(np.arange(done, done + len(batch)) * index["step"] + index["start"])
+            return _array(np.arange(done, done + len(batch)) * index.step + index.start)
         return arrow.repeat(self._shared.get(name, ""), len(batch))
 
 

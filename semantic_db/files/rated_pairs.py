@@ -33,7 +33,7 @@ def read_pairs(name: str, output: Output, options: ReadOptions = _PLAIN) -> list
     with opened(name) as file, long_cells():
         text = DelimitedText(name, file, options.format or Path(name).suffix.lower(), options)
         rows = list(text.rows())
-    start = title_count([(row.line, row.cells) for row in rows], options) if rows else 0
+    start = title_count(rows, options) if rows else 0
     body = [row.cells for row in rows[start:]]
     is_header = bool(body) and _has_header(body, options)
     if len(body) <= is_header:

@@ -83,10 +83,7 @@ def _parsed(
     """The triples, each once and in order; their predicates; and the file's prefixes."""
     triples: dict[tuple[str, str, str], None] = {}
     predicates: dict[str, str] = {}
-    is_download = reading.name.lower().startswith(("http://", "https://"))
-    # A path would tell whoever gets the knowledge where the file was kept.
-    base = f"local://file/{quote(Path(reading.name).name, errors='replace')}"
-    base = quote(reading.name.partition("#")[0], "%/:=&?~+!$,;'@()*") if is_download else base
+    base = _base(reading)
     parser = oxigraph.parse(text, FORMATS[reading.extension], base_iri=base, lenient=is_lenient)
     try:
         for triple in parser:
@@ -98,7 +95,21 @@ def _parsed(
         if is_lenient or not _BAD_LANGUAGE.search(fault.msg):
             raise
         return _parsed(reading, text, labels, is_lenient=True)
+    named = (term.value for term in labels if isinstance(term, oxigraph.NamedNode))
+    for iri in (*predicates, *named) if is_lenient else ():
+        if named_node(iri) is None:
+            raise FileError(f"{reading.name}: <{iri}> is not a valid IRI")
     return triples, predicates, parser.prefixes
+
+
+def _base(reading: Reading) -> str:
+    """What a relative IRI starts from. A path would give away where the file was kept."""
+    if reading.identity.startswith(("http://", "https://")):
+        return quote(reading.identity.partition("#")[0], "%/:=&?~+!$,;'@()*")
+    path, folders = Path(reading.identity), reading.machine.context.rdf_folders
+    number = folders.setdefault(str(path.parent), len(folders) + 1)
+    name = quote(Path(reading.name).name, errors="replace")
+    return f"local://file{f'-{number}' * (number > 1)}/{name}"
 
 
 class _Labels(dict[Term, str]):

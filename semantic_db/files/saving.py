@@ -220,7 +220,6 @@ class Saver:
             named=tuple(dict.fromkeys([*old.named, *switches])),
             # An operator that has lost its rules may still have lines.
             taught=dict.fromkeys(old.taught, NO_RULES) | taught,
-            turn=old.turn,
             outline=outline,
             nested={identity: ((), made) for identity, (_, made) in old.nested.items()},
         )

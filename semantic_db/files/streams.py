@@ -203,9 +203,17 @@ class _Counted(io.RawIOBase):
 
 def parts_in(folder: Path) -> list[Path]:
     """The files of a Parquet data set. Those that start with `_` or a dot are about the others."""
-    paths = sorted(folder.rglob("*.parquet"), key=lambda path: (path.parent, len(path.name), path))
+    paths = sorted(folder.rglob("*"), key=lambda path: (path.parent, len(path.name), path))
     kept = (x for x in paths if not any(p[0] in "._" for p in x.relative_to(folder).parts))
-    return [path for path in kept if path.is_file()]
+    return [path for path in kept if path.is_file() and _is_parquet(path)]
+
+
+def _is_parquet(path: Path) -> bool:
+    """Hive gives its parts no extension."""
+    if path.suffix:
+        return path.suffix.lower() == ".parquet"
+    with path.open("rb") as file:
+        return file.read(4) == b"PAR1"
 
 
 def listing_of(folder: Path) -> BinaryIO:

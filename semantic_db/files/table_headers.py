@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from semantic_db.files.delimited_text import TextRow
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.table_layout import (
     AMOUNTS,
@@ -15,7 +16,7 @@ from semantic_db.files.table_layout import (
     fact_columns,
     find,
     folded,
-    has_row_numbers,
+    has_index,
     used_columns,
 )
 from semantic_db.files.table_numbers import is_number
@@ -28,19 +29,20 @@ _HEADINGS = (
 _YEAR = re.compile(r"(1[89]|2[01])\d\d")
 # Escapes, web addresses and mail addresses.
 _NEVER_A_HEADING = re.compile(r"%[0-9A-F]{2}|://|\w@\w+\.\w")
+_NUMBERED = re.compile(r"\d+$")
 _TITLE_ROWS = 10
 
 
-def title_count(rows: Sequence[tuple[int, Row]], options: ReadOptions) -> int:
-    """How many of these rows, each with its line, stand above the table."""
-    table, is_headed = [cells for _, cells in rows], options.expects_header
+def title_count(rows: Sequence[TextRow], options: ReadOptions) -> int:
+    """How many of these rows stand above the table."""
+    table, is_headed = [row.cells for row in rows], options.expects_header
     usual = Counter(map(extent, table)).most_common(1)[0][0]
     wanted = set(map(folded, options.columns or ()))
     for index, cells in enumerate(table[: _TITLE_ROWS * is_headed]):
         if wanted <= set(map(folded, cells)) if wanted else fact_columns(cells):
             return index
-    for index, (line, cells) in enumerate(rows[:-1]):
-        line_below, below = rows[index + 1]
+    for index, (_, line, cells, is_spaced) in enumerate(rows[:-1]):
+        _, line_below, below, _ = rows[index + 1]
         filled, filled_below = sum(map(bool, cells)), sum(map(bool, below))
         # A header may leave the subjects' column unnamed.
         is_lone = filled == 1 and not (is_headed and extent(cells) == usual > 1)
@@ -52,6 +54,11 @@ def title_count(rows: Sequence[tuple[int, Row]], options: ReadOptions) -> int:
             or _names_edges(below, table[index + 2 :])
         )
         is_header_next = _names_edges(below, table[index + 2 :]) and extent(below) == usual
+        # A title may hold the separator, as in `Sales, May`.
+        is_prose = (is_spaced and not any(x.is_spaced for x in rows[index + 1 :])) or (
+            find(below[:1], _HEADINGS) == 0 and find(cells, _HEADINGS) is None and len(rows) > 2
+        )
+        is_set_off |= is_prose and (line_below > line + 1 or extent(cells) < usual)
         if not (is_lone or is_comment or (is_set_off and (is_headed or is_header_next))):
             return index
     return len(rows) - 1 if extent(table[-1]) > 1 else 0
@@ -66,27 +73,40 @@ def has_header(first: Row, rows: Sequence[Row], options: ReadOptions) -> bool | 
     recurs = not {cell for row in rows for cell in row if cell}.isdisjoint(first)
     if not options.is_edge_list:
         return None if _looks_like_data(first, rows, recurs) else True
-    if has_row_numbers(first, rows) or None not in (find(first, SOURCES), find(first, TARGETS)):
-        return True
     names = [cell for cell in first if cell]
+    if _goes_on_below(first, rows):
+        return False
+    if has_index(first, rows) or None not in (find(first, SOURCES), find(first, TARGETS)):
+        return None if _are_all_below(names[:2], rows) else True
     if any(map(is_number, names)):
         return False
-    if _names_edges(first, rows) or (
-        len(options.columns or ()) == 2 and _heads_numbers(first, rows)
-    ):
+    is_pair = len(options.columns or ()) == 2
+    if _names_edges(first, rows) or (is_pair and _heads_numbers(first, rows)):
         return None if recurs and not _heads_numbers(first, rows) else True
-    return None if find(names[:2], _HEADINGS) is not None and not recurs else False
+    below = [cell for row in rows for cell in row[:2]]
+    is_set_apart = below and all(map(str.islower, names[:2])) and not any(map(str.islower, below))
+    return (
+        None if (is_set_apart or find(names[:2], _HEADINGS) is not None) and not recurs else False
+    )
+
+
+def _goes_on_below(first: Row, rows: Sequence[Row]) -> bool:
+    """Whether its first two cells are numbered names, such as `node1`, as those below are."""
+    stems = [{_NUMBERED.sub("#", row[at]) for row in (first, *rows) if row[at:]} for at in (0, 1)]
+    return bool(rows) and all(len(own) == 1 and "#" in min(own) for own in stems)
+
+
+def _are_all_below(names: Row, rows: Sequence[Row]) -> bool:
+    return {cell for row in rows for cell in row}.issuperset(names)
 
 
 def _names_edges(first: Row, rows: Sequence[Row]) -> bool:
     names = [cell for cell in first if cell]
-    stems = {re.sub(r"(\d|[ _][ab])$", "", name.lower()) for name in names[:2]}
     # A word above the weights is not enough: it may be a faulty weight.
     return not any(map(is_number, names)) and (
         all(find([name], _HEADINGS) == 0 for name in names[:2])
         or find(names[2:], AMOUNTS) is not None
         or _heads_numbers(first[: used_columns([first])[0] + 2], rows)
-        or (len(stems) == 1 and len(names) > 2 and _heads_numbers(first, rows))
     )
 
 

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from semantic_db.files.cells import operator_name
 from semantic_db.files.options import ReadOptions
-from semantic_db.files.table_numbers import is_number, quoted
+from semantic_db.files.table_numbers import is_number, quoted, weight_attribute
 from semantic_db.files.table_writers import distinct
 from semantic_db.text.messages import closest, did_you_mean
 
@@ -144,12 +144,14 @@ def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
     if source is None or target is None:
         if len(others) < 2:
             raise LayoutError("there is no column of targets")
-        source, target = others[has_row_numbers(header, rows) and len(others) > 2 :][:2]
+        names = [at for at in others if find([header[at]], AMOUNTS) is None]
+        source, target = others[has_index(header, rows) and len(names) > 2 :][:2]
     for at in others:
         if weight is None and at not in (source, target):
             cells = cells_at(rows, at)
             is_amount = find([header[at]], AMOUNTS) == 0 and any(map(is_number, cells))
-            weight = at if is_amount or any(x.startswith("{'weight'") for x in cells) else None
+            has_weights = any(x[0] == "{" and weight_attribute(x) not in ("", x) for x in cells)
+            weight = at if is_amount or has_weights else None
     return Layout(source, {target: op}, weight=weight)
 
 
@@ -175,10 +177,9 @@ def fact_columns(header: Row) -> list[int] | None:
     return None if None in found else [at for at in found if at is not None]
 
 
-def has_row_numbers(header: Row, rows: Sequence[Row]) -> bool:
-    """Whether the first column is the unnamed index that pandas and R write."""
-    cells = cells_at(rows, 0)
-    return header[0] in ("", "Unnamed: 0") and bool(cells) and all(map(str.isdigit, cells))
+def has_index(header: Row, rows: Sequence[Row]) -> bool:
+    """Whether the first column is the index that pandas and R write."""
+    return header[0] in ("", "Unnamed: 0", "index") and bool(cells_at(rows, 0))
 
 
 def find(header: Row, pattern: str) -> int | None:

@@ -75,7 +75,7 @@ class WeightReader:
         return weights
 
     def _read_one(self, cell: str, line: int) -> float:
-        if cell.startswith("{") and not (cell := _weight_attribute(cell)):
+        if cell.startswith("{") and not (cell := weight_attribute(cell)):
             return 1.0
         if "," in cell and _THOUSANDS.fullmatch(cell):
             raise _two_readings(cell, line)
@@ -94,7 +94,7 @@ def _two_readings(cell: str, line: int) -> WeightError:
 
 
 @lru_cache(1024)
-def _weight_attribute(cell: str) -> str:
+def weight_attribute(cell: str) -> str:
     """The weight in a cell such as `{'weight': 2}`, which is parsed and never run."""
     try:
         match ast.parse(cell, mode="eval").body:

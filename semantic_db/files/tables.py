@@ -110,19 +110,25 @@ class TableImport:
         weights = None if weights is None else np.where(np.isnan(weights), 1, weights)
         self.add({p: labels(columns[p]) for p in texts}, rows, weights)
 
-    def add(self, columns: Mapping[int, Spans], lines: Ints, weights: Floats | None = None) -> None:
+    def add(
+        self,
+        columns: Mapping[int, Spans],
+        lines: Ints,
+        weights: Floats | None = None,
+        records: Ints | None = None,
+    ) -> None:
         """The column of weights may be missing, or come as numbers.
 
-        Neighbours with one line are the items of one row.
+        Neighbours with one number in `records` are the items of one row.
         """
-        layout = self._layout
+        layout, records = self._layout, lines if records is None else records
         if not any(each.lengths.all() for each in columns.values()):
             is_filled = np.any([each.lengths > 0 for each in columns.values()], axis=0)
             columns, lines = {at: x[is_filled] for at, x in columns.items()}, lines[is_filled]
-            weights = None if weights is None else weights[is_filled]
+            weights, records = None if weights is None else weights[is_filled], records[is_filled]
         if not len(lines):
             return
-        firsts = run_starts(lines)
+        firsts = run_starts(records)
         if layout.subject is None:
             numbers = Spans.of(str(self._rows + 1 + n) for n in range(len(firsts)))
             subjects = numbers[np.arange(len(firsts)).repeat(np.diff(firsts, append=len(lines)))]
@@ -276,16 +282,17 @@ def learn_records(source: Source, records: Callable[[], Iterator[tuple[int, Reco
     layout = source.layout(keys, sample, block[0][0])
     table = TableImport(source, layout)
     while block:
-        lines, rows = [], []
-        for line, record in block:
+        places, rows = [], []
+        for number, (line, record) in enumerate(block):
             cells = [record.get(key, [""]) for key in keys]
             if any(len(cells[p]) > 1 for p in layout.columns if p not in layout.objects):
                 raise source.fault(line, "only objects can be given as a list")
             for row in _rows(cells, layout):
-                lines.append(line)
+                places.append((line, number))
                 rows.append(row)
         if columns := list(zip(*rows, strict=True)):
-            table.add({p: Spans.of(columns[p]) for p in layout.columns}, np.array(lines))
+            lines, numbers = np.array(places).T
+            table.add({p: Spans.of(columns[p]) for p in layout.columns}, lines, None, numbers)
         block = list(islice(remaining, BLOCK))
     table.learn()
 

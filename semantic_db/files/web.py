@@ -1,5 +1,7 @@
 """Downloading over HTTP and HTTPS, and reading the links of a page."""
 
+import codecs
+import shutil
 import ssl
 import threading
 import time
@@ -8,7 +10,7 @@ from html.parser import HTMLParser
 from http.client import HTTPException, HTTPMessage, IncompleteRead, InvalidURL, responses
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 from urllib.error import HTTPError, URLError
 from urllib.parse import quote, unquote, urljoin, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -18,6 +20,7 @@ from semantic_db.errors import FileError
 from semantic_db.files.formats import Format, is_knowledge_file
 from semantic_db.files.loads import Source
 from semantic_db.files.options import ReadOptions
+from semantic_db.files.streams import decompressed
 from semantic_db.version import __version__
 
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -36,7 +39,7 @@ def file_name(url: str) -> Path:
     return Path(unquote(urlsplit(url).path))
 
 
-def download(url: str, file: IO[bytes], kind: Format, encoding: str) -> Source:
+def download(url: str, file: BinaryIO, kind: Format, encoding: str) -> Source:
     """Fill the file with all that the URL holds, which must not be a web page.
 
     The server's word on compression and charset comes before the format and encoding given.
@@ -53,10 +56,18 @@ def download(url: str, file: IO[bytes], kind: Format, encoding: str) -> Source:
     coding = fetched.headers.get("Content-Encoding", "identity").strip().lower()
     if coding not in ("identity", "gzip", "x-gzip"):
         raise FileError(f"cannot read {url}: the server sent it in the encoding {coding}")
-    # Servers say this of a file that is stored as .gz too.
-    kind = kind if coding == "identity" else kind._replace(compression=".gz")
-    options = ReadOptions(fetched.headers.get_content_charset(encoding))
-    return Source(url, url, kind, options)
+    if coding != "identity":
+        with decompressed(url, file, ".gz") as content:
+            file.seek(0)
+            file.truncate()
+            shutil.copyfileobj(content, file)
+        file.seek(0)
+        # Servers also say it of a file that is stored as .gz, and is packed only once.
+        if kind.compression == ".gz" and file.read(2) != b"\x1f\x8b":
+            kind = kind._replace(compression="")
+    with suppress(LookupError, ValueError):
+        encoding = codecs.lookup(fetched.headers.get_content_charset(encoding)).name
+    return Source(url, fetched.final_url, kind, ReadOptions(encoding))
 
 
 def linked_files(url: str) -> list[str]:

@@ -8,14 +8,18 @@ import csv
 import io
 import json
 import os
+import posixpath
+import re
 import subprocess
 import sys
 import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import reduce
 from itertools import chain
 from typing import Any, BinaryIO, cast
+from xml.etree.ElementTree import XML, ParseError
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Reading, require
@@ -25,6 +29,10 @@ from semantic_db.limits import WORKBOOK_SPARE_BYTES, most_expanded
 from semantic_db.text.messages import closest, did_you_mean, listed
 
 _REMEDY = "export it as CSV and load that"
+_ERROR_CELL = re.compile(
+    rb'<c (?=[^>]*\bt="e")[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*>'
+    rb"(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)"
+)
 
 
 def read(reading: Reading) -> None:
@@ -65,7 +73,7 @@ def _export(wanted: str | None, most: int) -> dict[str, Any]:
         for kind, size in (("DATA", cap), ("FSIZE", cap), ("CORE", 0)):
             resource.setrlimit(getattr(resource, f"RLIMIT_{kind}"), (size, size))
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+        book = calamine.CalamineWorkbook.from_filelike(file := io.BytesIO(sys.stdin.buffer.read()))
         sheets = [x for x in book.sheets_metadata if x.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [each.name for each in sheets]
         shown = [x.name for x in sheets if x.visible == calamine.SheetVisibleEnum.Visible]
@@ -74,20 +82,37 @@ def _export(wanted: str | None, most: int) -> dict[str, Any]:
         if not shown:
             advice = did_you_mean(closest(wanted or "", names)) or f"; it has {listed(names)}"
             return {"error": f"there is no sheet '{wanted}'{advice}"}
-        _write(book.get_sheet_by_name(shown[0]))
+        _write(book.get_sheet_by_name(shown[0]), dict(_errors(file, shown[0])))
     except calamine.CalamineError as failure:
         return {"error": f"this cannot be read as a workbook: {' '.join(str(failure).split())}"}
     return {"sheet": shown[0], "sheets": names}
 
 
-def _write(sheet: Any) -> None:
+def _errors(file: BinaryIO, sheet: str) -> Iterator[tuple[tuple[int, int], str]]:
+    """The cells of an `.xlsx` such as #DIV/0!, by row and column. calamine gives them as empty."""
+    with suppress(zipfile.BadZipFile, KeyError, ParseError), zipfile.ZipFile(file) as archive:
+        sheets = XML(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
+        ids = {value for x in sheets if x.get("name") == sheet for value in x.attrib.values()}
+        for link in XML(archive.read("xl/_rels/workbook.xml.rels")):
+            if link.get("Id") in ids:
+                text = archive.read(posixpath.join("/xl", link.attrib["Target"])[1:])
+                for letters, row, error in _ERROR_CELL.findall(text) if b't="e"' in text else ():
+                    column = reduce(lambda total, letter: total * 26 + letter - 64, letters, 0)
+                    yield (int(row) - 1, column - 1), error.decode()
+
+
+def _write(sheet: Any, errors: dict[tuple[int, int], str]) -> None:
     if sheet.start is None:
         return
-    rows: Iterator[list[Any]] = sheet.iter_rows()
+    rows: Iterator[list[Any]] = (
+        [errors.get((number, at), cell) for at, cell in enumerate(row, sheet.start[1])]
+        for number, row in enumerate(sheet.iter_rows())
+    )
     first = next(rows)
     if tuple(first) == FACT_HEADER:
         # We wrote it, and every space and digit is meant.
-        write_rows(".csv", sys.stdout.buffer, first, rows)
+        exact = ([x if type(x) in (str, float) else _shown(x) for x in row] for row in rows)
+        write_rows(".csv", sys.stdout.buffer, first, exact)
         return
     with open(sys.stdout.fileno(), "w", encoding="utf-8", newline="", closefd=False) as text:
         csv.writer(text).writerows(map(_shown, row) for row in chain([first], rows))

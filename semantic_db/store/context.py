@@ -101,6 +101,8 @@ class Context:
         self.functions: Mapping[tuple[str, int], Rule] = MappingProxyType(self._functions)
         # What the labels start with that a prefix such as `ex` stands for. RDF files give them.
         self.prefixes: dict[str, str] = {}
+        # The folders that such files came from, numbered to keep their relative IRIs apart.
+        self.rdf_folders: dict[str, int] = {}
         self._version = self._restored_at = 0
         # When each operator and subject was last given a stored rule, in that order.
         self._stored_at: dict[tuple[str, Subject], int] = {}

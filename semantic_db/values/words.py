@@ -28,9 +28,8 @@ _INVISIBLE = re.compile("[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufe
 _IDEOGRAPHS = "\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _ALPHABETS = "\u0e01-\u0eff\u1000-\u1049\u1050-\u109f\u1780-\u17d3"
 _RUN = re.compile(f"[{_IDEOGRAPHS}]+|[{_ALPHABETS}]+")
-_PARTING = re.compile(f"[{_IDEOGRAPHS}{_ALPHABETS}][ \t]+(?=[{_IDEOGRAPHS}{_ALPHABETS}])")
-# Runs that are longer on average are clauses, and so is a single one of four times this.
-_WORD_IDEOGRAPHS, _WORD_LETTERS = 4, 7
+# Runs that are longer on average are clauses, and so is a single one of three times this.
+_WORD_IDEOGRAPHS, _WORD_LETTERS = 8, 7
 
 
 def folded(text: str) -> str:
@@ -53,9 +52,13 @@ def tokens(pieces: Iterable[str], tokenizer: Tokenizer | None = None) -> Iterato
                 for word in ([""] if each == _END else filter(None, tokenizer(each.strip())))
             ]
         else:
-            text = " ".join(sentences).replace("\u200b", " ")
-            read = _parted_words if _is_parted(text) else _words
-            yield list(chain.from_iterable(map(read, text.split())))
+            yield list(chain.from_iterable(map(_sentence_words, sentences)))
+
+
+def _sentence_words(sentence: str) -> Iterable[str]:
+    text = sentence.replace("\u200b", " ")
+    read = _words if text.isascii() or not _is_parted(text) else _parted_words
+    return chain.from_iterable(map(read, text.split()))
 
 
 def _sentences(pieces: Iterable[str]) -> Iterator[list[str]]:
@@ -81,9 +84,11 @@ def _sentences(pieces: Iterable[str]) -> Iterator[list[str]]:
 
 def _is_parted(text: str) -> bool:
     """Whether somebody has put spaces between the words of a script that has none."""
-    runs = [] if text.isascii() else _RUN.findall(text)
-    has_spaces = bool(runs) and 3 * len(_PARTING.findall(text)) >= len(runs)
-    return has_spaces and sum(map(_length_in_words, runs)) <= len(runs)
+    gaps = [gap for gap in _RUN.split(text)[1:-1] if not any(map(str.isalnum, gap))]
+    if 2 * sum(" " in gap or "\t" in gap for gap in gaps) <= len(gaps):
+        return False
+    runs = _RUN.findall(text)
+    return sum(map(_length_in_words, runs)) <= len(runs)
 
 
 def _length_in_words(run: str) -> float:
@@ -113,7 +118,7 @@ def _words(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(1 << 16)
 def _parted_words(chunk: str) -> tuple[str, ...]:
-    if not (runs := _RUN.findall(chunk)) or max(map(_length_in_words, runs)) > 4:
+    if not (runs := _RUN.findall(chunk)) or max(map(_length_in_words, runs)) > 3:
         return _words(chunk)
     joined = [""]
     for segment in _segments(chunk):

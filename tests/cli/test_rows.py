@@ -67,3 +67,8 @@ def test_csv_has_a_header_even_with_no_rows():
     Path("r.csv").write_text("yesterday")
     assert sdb("-e", "|>", "-e", "export r.csv").returncode == 0
     assert Path("r.csv").read_text() == "label,coefficient\n"
+
+
+def test_an_option_for_a_table_is_not_ignored():
+    done = sdb("--key", "id", "-e", "load t.csv")
+    assert done.returncode == 2 and "load[key=...]" in done.stderr

@@ -200,3 +200,19 @@ def test_a_failed_reload_leaves_every_file_as_it_was(folder):
     write_facts(folder / "jan.csv", [("a", "z", 1)])
     db.run("reload")
     assert db.recall("f", "a") == {"z": 1, "y": 1} and not db.unsaved()
+
+
+@pytest.mark.parametrize("later", ["jan.csv", "more.sw"])
+def test_loading_a_file_that_took_in_a_later_one_changes_nothing(folder, later):
+    write_facts(folder / "jan.csv", [("a", "y", 1)])
+    (folder / "more.sw").write_text("f |a> +=> |y>")
+    (folder / "k.sw").write_text("f |a> => |x>\n")
+    SemanticDB().run(f"load k.sw\nload {later}\nsave k.sw\nload k.sw\nsave k.sw")
+    assert (folder / "k.sw").read_text() == "f |a> => |x> + |y>\n"
+
+
+def test_loading_a_saved_table_keeps_what_came_since(folder):
+    write_facts(folder / "feb.csv", [("a", "feb", 1)])
+    db = SemanticDB()
+    db.run("f |a> => |x>\nsave all.csv\nf |a> +=> |typed>\nload feb.csv\nload all.csv")
+    assert db.recall("f", "a") == {"x": 1, "typed": 1, "feb": 1}

@@ -77,3 +77,12 @@ def test_a_folder_of_parts_is_one_table_that_can_be_reloaded():
     Path("set/bad.parquet").write_text("x")
     with pytest.raises(FileError, match=r"bad\.parquet"):
         db.reload()
+
+
+def test_parts_do_not_share_out_a_range_index():
+    columns = {"name": ["A", "B", "C"], "year": [1, 2, 1]}
+    frame = pandas.DataFrame(columns, pandas.RangeIndex(1, 4, name="id"))
+    parquet.write_to_dataset(pyarrow.Table.from_pandas(frame), "set", ["year"])
+    with pytest.raises(FileError, match="--key"):
+        loaded(None, "set")
+    assert loaded(None, "set", key="name")["year", "B"] == {"2": 1}

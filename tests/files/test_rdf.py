@@ -178,3 +178,13 @@ def test_a_picture_shows_names_and_not_iris(folder):
     loaded(folder / "a.ttl", PLANT).draw("a.dot", ops=["rdfs:subClassOf"], around="brick:Boiler")
     picture = (folder / "a.dot").read_text()
     assert '"The boiler"' in picture and '"brick:Heater"' in picture and "http" not in picture
+
+
+def test_files_of_one_name_keep_their_relative_iris_apart(folder):
+    (folder / "b").mkdir()
+    (folder / "b" / "card.ttl").write_text("<#me> a <#B> .")
+    db = loaded(folder / "card.ttl", "<#me> a <#A> .")
+    db.load("b/card.ttl")
+    assert db.kets("rdf:type") == ["local://file/card.ttl#me", "local://file-2/card.ttl#me"]
+    with pytest.raises(FileError, match="not a valid IRI"):
+        loaded(folder / "c.ttl", '<a> <b> "x"@zh-classical, <bad iri> .')

@@ -95,11 +95,11 @@ def test_a_subject_never_becomes_a_general_rule(learn, subject):
 def test_without_a_header_columns_go_by_number(folder):
     (folder / "t.csv").write_text("0,id,name\n")
     db = SemanticDB()
-    db.run("load[no-header, key=2] t.csv\nload[columns=3,1, header=False] t.csv")
+    db.run("load[no-header, key=2] t.csv\nload[e, columns=3,1, header=False] t.csv")
     assert [fact[:3] for fact in facts(db)] == [
         ("id", "column-1", "0"),
         ("id", "column-3", "name"),
-        ("name", "column-1", "0"),
+        ("name", "e", "0"),
     ]
     with pytest.raises(FileError, match="they go by number, 1 to 3"):
         db.load("t.csv", header=False, key="id")

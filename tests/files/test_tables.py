@@ -242,3 +242,22 @@ def test_other_forms_of_json(name, text):
 def test_a_fault_in_a_json_array(text, message):
     with pytest.raises(SemanticDBError, match=message):
         loaded(text, "t.json")
+
+
+@pytest.mark.parametrize("title", ["Sales, May\n\n", "Sales report, May\n", "Made by:,Ann\n\n"])
+def test_a_title_may_hold_the_separator(title):
+    table = "name,origin,price\nAssam,India,3\nSencha,Japan,4\n"
+    assert loaded(title + table) == loaded(table)
+
+
+def test_each_object_of_a_line_is_a_row():
+    rules = loaded('[{"who": "Ann", "n": [1, 2]}, {"who": "Ann", "n": 3}]', "t.json", key="row")
+    assert (rules["n", "1"], rules["n", "2"]) == ({"1": 1, "2": 1}, {"3": 1})
+
+
+@pytest.mark.parametrize("first", ["[columns=user,item]", "[columns=USER,2]", "[item]", ""])
+def test_a_table_loaded_again_for_the_same_operator_is_replaced(first):
+    Path("r.csv").write_text("user,item,rating\np,q,4\n")
+    db = SemanticDB()
+    db.run(f"load[has] r.csv\nload{first} r.csv\nload[columns=user,item,rating] r.csv")
+    assert db.recall("item", "p") == db.recall("has", "p") == {"q": 4}

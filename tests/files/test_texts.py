@@ -142,6 +142,10 @@ def test_loading_saved_counts_doubles_nothing(folder):
         ("»Komm herein.« Draußen", "komm herein / draußen"),
         ("_Very_ odd, e.g. at 3.14\nor so\n\nnext", "very odd e.g at 3.14 or so / next"),
         ("北京大学 位于 北京。 T恤 便宜。", "北京大学 位于 北京 / t恤 便宜"),
+        (
+            "机器学习 和 中华人民共和国 。 他们在上海工作。",
+            "机器学习 和 中华人民共和国 / 他们 在 上海 工作",
+        ),
         ("我喜欢猫。他喜欢狗。", "我 喜欢 猫 / 他 喜欢 狗"),
         ("ฉันชอบแมวมาก เขาชอบสุนัข", "ฉัน ชอบ แมว มาก เขา ชอบ สุนัข"),
         ("ฉัน\u200bชอบ\u200bแมวน้ำ", "ฉัน ชอบ แมวน้ำ"),

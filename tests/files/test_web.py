@@ -1,5 +1,6 @@
 """`web-load` and `web-files`, against a server of our own on loopback."""
 
+import bz2
 import gzip
 import tempfile
 import threading
@@ -153,6 +154,9 @@ def test_a_download_has_its_own_charset_and_compression(server):
     for name in ("a.sw", "a.sw.gz"):
         server.replies[f"/{name}"] = reply(gzip.compress(text), headers)
         assert SemanticDB().run(f"web-load {server.url}/{name}\na |café>") == {"1": 1}
+    packed = gzip.compress(bz2.compress(RULE))
+    server.replies["/a.sw.bz2"] = reply(packed, headers.replace(b"ISO-8859-1", b"binary"))
+    assert SemanticDB().run(f"web-load {server.url}/a.sw.bz2\nage |Ada>") == {"36": 1}
     server.replies["/b.sw"] = reply(text, b"Content-Encoding: br\r\n")
     assert "encoding br" in refusal(f"web-load {server.url}/b.sw")
 

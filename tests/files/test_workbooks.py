@@ -78,3 +78,15 @@ def test_text_stays_text_and_loads_back():
     assert b"<f>" not in zipfile.ZipFile("r.xlsx").read("xl/worksheets/sheet1.xml")
     with pytest.raises(FileError, match="32,767 characters"):
         db.export("a" * 40_000, "r.xlsx")
+
+
+@pytest.mark.parametrize("at", [(0, 0), (1, 2)])
+def test_an_error_cell_is_no_empty_one(at):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("other")
+        sheet = book.add_worksheet("A")
+        sheet.write_row(*at, ["source", "target", "weight"])
+        sheet.write_row(at[0] + 1, at[1], ["a", "b"])
+        sheet.write_formula(at[0] + 1, at[1] + 2, "=1/0", None, "#DIV/0!")
+    with pytest.raises(FileError, match="'#DIV/0!' is not a number"):
+        loaded(None, "t.xlsx", edges="e", sheet="A")
