@@ -96,10 +96,11 @@ class FileChecker:
     def _entries(self, name: str, encoding: str) -> Iterator[Entry]:
         with opened(name) as file:
             if not is_worth_scanning(size := size_of(file), encoding):
-                return file_entries(numbered(name, read_statements(name, file, encoding)))
+                yield from file_entries(numbered(name, read_statements(name, file, encoding)))
+                return
             from semantic_db.files.sw_bulk import ScannedFile
 
-            return ScannedFile(name, file, size).entries_to_check()
+            yield from ScannedFile(name, file, size).entries_to_check()
 
     def _entry_faults(self, entry: Entry) -> Iterator[SemanticDBError]:
         may_be_command = self._allows_commands or is_refused_in_files(entry.line.text)

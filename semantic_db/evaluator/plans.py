@@ -19,7 +19,7 @@ from semantic_db.kernels.arrays import (
     blocks,
     distinct,
     distinct_floats,
-    gather,
+    marks_of,
     offsets_of,
 )
 from semantic_db.kernels.kets import (
@@ -241,20 +241,11 @@ class _Runner:
         )
 
     def _relabel(self, change: Callable[[str], str], rows: Rows) -> Rows:
-        is_used = np.zeros(len(self.labels), np.bool_)
-        is_used[rows.ids] = True
-        old = is_used.nonzero()[0]
+        old = marks_of(rows.ids, count := len(self.labels)).nonzero()[0]
         new = self.labels.intern_texts(checked_labels(map(change, self.labels.texts(old))))
-        renumber = np.empty(len(is_used), np.int32)
-        renumber[old] = new
-        relabelled = Rows(rows.offsets, gather(renumber, rows.ids), rows.coefficients)
-        new.sort()
-        if len(shared := new[1:][new[1:] == new[:-1]]):
-            collides = np.zeros(len(self.labels), np.bool_)
-            collides[shared] = True
-            relabelled = relabelled.merged(gather(collides, relabelled.ids).nonzero()[0])
-        empty_label = self.labels.find("")
-        return relabelled if empty_label < 0 else relabelled.keeping(relabelled.ids != empty_label)
+        renumbering = np.empty(count, np.int32)
+        renumbering[old] = np.where(new == self.labels.find(""), -1, new)
+        return rows.merged(renumbering)
 
     def _recall(self, op: str, rows: Rows) -> Rows:
         self.read.append(op)

@@ -9,15 +9,16 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import BinaryIO, Literal, NamedTuple
 
+import numpy as np
+
 from semantic_db.errors import FileError
 from semantic_db.files.options import ReadOptions, both_ways
-from semantic_db.files.streams import ENCODING_ADVICE, decode, is_utf8, read_padded
+from semantic_db.files.streams import ENCODING_ADVICE, decode, is_utf8
 from semantic_db.files.table_layout import SAMPLE, Row
 from semantic_db.files.table_numbers import is_number
 from semantic_db.files.table_writers import unguarded
 from semantic_db.kernels.arrays import Bytes
-from semantic_db.kernels.columns import check_utf8
-from semantic_db.kernels.labels import SLACK
+from semantic_db.kernels.columns import is_well_formed
 
 COMMENT = re.compile(r" *[#%]+(?: |$)")
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)")
@@ -53,8 +54,8 @@ class DelimitedText:
     ) -> None:
         """With `counts_rows`, a row is one line even if its cells have line breaks."""
         self.name, self.options, self._counts_rows = name, options, counts_rows
-        self.buffer = _padded_utf8(name, file, options.encoding)
-        self.text = self.buffer.data[:-SLACK]
+        self.buffer = _whole_lines(name, file, options.encoding)
+        self.text = self.buffer.data
         if bytes(self.text[:14]) == b"%%MatrixMarket":
             advice = "read it with scipy.io.mmread, and give that to learn_matrix"
             raise self.fault(1, f"a Matrix Market file is no table; {advice}")
@@ -178,19 +179,19 @@ def long_cells() -> Iterator[None]:
         csv.field_size_limit(limit)
 
 
-def _padded_utf8(name: str, file: BinaryIO, encoding: str) -> Bytes:
-    """The text, ending in a line feed, and then the slack that spans need."""
+def _whole_lines(name: str, file: BinaryIO, encoding: str) -> Bytes:
+    """The text, in UTF-8 and ending in a line feed."""
     if not (is_utf8(encoding) and file.seekable()):
         file = io.BytesIO(decode(name, file.read(), encoding).encode())
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    buffer = read_padded(file, size)
-    try:
-        check_utf8(buffer)
-    except UnicodeDecodeError:
+    buffer = np.empty(size + 1, np.uint8)
+    buffer = buffer[: file.readinto(buffer.data[:size]) + 1]  # type: ignore[attr-defined]
+    buffer[-1] = ord("\n")
+    if not is_well_formed(buffer):
         decode(name, buffer.data)
     buffer = buffer[3:] if buffer[:3].tobytes() == "\ufeff".encode() else buffer
-    return buffer[:-1] if buffer[-SLACK - 2 :].tobytes().startswith(b"\n") else buffer
+    return buffer[:-1] if buffer[-2:].tobytes() == b"\n\n" else buffer
 
 
 def _in_quotes(cell: str) -> str:

@@ -22,7 +22,7 @@ from semantic_db.kernels.arrays import (
     run_starts,
     stable_sort,
 )
-from semantic_db.kernels.columns import changes, joined
+from semantic_db.kernels.columns import changes
 from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.output import Output
@@ -58,10 +58,10 @@ class GeneralSubjectError(FileError):
 class _Runs(NamedTuple):
     """Neighbouring facts with one subject and operator form a run, which names those once."""
 
-    subjects: Spans
+    subjects: Ints
     operators: Ints
     lengths: Ints
-    objects: Spans
+    objects: Ints
     coefficients: Floats | None
 
     def weights(self) -> Floats:
@@ -78,6 +78,7 @@ class Facts:
         # Only RDF tells a subject `*` that was saved from a rule from one that is a name.
         self._allows_general = allows_general
         self._numbers: dict[str, int] = {}
+        self._labels = LabelTable()
         self._parts: list[_Runs] = []
 
     @property
@@ -125,7 +126,8 @@ class Facts:
         for subject in filter(is_pattern, subjects[is_starred].texts()):
             if not self._allows_general:
                 raise GeneralSubjectError(subject)
-        self._parts.append(_Runs(subjects, numbers[codes], lengths, objects, weights))
+        holders, ids = self._labels.intern(subjects), self._labels.intern(objects)
+        self._parts.append(_Runs(holders, numbers[codes], lengths, ids, weights))
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
@@ -141,7 +143,7 @@ class Facts:
     def _merge(self, machine: Machine, merge: Merge) -> int:
         if not self._parts:
             return 0
-        subjects, operators, runs = self._interned(machine.context.labels)
+        subjects, operators, runs = self._interned(machine.context)
         sums = {
             op: _summed(own, subjects, runs)
             for op, own in positions_by_name(operators, list(self._numbers)).items()
@@ -151,16 +153,17 @@ class Facts:
             machine.warn_if_reserved(op)
         return _teach(subjects, sums, merge, machine.context)
 
-    def _interned(self, labels: LabelTable) -> tuple[Ints, Ints, Rows]:
+    def _interned(self, context: Context) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""
         parts, self._parts = self._parts, []
         is_weighted = any(part.coefficients is not None for part in parts)
         weights = np.concatenate([part.weights() for part in parts]) if is_weighted else None
         operators = np.concatenate([part.operators for part in parts])
         offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
-        texts = joined([part.subjects for part in parts] + [part.objects for part in parts])
+        ids = np.concatenate([part.subjects for part in parts] + [part.objects for part in parts])
         del parts
-        ids = labels.intern(texts)
+        context.offer_labels(self._labels)
+        ids = context.labels.translated(self._labels, ids)
         return ids[: len(operators)], operators, Rows(offsets, ids[len(operators) :], weights)
 
 

@@ -2,16 +2,21 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from semantic_db import limits
 from semantic_db.errors import FileError, Line
-from semantic_db.files.streams import decode, size_of
+from semantic_db.files.streams import decode
 from semantic_db.syntax.lines import has_too_many_tokens
 from semantic_db.syntax.literal import literal_rule
 
+if TYPE_CHECKING:
+    from semantic_db.kernels.arrays import Bytes
+
+RUN_BYTES = 1 << 20
 # Far below the limit, so that only a line which spans pieces can pass it.
 _PIECE_BYTES = 1 << 18
 _FIRST_END = re.compile(rb"\n")
@@ -35,14 +40,23 @@ def read_statements(name: str, file: BinaryIO, encoding: str) -> str:
     return decode(name, b"".join(_checked_pieces(name, file)), encoding)
 
 
-def check_lines(name: str, file: BinaryIO) -> None:
-    """For a real file, which is left at its start."""
-    if size_of(file) > limits.MAX_LINE_BYTES:
-        is_past = any(map(_Gauge().overflows, _pieces(file)))
-        file.seek(0)
-        # Counting lines is slow, and only the error needs it.
-        for _ in _checked_pieces(name, file) if is_past else ():
-            pass
+def line_runs(name: str, file: BinaryIO, advance: Callable[[int], None]) -> "Iterator[Bytes]":
+    """The rest of a real file in runs of whole lines, which all end in a line feed."""
+    import numpy as np
+
+    while run := file.read(min(RUN_BYTES, limits.MAX_LINE_BYTES)):
+        begun = len(run) - run.rfind(b"\n") - 1
+        if 0 < begun < len(run):
+            file.seek(-begun, io.SEEK_CUR)
+        elif begun:
+            run += file.readline(limits.MAX_LINE_BYTES + 1 - begun)
+            run, begun = run if run.endswith(b"\n") else run + b"\n", 0
+            if len(run) - 1 > limits.MAX_LINE_BYTES:
+                # Counting lines is slow, and only the error needs it.
+                file.seek(0)
+                deque(_checked_pieces(name, file), maxlen=0)
+        advance(len(run) - begun)
+        yield np.frombuffer(run, np.uint8, len(run) - begun)
 
 
 def lines_of(name: str, stream: BinaryIO) -> Iterator[bytes]:

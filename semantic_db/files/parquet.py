@@ -20,7 +20,7 @@ from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records
 from semantic_db.kernels.arrays import Floats, Ints, balanced_blocks, in_parallel
-from semantic_db.kernels.labels import SLACK, Spans
+from semantic_db.kernels.labels import Spans
 from semantic_db.limits import most_expanded
 
 arrow = require("pyarrow", "parquet", "reading or writing Parquet")
@@ -215,7 +215,7 @@ def _spans(column: Any) -> Spans:
     _, bounds, data = column.buffers()
     offsets: Ints = np.frombuffer(bounds, "i4" if kind == "string" else "i8")
     offsets = offsets[column.offset : column.offset + len(column) + 1]
-    text = np.concatenate((np.frombuffer(data or b"", np.uint8), np.zeros(SLACK, np.uint8)))
+    text = np.frombuffer(data or b"\0", np.uint8)
     # Nothing has yet checked that the file's text is UTF-8.
     column.validate(full=True)
     return Spans(text, offsets[:-1].copy(), np.diff(offsets))

@@ -11,8 +11,6 @@ from semantic_db.files.snapshot_manifest import Image, ManifestReader, ManifestW
 from semantic_db.kernels.arrays import Ints, gather, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
-from semantic_db.search.index import SIMM_INDEX, postings_of
-from semantic_db.search.names import adopt_indexes, exported_indexes
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
@@ -34,7 +32,7 @@ def read(reading: Reading) -> None:
 def write(writing: Writing) -> None:
     manifest, contexts = ManifestWriter(), []
     for context in writing.contexts:
-        with progress.task(f"indexing {context.name}"):
+        with progress.task(f"saving {context.name}"):
             contexts.append(manifest.context(_capture(context, writing.ops)))
     write_container(writing.file, contexts, manifest.arrays)
 
@@ -59,12 +57,10 @@ def _learn(context: Context, image: Image) -> None:
                 context.put(op, label, rule)
     for name, stars, rule in image.functions:
         context.put_function(name, stars, rule)
-    if adopts and image.name_indexes:
-        adopt_indexes(image.labels, image.name_indexes)
 
 
 def _capture(context: Context, ops: Collection[str] | None) -> Image:
-    """The image has its indexes, and no label that the chosen rules lack."""
+    """The image has no label that the chosen rules lack."""
     tables, entries = _split(context, [x for x in context.operators() if ops is None or x in ops])
     rules = [entry for entry in entries if (entry.op, entry.label) != ("", CONTEXT_LABEL)]
     kept, known = _labels_in_use(context, tables.values(), rules)
@@ -82,7 +78,6 @@ def _capture(context: Context, ops: Collection[str] | None) -> Image:
             for ordinal, time, op, label, rule in sorted(rules)
         ],
         [(*key, rule) for key, rule in context.functions.items() if ops is None or key[0] in ops],
-        exported_indexes(labels),
     )
 
 
@@ -124,6 +119,4 @@ def _distinct_times(tables: Collection[Table], rules: list[RuleEntry]) -> Ints:
 def _renumbered(old: Table, labels: LabelTable, numbers: Ints, times: Ints) -> Table:
     rows = Rows(old.rows.offsets, gather(numbers, old.rows.ids), old.rows.coefficients)
     subjects = gather(numbers, old.subjects)
-    still_fits = SIMM_INDEX in old.indexes and np.array_equal(rows.ids, old.rows.ids)
-    indexes = {SIMM_INDEX: old.indexes[SIMM_INDEX] if still_fits else postings_of(rows)}
-    return Table(labels, subjects, subjects, times.searchsorted(old.times), rows, indexes)
+    return Table(labels, subjects, subjects, times.searchsorted(old.times), rows)

@@ -141,8 +141,6 @@ class _Body:
                 if found != wanted:
                     raise _damaged(self._name, "an array fails its checksum")
                 task.advance()
-        for array in arrays:
-            array.flags.writeable = False
         return [array.astype(array.dtype.newbyteorder("="), copy=False) for array in arrays]
 
     def _read(self, place: tuple[int, memoryview]) -> int:

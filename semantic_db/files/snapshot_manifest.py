@@ -1,11 +1,12 @@
 """Between a context's image and format version 1: JSON that refers to arrays by number.
 
 The names, types and meanings here are in users' files, and must be read for ever. In a file,
-an ordinal is a `place` and a time is a `stamp`.
+an ordinal is a `place` and a time is a `stamp`. `keys`, `names` and `search` may hold indexes,
+which are never read: making one takes no longer than checking it would.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -14,14 +15,10 @@ import numpy as np
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.files.snapshot_container import Array
-from semantic_db.kernels.columns import check_utf8
+from semantic_db.kernels.columns import is_well_formed
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.spelling import Signatures
 from semantic_db.limits import MAX_GENERATED_KETS
-from semantic_db.search import names
-from semantic_db.search.index import SIMM_INDEX
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, RuleEntry, StoredRule
@@ -36,7 +33,6 @@ Json = dict[str, Any]
 
 # Far above any real time, and leaves room to add the clock.
 _TIME_LIMIT = 1 << 48
-_TIERS_IN_LAYOUT = 6
 
 
 @dataclass
@@ -53,7 +49,6 @@ class Image:
     rules: list[RuleEntry]
     # The name, number of stars and rule of each.
     functions: list[tuple[str, int, Rule]]
-    name_indexes: dict[str, Array] = field(default_factory=dict)
 
     def operators(self) -> list[str]:
         """In the order that `dump` first mentions them."""
@@ -80,20 +75,19 @@ class ManifestWriter:
         return {
             "name": image.name,
             "labels": {
-                "text": self._array(labels.buffer, np.uint8),
+                "text": self._array(labels.text_in_use, np.uint8),
                 "offsets": self._array(labels.offsets, np.int64),
                 "known": image.known,
-                "keys": self._derived(LabelTable.KEYS_LAYOUT, {"keys": labels.keys}),
+                "keys": None,
             },
             "tables": [self._table(op, table) for op, table in image.tables.items()],
             "rules": list(map(_described_rule, image.rules)),
             "functions": [_described_function(*function) for function in image.functions],
-            "names": self._derived(names.INDEX_LAYOUT, image.name_indexes),
+            "names": None,
         }
 
     def _table(self, op: str, table: Table) -> Json:
-        rows, index = table.rows, table.indexes.get(SIMM_INDEX)
-        weights = rows.coefficients
+        rows, weights = table.rows, table.rows.coefficients
         return {
             "op": op,
             "places": self._array(table.ordinals, np.int32),
@@ -101,12 +95,8 @@ class ManifestWriter:
             "offsets": self._array(rows.offsets, np.int64),
             "labels": self._array(rows.ids, np.int32),
             "coefficients": None if weights is None else self._array(weights, np.float64),
-            "search": self._derived(Postings.LAYOUT, {} if index is None else index.to_arrays()),
+            "search": None,
         }
-
-    def _derived(self, layout: object, arrays: Mapping[str, Array]) -> Json | None:
-        numbers = {key: self._array(array, array.dtype) for key, array in arrays.items()}
-        return {"layout": str(layout), "arrays": numbers} if numbers else None
 
     def _array(self, array: Array, kind: Any) -> int:
         self.arrays.append(array.astype(kind, copy=False))
@@ -140,14 +130,11 @@ class ManifestReader:
 
     def context(self, record: Json) -> Image:
         own = record["labels"]
-        keys = self._derived(own["keys"], LabelTable.KEYS_LAYOUT).get("keys")
         buffer, offsets = self.arrays[own["text"]], self.arrays[own["offsets"]]
-        _check_labels(buffer, offsets, keys)
-        labels = LabelTable.of(buffer, offsets, keys)
+        _check_labels(buffer, offsets)
+        labels = LabelTable.of(buffer, offsets)
         _require(labels.find(CONTEXT_LABEL) == 0)
         known = _whole(own["known"], 1, len(labels) + 1)
-        if name_indexes := self._derived(record["names"], names.INDEX_LAYOUT):
-            _check_name_indexes(name_indexes, len(labels))
         return Image(
             None if record["name"] is None else _text(record["name"]),
             labels,
@@ -155,7 +142,6 @@ class ManifestReader:
             {_text(each["op"]): self._table(each, labels, known) for each in record["tables"]},
             [self._rule(rule, labels, known) for rule in record["rules"]],
             list(map(self._function, record["functions"])),
-            name_indexes,
         )
 
     def _table(self, record: Json, labels: LabelTable, known: int) -> Table:
@@ -165,17 +151,7 @@ class ManifestReader:
         weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
         rows = Rows(offsets, ids, weights)
         _check_table(ordinals, times, rows, known, len(labels))
-        table = Table(labels, ordinals, ordinals, times, rows)
-        if index := self._derived(record["search"], Postings.LAYOUT):
-            table.indexes[SIMM_INDEX] = Postings.from_arrays(index)
-            _check_index(table.indexes[SIMM_INDEX], rows)
-        return table
-
-    def _derived(self, record: Json | None, layout: object) -> dict[str, Array]:
-        """The section's arrays, or none if they are not laid out as this release needs."""
-        if record is None or record["layout"] != str(layout):
-            return {}
-        return {key: self.arrays[number] for key, number in record["arrays"].items()}
+        return Table(labels, ordinals, ordinals, times, rows)
 
     def _rule(self, record: Json, labels: LabelTable, known: int) -> RuleEntry:
         rule = self._stored(self._parsed(record["text"])) if "text" in record else _value(record)
@@ -239,16 +215,13 @@ def _whole(value: Any, start: int, stop: int) -> int:
     return int(value)
 
 
-def _check_labels(buffer: Array, offsets: Array, keys: Array | None) -> None:
+def _check_labels(buffer: Array, offsets: Array) -> None:
     _require(buffer.dtype == np.uint8, offsets.dtype == np.int64)
     _require(_are_offsets(offsets), offsets[-1] <= len(buffer))
     used = buffer[: offsets[-1]]
-    check_utf8(used)
+    _require(is_well_formed(used))
     starts = offsets[: offsets.searchsorted(len(used))]
     _require((used.take(starts) & 0xC0 != 0x80).all())
-    if keys is not None:
-        _require(keys.dtype == np.uint64, len(keys) == len(offsets) - 1, _rises(keys))
-        _require(keys.astype(np.uint32).max() < len(keys))
 
 
 def _check_table(ordinals: Array, times: Array, rows: Rows, known: int, labels: int) -> None:
@@ -260,23 +233,6 @@ def _check_table(ordinals: Array, times: Array, rows: Rows, known: int, labels: 
     if (weights := rows.coefficients) is not None:
         _require(weights.dtype == np.float64, len(weights) == len(rows.ids))
         _require(np.isfinite(weights).all())
-
-
-def _check_index(index: Postings, rows: Rows) -> None:
-    count, tiers = len(rows), _TIERS_IN_LAYOUT
-    _require(len(index.slot_rows) == count, _within(index.slot_rows, 0, count))
-    _require(len(index.tier_ends) == tiers, _within(index.tier_ends, 0, count + 1))
-    _require(len(index.lists), _within(index.lists, -1, max(len(index.bounds) - tiers, 0)))
-    _require(_are_offsets(index.bounds), index.bounds[-1] == len(index.slots) == len(index.values))
-    _require(_within(index.slots, 0, count), index.values.dtype == np.float64)
-    _require(index.values.min(initial=0) >= 0, index.values.max(initial=0) < 2)
-
-
-def _check_name_indexes(arrays: Mapping[str, Array], labels: int) -> None:
-    for form in names.FORMS:
-        own = Signatures(*(arrays[f"{form}_{field}"] for field in Signatures._fields))
-        _require([array.dtype for array in own] == [np.uint64, np.uint8, np.uint16])
-        _require(own.planes.shape[1] == own.size == len(own.totals) == labels, own.totals.all())
 
 
 def _rises(numbers: Array) -> bool:

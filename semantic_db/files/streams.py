@@ -10,15 +10,12 @@ from functools import partial
 from importlib import import_module
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from semantic_db.errors import FileError
 from semantic_db.limits import MAX_COMPRESSION_RATIO, MAX_EXPANDED_BYTES, most_expanded
 from semantic_db.text.messages import closest_file, did_you_mean
 from semantic_db.text.terminal import harmless
-
-if TYPE_CHECKING:
-    from semantic_db.kernels.arrays import Bytes
 
 ENCODING_ADVICE = "save it as UTF-8 text, or name its encoding with --encoding"
 _PIECE_BYTES, _PACKED_BYTES = 1 << 22, 1 << 16
@@ -225,18 +222,6 @@ def listing_of(folder: Path) -> BinaryIO:
 def size_of(file: BinaryIO) -> int:
     """0 for a pipe."""
     return os.fstat(file.fileno()).st_size
-
-
-def read_padded(file: BinaryIO, size: int) -> "Bytes":
-    """The bytes as the scanners need them: with a line feed after them, and then some slack."""
-    import numpy as np
-
-    from semantic_db.kernels.labels import SLACK
-
-    buffer = np.empty(size + 1 + SLACK, np.uint8)
-    size = file.readinto(buffer.data[:size])  # type: ignore[attr-defined]
-    buffer[size:] = ord("\n")
-    return buffer[: size + 1 + SLACK]
 
 
 def _codec(encoding: str) -> str:

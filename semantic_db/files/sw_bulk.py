@@ -1,23 +1,25 @@
 """Large `.sw` files: literal lines are read as arrays, and every other line by the grammar."""
 
 import codecs
+from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from heapq import merge
 from typing import BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.errors import Line, SemanticDBError
+from semantic_db.errors import FileError, Line, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.facts import positions_by_name
-from semantic_db.files.line_limit import check_lines
-from semantic_db.files.streams import decode, read_padded
-from semantic_db.kernels.arrays import Bools, Ints, offsets_of, ranges
-from semantic_db.kernels.labels import LabelTable
+from semantic_db.files.line_limit import line_runs
+from semantic_db.files.streams import decode_pieces
+from semantic_db.kernels.arrays import Bools, Ints
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.sw_text import scan
+from semantic_db.store.context import Context
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import (
     QUOTED,
@@ -52,20 +54,23 @@ class Runner(Protocol):
 
 
 class ScannedFile:
-    """Lines are numbered from 0. So, apart from them, are the literal rules."""
+    """Lines are numbered from 0. So, apart from them, are the literal rules.
+
+    The text is not kept, so the file must stay open for `line`.
+    """
 
     def __init__(self, name: str, file: BinaryIO, size: int) -> None:
         self.name = name
-        check_lines(name, file)
-        self.text = read_padded(file, size)
-        has_mark = self.text[:3].tobytes() == codecs.BOM_UTF8
+        self._file = file
+        self._start = 3 * (file.read(3) == codecs.BOM_UTF8)
+        file.seek(self._start)
         try:
             with progress.task(f"reading {name}", size) as task:
-                self.scan = scan(self.text, 3 * has_mark, task.advance)
-        except UnicodeDecodeError:
-            decode(name, self.text.data)
-            raise
-        self.offsets = offsets_of(self.scan.ket_counts)
+                self.scan = scan(line_runs(name, file, task.advance), size)
+        except UnicodeError:
+            file.seek(0)
+            deque(decode_pieces(name, iter(partial(file.read, 1 << 20), b""), "utf-8"), maxlen=0)
+            raise self._changed() from None
         # `other_entries` lowers it if it meets `exit sw`.
         self.line_count = len(self.scan.line_starts) - 1
         # Lines of a body can look literal.
@@ -98,9 +103,16 @@ class ScannedFile:
 
     def line(self, number: int) -> Line:
         start, end = self.scan.line_starts.data[number : number + 2]
-        return Line(
-            self.name, number + 1, str(self.text.data[start : end - 1], "utf-8").rstrip("\r")
-        )
+        self._file.seek(self._start + start)
+        data = self._file.readline(end - start)
+        # The last line may lack its line feed.
+        if len(data := data.removesuffix(b"\n")) == end - start - 1:
+            with suppress(UnicodeError):
+                return Line(self.name, number + 1, data.decode().rstrip("\r"))
+        raise self._changed()
+
+    def _changed(self) -> FileError:
+        return FileError(f"{self.name} changed while it was being read; try again")
 
     def _entry(self, number: int) -> Entry:
         head = self.line(number)
@@ -119,41 +131,36 @@ class ScannedFile:
         return np.flatnonzero(~self.in_body[first:last]) + int(first)
 
     @cached_property
-    def _by_subject(self) -> tuple[LabelTable, Ints, Ints]:
-        """The subjects of the literal rules, a sorted key for each rule, and the rules' order."""
-        labels = LabelTable()
-        subjects = labels.intern(self.scan.labels[self.offsets[:-1]]).astype(np.int64)
+    def _by_subject(self) -> tuple[Ints, Ints]:
+        """A sorted key for each literal rule, and the rules' order."""
+        subjects = self.scan.subjects.astype(np.int64)
         keys = subjects * len(self.scan.operators) + self.scan.operator_numbers
         order = keys.argsort(kind="stable")
-        return labels, keys[order], order
+        return keys[order], order
 
     def has_rule_above(self, number: int, op: str, label: str) -> bool:
         """Whether a literal rule for this operator and label stands above the line."""
         if op not in self.scan.operators:
             return False
-        labels, keys, order = self._by_subject
+        labels, (keys, order) = self.scan.labels, self._by_subject
         key = labels.find(label) * len(self.scan.operators) + self.scan.operators.index(op)
         first, last = keys.searchsorted([key, key + 1]).tolist()
         return bool(first < last and self.scan.rule_lines[order[first]] < number)
 
-    def interned(self, rules: Ints, labels: LabelTable) -> tuple[Ints, Rows]:
-        """The subjects and values of these rules, as numbers in `labels`."""
-        kets: slice | Ints = slice(self.offsets[rules[0]], self.offsets[rules[-1] + 1])
-        counts = self.scan.ket_counts[rules]
-        if rules[-1] - rules[0] + 1 > len(rules):
-            kets = ranges(self.offsets[rules], counts)
-        ids = labels.intern(self.scan.labels[kets])
-        coefficients = self.scan.coefficients
-        lines = Rows(offsets_of(counts), ids, None if coefficients is None else coefficients[kets])
-        is_value = np.ones(len(ids), np.bool_)
-        is_value[lines.offsets[:-1]] = False
-        return ids[lines.offsets[:-1]], lines.keeping(is_value).merged()
+    def interned(self, rules: Ints, context: Context) -> tuple[Ints, Rows]:
+        """The subjects and values of these rules, as the context numbers them."""
+        own, rows = self.scan.labels, self.scan.rows.take(rules)
+        if 2 * len(rows.ids) > len(self.scan.rows.ids):
+            context.offer_labels(own)
+        subjects = context.labels.translated(own, self.scan.subjects[rules])
+        ids = context.labels.translated(own, rows.ids)
+        return subjects, Rows(rows.offsets, ids, rows.coefficients).merged()
 
     def _contested(self, others: list[Entry]) -> Ints:
         """The literal rules whose subject has a later `=>`, or is that of another kind of rule."""
         if not len(self.scan.rule_lines):
             return self.scan.rule_lines
-        labels, keys, order = self._by_subject
+        labels, (keys, order) = self.scan.labels, self._by_subject
         replaced = keys[1:][(keys[1:] == keys[:-1]) & ~self.scan.adds[order[1:]]]
         heads = (entry.line.text.partition("=>") for entry in others)
         subjects = labels.find_all(
@@ -236,12 +243,13 @@ class BulkLoad:
             return False
 
     def _learn_run(self, rules: Ints, deferred: list[_Deferred]) -> None:
-        if self.scan.ket_counts[rules].sum() < SHORTEST_RUN:
+        offsets = self.scan.rows.offsets
+        if (offsets[rules + 1] - offsets[rules] + 1).sum() < SHORTEST_RUN:
             for _, statement in self._statements(rules, deferred):
                 self.runner.run(statement)
             return
         context, lines = self.machine.context, self.scan.rule_lines[rules]
-        subjects, rows = self.file.interned(rules, context.labels)
+        subjects, rows = self.file.interned(rules, context)
         by_operator = positions_by_name(self.scan.operator_numbers[rules], self.scan.operators)
         first_lines = [(int(lines[own[0]]), op) for op, own in by_operator.items()]
         first_lines += [(each.line, each.statement.op) for each in deferred]

@@ -10,7 +10,7 @@ from semantic_db.files.line_limit import parsable
 from semantic_db.kernels.arrays import balanced_blocks, in_parallel, run_starts
 from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.sw_text import Lines, spellings, write_lines
+from semantic_db.kernels.sw_text import RuleWriter
 from semantic_db.store.context import Context
 from semantic_db.store.rule_text import DASHES, SAVED, function_groups, rule_line
 from semantic_db.store.rules import RuleEntry
@@ -43,7 +43,7 @@ def ket_lines(
     sources, texts = _sources(context, ops, sorted(entries))
     if not sources:
         return
-    known, spelled = context.known_order(), spellings(context.labels)
+    known, writer = context.known_order(), RuleWriter(context.labels)
     first = min(int(source.ordinals[0]) for source in sources)
     # Each head follows a line feed, which it takes along to leave a blank line above itself.
     heads = Spans.of(f"\n{text}" for text in texts)
@@ -56,7 +56,7 @@ def ket_lines(
             skipped[ordinals == first] = 1
         own = heads[head_numbers]
         own = Spans(own.buffer, own.starts + skipped, own.lengths - skipped)
-        return write_lines(Lines(own, known.ids[ordinals], rows), spelled).data
+        return writer.lines(own, known.ids[ordinals], rows).data
 
     work = np.zeros(len(known) + 1, np.int64)
     for source in sources:

@@ -4,12 +4,14 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from semantic_db.values.numbers import TOLERANCE, net
+from semantic_db.kernels.native import core
+from semantic_db.values.numbers import TOLERANCE
 
 Bools = NDArray[np.bool_]
 Bytes = NDArray[np.uint8]
@@ -22,8 +24,10 @@ Scalar = TypeVar("Scalar", bound=np.generic)
 
 # Work on this many items at a time stays in the processor's cache.
 BLOCK = 1 << 16
+# The core does so many in a few milliseconds, and then Ctrl-C gets its turn.
+LONG_BLOCK = 1 << 19
 # Sorting beats a slot for every possible number once there are this many slots to an item.
-_SPARSE = 64
+SPARSE = 64
 WORKERS = min(os.cpu_count() or 1, 4)
 
 
@@ -39,16 +43,16 @@ def balanced_blocks(offsets: Ints, size: int = BLOCK) -> list[slice]:
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on a few threads: numpy lets go of the interpreter while it works."""
-    items = list(items)
-    if len(items) < 2:
-        yield from map(work, items)
+    """Like `map`, on a few threads: numpy and the core let go of the interpreter as they work."""
+    items = iter(items)
+    if len(firsts := list(islice(items, 2))) < 2:
+        yield from map(work, firsts)
         return
     pool, is_dropped = ThreadPoolExecutor(WORKERS), False
     # Few jobs are queued at once, so results never pile up and Ctrl-C has little to wait for.
     running: deque[Future[Result]] = deque()
     try:
-        for item in items:
+        for item in chain(firsts, items):
             try:
                 running.append(pool.submit(work, item))
             except RuntimeError:  # no room for another thread
@@ -128,27 +132,23 @@ def net_sums(groups: Ints, terms: Floats | None, count: int) -> Floats:
     """The sum of each group's coefficients, added in order by `net`. With None they are all 1."""
     # Only a negative zero leaves every first term as it is.
     sums = np.full(count, -0.0)
-    with np.errstate(over="ignore", invalid="ignore"):
-        np.add.at(sums, groups, 1.0 if terms is None else terms)
-        if terms is None or terms.min(initial=0) >= 0:
-            return sums
-        # Terms cancel only across signs, and small whole ones do so exactly.
-        is_whole = sums_by(groups, abs(terms) % 1, count) == 0
-        is_exact = is_whole & (sums_by(groups, abs(terms), count) * TOLERANCE < 1)
-    has_negative, has_positive = (
-        np.bincount(groups[x], None, count) for x in (terms < 0, terms > 0)
-    )
-    may_cancel = ((has_negative > 0) & (has_positive > 0) & ~is_exact)[groups]
-    redone: dict[int, float] = {}
-    for group, term in zip(groups[may_cancel].tolist(), terms[may_cancel].tolist(), strict=True):
-        redone[group] = net(redone.get(group, -0.0), term)
-    sums[list(redone)] = list(redone.values())
+    for block in blocks(len(groups), LONG_BLOCK):
+        own = None if terms is None else terms[block]
+        core.label_sums(groups[block], own, block.stop - block.start, TOLERANCE, sums)
     return sums
+
+
+def marks_of(numbers: Ints, limit: int) -> Bools:
+    """For each number from 0 up to the limit, whether it is one of these. None may be outside."""
+    marks = np.zeros(limit, np.bool_)
+    for block in blocks(len(numbers), LONG_BLOCK):
+        core.mark(numbers[block], block.stop - block.start, marks)
+    return marks
 
 
 def first_mentions(numbers: Ints, limit: int) -> Ints:
     """Where each distinct number, all below `limit`, first occurs; in ascending order."""
-    if len(numbers) * _SPARSE < limit:
+    if len(numbers) * SPARSE < limit:
         return np.sort(np.unique(numbers, return_index=True)[1])
     first = np.full(limit, len(numbers), np.int32)
     for block in blocks(len(numbers)):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Callable, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
 from semantic_db.kernels.arrays import (
-    Bools,
     Bytes,
     Floats,
     Ints,
@@ -16,10 +15,11 @@ from semantic_db.kernels.arrays import (
     in_parallel,
     offsets_of,
     ranges,
-    run_starts,
-    stable_sort,
 )
-from semantic_db.kernels.labels import LabelTable, Spans, windows
+from semantic_db.kernels.labels import LabelTable, Spans
+from semantic_db.kernels.native import core
+
+_CHECKED_BYTES = 1 << 22
 
 
 def joined(parts: Sequence[Spans]) -> Spans:
@@ -43,46 +43,27 @@ def joined(parts: Sequence[Spans]) -> Spans:
 
 def changes(texts: Spans) -> Ints:
     """Where each run of equal neighbours starts."""
-    is_start = np.ones(len(texts), np.bool_)
-
-    def compare(block: slice) -> None:
-        is_start[block.start + 1 : block.stop + 1] = _differ(texts[block.start : block.stop + 1])
-
-    for_each(compare, blocks(len(texts) - 1))
-    return is_start.nonzero()[0]
+    firsts = np.empty(len(texts), np.int64)
+    count = core.text_runs(texts.buffer, texts.starts, texts.lengths, len(texts), firsts)
+    return firsts[:count].copy()
 
 
-def _differ(texts: Spans) -> Bools:
-    """Whether each text but the first differs from the one before it."""
-    differs: Bools = texts.lengths[1:] != texts.lengths[:-1]
-    # In a column read from a dictionary, most equal texts are the very same bytes.
-    unsure = (~differs & (texts.starts[1:] != texts.starts[:-1])).nonzero()[0]
-    if len(unsure) < len(texts) / 4:
-        differs[unsure] = ~texts[unsure].equal(texts[unsure + 1])
-        return differs
-    lengths, order = stable_sort(texts.lengths)
-    for start, end in pairwise([*run_starts(lengths).tolist(), len(order)]):
-        if length := int(lengths[start]):
-            # Texts of one length, end to end. Only neighbours in the column matter, and those are
-            # neighbours here too.
-            own = order[start:end]
-            text = windows(texts.buffer, length)[texts.starts.take(own)].view(np.uint8)
-            unequal = (text[length:] != text[:-length]).nonzero()[0] // length
-            differs[own.take(unequal)] = True
-    return differs
+def is_well_formed(text: Bytes) -> bool:
+    """Whether it is UTF-8."""
+
+    def is_sound(block: slice) -> bool:
+        # A character that a cut would split goes to the later block.
+        start, end = (_character_start(text, at) for at in (block.start, block.stop))
+        return bool(core.is_utf8(text[start:], end - start))
+
+    return all(in_parallel(is_sound, blocks(len(text), _CHECKED_BYTES)))
 
 
-def check_utf8(text: Bytes) -> None:
-    """Raise UnicodeDecodeError if it is not. Decoding blocks other threads, so only the bytes
-    beyond ASCII are decoded, each run with the byte after it.
-    """
-
-    def beyond_ascii(block: slice) -> bytes:
-        is_high = text[block] > 127
-        is_kept = np.append(block.start > 0 and text[block.start - 1] > 127, is_high[:-1])
-        return text[block][is_kept | is_high].tobytes()
-
-    b"".join(in_parallel(beyond_ascii, blocks(len(text), 1 << 22))).decode()
+def _character_start(text: Bytes, at: int) -> int:
+    earliest = max(at - 3, 0)
+    while earliest < at < len(text) and text.item(at) & 0xC0 == 0x80:
+        at -= 1
+    return at
 
 
 def distinct_texts(texts: Spans) -> tuple[list[str], Ints]:
@@ -125,73 +106,24 @@ def split_plain(text: Bytes, lines: slice, delimiter: str) -> list[Spans] | None
     That takes the same number of cells in every line, no quotes, no cell to trim or unguard, and
     no line that may be a comment.
     """
+    if not delimiter.isascii():
+        return None
     part = text[lines]
-    if not delimiter.isascii() or (delimiter == " " and (part == ord("\t")).any()):
+    rows, delimiters = (core.count_byte(part, len(part), ord(x)) for x in ("\n", delimiter))
+    if not rows or delimiters % rows:
         return None
-    is_mark = part == ord(delimiter)
-    is_mark |= part == ord("\n")
-    ends = is_mark.nonzero()[0]
-    is_last = part.take(ends) == ord("\n")
-    width = int(is_last.argmax()) + 1
-    is_even = np.count_nonzero(is_last) * width == len(ends) and is_last[width - 1 :: width].all()
-    if not is_even or (part == ord('"')).any():
-        return None
-    starts = np.concatenate(([0], ends[:-1] + 1))
-    if returns := np.count_nonzero(part == ord("\r")):
-        has_return = is_last & (part.take(ends - 1) == ord("\r"))
-        if np.count_nonzero(has_return) != returns:
-            return None
-        ends -= has_return
-    lengths, firsts = ends - starts, part.take(starts)
-    is_odd = (firsts <= ord(" ")) | (firsts == ord("'")) | (part.take(ends - 1) <= ord(" "))
-    if (is_odd & (lengths > 0)).any() or (delimiter == " " and not lengths.all()):
+    width = delimiters // rows + 1
+    starts, lengths = np.empty((2, width, rows), np.int64)
+    if not core.split_lines(part, len(part), ord(delimiter), rows, width, starts, lengths):
         return None
     starts += lines.start
-    marked = starts[::width][(firsts[::width] == ord("#")) | (firsts[::width] == ord("%"))]
-    if len(marked) and not {*b" #%"}.isdisjoint(text.take(marked + 1).tobytes()):
-        return None
-    kind = np.int32 if len(text) < 1 << 30 else np.int64
-    return [
-        Spans(text, starts[column::width].astype(kind), lengths[column::width].astype(kind))
-        for column in range(width)
-    ]
-
-
-# Digits and a power of ten that both fit a double exactly give a correctly rounded quotient.
-_EXACT_DIGITS = 15
-_LONG_NUMBERS = re.compile(rb"(?:-?[0-9]{1,99}+(?:\.[0-9]*+)?+(?:e[+-]?[0-9]{1,2}+)?+\n)*+")
+    return [Spans(text, *column) for column in zip(starts, lengths, strict=True)]
 
 
 def read_decimals(texts: Spans) -> Floats:
     """Each text as a plain decimal number, or NaN where it must be read more carefully."""
-    numbers = np.full(len(texts), np.nan)
-    is_short = texts.lengths <= _EXACT_DIGITS
-    if is_short.any():
-        numbers[is_short] = _read_short_numbers(texts[is_short])
-    if not is_short.all():
-        long = texts[~is_short]
-        offsets = offsets_of(long.lengths + 1)
-        joined = np.full(offsets[-1], ord("\n"), np.uint8)
-        long.copy_to(joined, offsets[:-1])
-        if _LONG_NUMBERS.fullmatch(joined.data):
-            numbers[~is_short] = list(map(float, joined.tobytes().split()))
+    numbers = np.empty(len(texts))
+    for block in blocks(len(texts)):
+        own = texts[block]
+        core.read_decimals(own.buffer, own.starts, own.lengths, len(own), numbers[block])
     return numbers
-
-
-def _read_short_numbers(texts: Spans) -> Floats:
-    is_negative = texts.buffer.take(texts.starts) == ord("-")
-    starts, lengths = texts.starts + is_negative, texts.lengths - is_negative
-    digits, divisor = np.zeros(len(texts)), np.ones(len(texts))
-    past_point = np.zeros(len(texts), np.bool_)
-    is_valid = lengths > 0
-    for index in range(int(lengths.max())):
-        inside = lengths > index
-        byte = texts.buffer.take(starts + index, mode="clip")
-        digit = byte - np.uint8(ord("0"))
-        is_digit = inside & (digit < 10)
-        is_point = inside & (byte == ord(".")) & ~past_point & (index > 0)
-        is_valid &= is_digit | is_point | ~inside
-        digits = np.where(is_digit, digits * 10 + digit, digits)
-        divisor = np.where(is_digit & past_point, divisor * 10, divisor)
-        past_point |= is_point
-    return np.where(is_valid, np.where(is_negative, -digits, digits) / divisor, np.nan)

@@ -18,7 +18,7 @@ from semantic_db.kernels.arrays import (
     ranges,
     sort_pairs,
 )
-from semantic_db.kernels.labels import LabelTable, windows
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.kets import Kets, LazyKets, overflow
 from semantic_db.values.numbers import levelled
@@ -313,7 +313,7 @@ def with_prefixes(kets: ArrayKets, prefixes: list[str]) -> ArrayKets:
         if len(long_enough := (spans.lengths >= length).nonzero()[0]):
             ordered = sorted(group)
             wanted = np.array(ordered, f"S{length}")
-            heads = windows(labels.buffer, length)[spans.starts[long_enough]].view(wanted.dtype)
+            heads = spans[long_enough].heads(length)
             nearest = wanted[:-1].searchsorted(heads)
             matches = wanted[nearest] == heads
             numbers.append(np.array([group[prefix] for prefix in ordered])[nearest[matches]])

@@ -1,39 +1,27 @@
 """Labels as bytes in one buffer: spans of it, the table that numbers them, and orders of them."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
-from struct import unpack
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semantic_db.kernels.arrays import (
+    BLOCK,
     Bools,
     Bytes,
     Ints,
     blocks,
-    first_mentions,
     for_each,
     gather,
-    in_parallel,
     offsets_of,
-    ranges,
-    run_starts,
 )
+from semantic_db.kernels.native import SEED, core, struct
 
-Words = NDArray[np.uint64]
-
-# Texts are read eight bytes at a time, so a buffer ends with this many spare bytes.
-SLACK = 8
-
-_MULTIPLIER = 0x9E3779B97F4A7C15
-_MIX_SHIFT = 29
-_WORD = (1 << 64) - 1
-# A last word is filled up with 0xFF, which UTF-8 never holds: equal words mean equal texts.
-_FILLERS = np.array([_WORD << 8 * kept & _WORD for kept in range(8)], np.uint64)
+# Reading every label for so many look-ups costs less than hashing them all would.
+_FINDS_BY_READING = 16
+_FULLEST = 3 / 4
 
 
 @dataclass(frozen=True)
@@ -46,7 +34,8 @@ class Spans:
     def of(cls, texts: Iterable[str]) -> "Spans":
         encoded = [text.encode() for text in texts]
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        buffer = np.frombuffer(b"".join([*encoded, bytes(SLACK)]), np.uint8)
+        # The spare byte gives an empty text a first one to look at.
+        buffer = np.frombuffer(b"".join([*encoded, b"\0"]), np.uint8)
         return cls(buffer, offsets_of(lengths)[:-1], lengths)
 
     def __len__(self) -> int:
@@ -60,144 +49,84 @@ class Spans:
         bounds = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
         return [str(view[start:end], "utf-8") for start, end in bounds]
 
-    def hashes(self) -> Words:
-        """A 64-bit hash of each text, best in its high bits. `hash_of` gives the same."""
-        result = np.empty(len(self), np.uint64)
-        for count, chosen in _groups(self.lengths >> 3):
-            words = self._words(chosen, count + 1)
-            words[:, -1] |= _FILLERS.take(self.lengths.take(chosen) & 7)
-            words ^= words >> np.uint64(_MIX_SHIFT)
-            result[chosen] = words @ _multipliers(count + 1)
-        return result
+    def end_to_end(self) -> tuple[Bytes, Ints]:
+        """The texts in a new buffer, and their offsets in it."""
+        offsets = offsets_of(self.lengths)
+        text = np.empty(offsets[-1], np.uint8)
 
-    def equal(self, other: "Spans") -> Bools:
-        """Whether each text is the same as the one at the same index of `other`."""
-        same: Bools = self.lengths == other.lengths
-        lengths = np.minimum(self.lengths, other.lengths)
-        for count, chosen in _groups(lengths >> 3):
-            differences = self._words(chosen, count + 1)
-            differences ^= other._words(chosen, count + 1)
-            differences[:, -1] &= ~_FILLERS.take(lengths.take(chosen) & 7)
-            if differences.max():
-                same[chosen[differences.any(axis=1)]] = False
-        return same
+        def copy(block: slice) -> None:
+            own, target = self[block], text[offsets[block.start] :]
+            core.join_texts(own.buffer, own.starts, own.lengths, len(own), target)
+
+        for_each(copy, blocks(len(self)))
+        return text, offsets
+
+    def heads(self, size: int) -> NDArray[np.bytes_]:
+        """The first bytes of each text. None may have fewer."""
+        text, _ = Spans(self.buffer, self.starts, np.full(len(self), size)).end_to_end()
+        return text.view(f"S{size}")
 
     def start_with(self, prefix: str) -> Bools:
-        wanted = np.void(prefix.encode())
-        found: Bools = self.lengths >= wanted.itemsize
-        if wanted.itemsize and found.any():
-            found[found] = windows(self.buffer, wanted.itemsize)[self.starts[found]] == wanted
+        wanted = prefix.encode()
+        found: Bools = self.lengths >= len(wanted)
+        if wanted:
+            found[found] = self[found].heads(len(wanted)) == wanted
         return found
-
-    def copy_to(self, target: Bytes, starts: Ints, spill: int = 0) -> None:
-        """Copy each text to its start. It is quicker if 3 or 7 bytes after each may be spoilt."""
-        sources = self.starts.astype(np.intp, copy=False)
-        for length, chosen in _groups((self.lengths + spill) & ~spill if spill else self.lengths):
-            if length:
-                texts = windows(self.buffer, length)[sources[chosen]]
-                windows(target, length)[starts[chosen]] = texts
-
-    def _words(self, chosen: Ints, count: int) -> Words:
-        """A row of `count` words from the start of each chosen text."""
-        starts = self.starts.take(chosen).astype(np.intp, copy=False)
-        return windows(self.buffer, 8 * count)[starts].view("<u8").reshape(-1, count)
-
-
-def hash_of(text: bytes) -> int:
-    count = len(text) // 8 + 1
-    total = 0
-    words: Sequence[int] = unpack(f"<{count}Q", text.ljust(8 * count, b"\xff"))
-    for word in reversed(words):
-        total = (total + (word ^ word >> _MIX_SHIFT)) * _MULTIPLIER & _WORD
-    return total
-
-
-def windows(buffer: Bytes, width: int) -> NDArray[Any]:
-    """A view whose item i is the `width` bytes from i on, so one index moves a whole text."""
-    return np.ndarray((len(buffer) - width + 1,), f"V{width}", buffer, strides=(1,))
-
-
-@lru_cache(maxsize=64)
-def _multipliers(count: int) -> Words:
-    return np.full(count, _MULTIPLIER, np.uint64).cumprod()
-
-
-def _groups(sizes: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each distinct size, with the indexes that have it."""
-    if not len(sizes):
-        return
-    smallest, largest = int(sizes.min()), int(sizes.max())
-    if smallest == largest:
-        yield smallest, np.arange(len(sizes))
-        return
-    # On narrow integers a stable sort is a radix sort.
-    narrow = sizes.astype(np.min_scalar_type(largest))
-    order = narrow.argsort(kind="stable")
-    ordered = narrow.take(order)
-    starts = run_starts(ordered).tolist()
-    for start, end in zip(starts, [*starts[1:], len(order)], strict=True):
-        yield int(ordered[start]), order[start:end]
-
-
-_TAG_SHIFT = np.uint64(32)
-_TAG = np.uint64(0xFFFFFFFF) << _TAG_SHIFT
 
 
 class LabelTable:
-    """Labels end to end in one buffer. It only grows, so a number never changes its meaning.
+    """Labels end to end in one buffer. It only grows, so a number never changes its meaning."""
 
-    Each of the ascending `keys` is a *tag*, the high 32 bits of a label's hash, above the label's
-    number. A hash only ever suggests a label: the bytes decide.
-    """
-
-    # Names the form of `keys` in a snapshot. It changes by itself when the hash does.
-    KEYS_LAYOUT = f"tag32-number32-{hash_of('a label of some léngth'.encode()):x}"
-
-    def __init__(self) -> None:
-        self.buffer: Bytes = np.zeros(SLACK, np.uint8)
-        self.offsets: Ints = np.zeros(1, np.int64)
-        # `offsets` with spare room after them.
-        self._offset_room: Ints = self.offsets
-        # The newest keys are kept apart, so that adding a few does not move all the others.
-        self._keys: Words = np.zeros(0, np.uint64)
-        self._new_keys = self._keys
+    def __init__(self, expected_bytes: int = 0) -> None:
+        # Room costs nothing until it is touched.
+        text = np.empty(expected_bytes + 1, np.uint8)
+        # Replaced whole, so that Ctrl-C cannot leave it half grown.
+        self._table = struct("Labels", text=text, offsets=np.zeros(1, np.int64), seed=SEED)
+        self._finds_by_reading = 0
         # What a search for names has built from the labels.
-        self.indexes: dict[str, Any] = {}
+        self.indexes: dict[Any, Any] = {}
 
     @classmethod
-    def of(cls, buffer: Bytes, offsets: Ints, keys: Words | None = None) -> "LabelTable":
-        """A table over distinct labels that already lie end to end."""
+    def of(cls, buffer: Bytes, offsets: Ints) -> "LabelTable":
+        """A table that takes over distinct labels which already lie end to end."""
         table = cls()
-        if len(buffer) < offsets[-1] + SLACK:
-            buffer = np.concatenate((buffer, table.buffer))
-        table.buffer, table.offsets, table._offset_room = buffer, offsets, offsets
-        if keys is None:
-            tags = in_parallel(lambda part: table.spans(part).hashes() & _TAG, blocks(len(table)))
-            keys = np.concatenate([table._keys, *tags]) | np.arange(len(table), dtype=np.uint64)
-            keys.sort()
-        table._keys = keys
+        if len(offsets) > 1:
+            text = buffer if len(buffer) else table.buffer
+            count = len(offsets) - 1
+            table._table = struct("Labels", text=text, offsets=offsets, count=count, seed=SEED)
         return table
 
+    def __reduce__(self) -> tuple[Any, tuple[Bytes, Ints]]:
+        return LabelTable.of, (self.text_in_use.copy(), self.offsets.copy())
+
     @property
-    def keys(self) -> Words:
-        return _merged(self._keys, self._new_keys)
+    def buffer(self) -> Bytes:
+        """It may have spare room at its end."""
+        buffer: Bytes = self._table.arrays["text"]
+        return buffer
+
+    @property
+    def offsets(self) -> Ints:
+        offsets: Ints = self._table.arrays["offsets"][: self._table.count + 1]
+        return offsets
+
+    @property
+    def text_in_use(self) -> Bytes:
+        return self.buffer[: self.offsets[-1]]
+
+    def __len__(self) -> int:
+        return int(self._table.count)
 
     def take(self, ids: Ints) -> "LabelTable":
         """A new table of these distinct labels, numbered in this order."""
-        spans = self.spans(ids)
-        offsets = offsets_of(spans.lengths)
-        buffer = np.zeros(int(offsets[-1]) + SLACK, np.uint8)
-        for_each(lambda part: spans[part].copy_to(buffer, offsets[part]), blocks(len(ids)))
-        return LabelTable.of(buffer, offsets)
-
-    def __len__(self) -> int:
-        return len(self.offsets) - 1
+        return LabelTable.of(*self.spans(ids).end_to_end())
 
     def spans(self, ids: Ints | slice = slice(None)) -> Spans:
         if not isinstance(ids, slice):
             ids = ids.astype(np.intp, copy=False)
-        starts = self.offsets[:-1][ids]
-        return Spans(self.buffer, starts, self.offsets[1:][ids] - starts)
+        offsets = self.offsets
+        starts = offsets[:-1][ids]
+        return Spans(self.buffer, starts, offsets[1:][ids] - starts)
 
     def text(self, number: int) -> str:
         start, end = self.offsets.data[number : number + 2]
@@ -209,17 +138,12 @@ class LabelTable:
     def find(self, label: str) -> int:
         """The label's number, or -1."""
         wanted = label.encode()
-        tag = hash_of(wanted) >> 32
-        offsets = self.offsets.data
-        for run in (self._keys, self._new_keys):
-            keys = run.data
-            at = bisect_left(keys, tag << 32)
-            while at < len(keys) and keys[at] >> 32 == tag:
-                number = keys[at] & 0xFFFFFFFF
-                if self.buffer.data[offsets[number] : offsets[number + 1]] == wanted:
-                    return number
-                at += 1
-        return -1
+        if not self._table.slot_bits:
+            self._finds_by_reading += 1
+            if self._finds_by_reading <= _FINDS_BY_READING:
+                return int(core.find_by_reading(self._table, wanted, len(wanted)))
+            self._make_room(0, 0)
+        return int(core.find(self._table, wanted, len(wanted)))
 
     def find_all(self, labels: Iterable[str]) -> Ints:
         return np.array([self.find(label) for label in labels], np.int32)
@@ -229,131 +153,52 @@ class LabelTable:
 
     def intern(self, spans: Spans) -> Ints:
         """The number of each text. New ones are numbered in order of first mention."""
-        if not len(spans):
-            return np.zeros(0, np.int32)
-        ids, is_added, keys = self._number_by_hash(spans)
-        self._append(spans, np.flatnonzero(is_added), keys)
-
-        def find_impostors(block: slice) -> Ints:
-            repeats: Ints = (~is_added[block]).nonzero()[0] + block.start
-            return repeats[~spans[repeats].equal(self.spans(ids[repeats]))]
-
-        impostors = np.concatenate(list(in_parallel(find_impostors, blocks(len(spans)))))
-        if len(impostors):
-            ids[impostors] = self._intern_one_by_one(spans[impostors].texts())
+        ids = np.empty(len(spans), np.int32)
+        done = 0
+        while done < len(spans):
+            own = spans[done : done + BLOCK]
+            # The core stops at a text that it has no room for.
+            self._make_room(len(own), own.lengths.item(0))
+            done += core.intern(
+                self._table, own.buffer, own.starts, own.lengths, len(own), ids[done:]
+            )
         return ids
 
-    def _number_by_hash(self, spans: Spans) -> tuple[Ints, Bools, Words]:
-        """Each text's number if hashes never collided, which texts are new, and their keys."""
-        order, is_first, tags = _group_by_hash(spans)
-        firsts = order.compress(is_first)
-        run_ids = self._suggestions(tags)
-        is_new = run_ids < 0
-        firsts = firsts[is_new]
-        is_added = np.zeros(len(spans), np.bool_)
-        is_added[firsts] = True
-        ids = is_added.cumsum(dtype=np.int32)
-        ids += len(self) - 1
-        run_ids[is_new] = gather(ids, firsts)
-        runs = is_first.cumsum(dtype=np.int32)
+    def translated(self, other: "LabelTable", ids: Ints) -> Ints:
+        """This table's numbers for those of another. It gains the labels that it lacks."""
+        if other is self:
+            return ids
+        if len(ids) <= len(other):
+            return self.intern(other.spans(ids))
+        return gather(self.intern(other.spans()), ids)
 
-        def spread(block: slice) -> None:
-            ids[order[block].astype(np.intp)] = run_ids.take(runs[block] - 1)
-
-        for_each(spread, blocks(len(spans)))
-        tags |= run_ids.view(np.uint32)
-        return ids, is_added, tags[is_new]
-
-    def _suggestions(self, tags: Words) -> Ints:
-        """For each of these ascending tags, the number of a label that has it, or -1."""
-        found = np.full(len(tags), -1, np.int32)
-        for run in (self._keys, self._new_keys):
-            if len(run) < len(tags):
-                # Searching is the slow part, so it is done for the shorter side.
-                starts = tags.searchsorted(run & _TAG)
-                counts = tags.searchsorted(run & _TAG, "right") - starts
-                found[ranges(starts, counts)] = run.astype(np.int32).repeat(counts)
-            else:
-                keys = run.take(run.searchsorted(tags), mode="clip")
-                matches = keys & _TAG == tags
-                found[matches] = keys[matches].astype(np.int32)
-        return found
-
-    def _intern_one_by_one(self, labels: list[str]) -> list[int]:
-        """For the few labels whose hash belongs to another."""
-        numbers = {label: self.find(label) for label in dict.fromkeys(labels)}
-        new = [label for label, number in numbers.items() if number < 0]
-        numbers.update({label: number for number, label in enumerate(new, len(self))})
-        spans = Spans.of(new)
-        keys = spans.hashes() & _TAG | np.arange(len(self), len(self) + len(new), dtype=np.uint64)
-        self._append(spans, np.arange(len(new)), keys)
-        return [numbers[label] for label in labels]
-
-    def _append(self, spans: Spans, chosen: Ints, keys: Words) -> None:
-        if not len(chosen):
+    def _make_room(self, count: int, size: int) -> None:
+        """For so many more labels, of so many bytes together."""
+        old = self._table
+        bits = max(int((old.count + count) / _FULLEST + 1).bit_length(), old.slot_bits)
+        text = _with_room(old.arrays["text"], self.offsets.item(-1), size)
+        offsets = _with_room(old.arrays["offsets"], old.count + 1, count)
+        is_same = text is old.arrays["text"] and offsets is old.arrays["offsets"]
+        if bits == old.slot_bits and is_same:
             return
-        ends = spans.lengths[chosen].astype(np.int64, copy=False)
-        ends[0] += self.offsets[-1]
-        room, offsets = _appended(self._offset_room, len(self.offsets), ends.cumsum(out=ends))
-        starts = offsets[len(self) :]
-        buffer = self.buffer
-        if len(buffer) < offsets[-1] + SLACK or not buffer.flags.writeable:
-            # Spare room makes the next few labels cheap, and costs nothing until it is touched.
-            buffer = np.zeros(int(offsets[-1] * 1.25) + SLACK, np.uint8)
-            buffer[: starts[0]] = self.buffer[: starts[0]]
-        for_each(
-            lambda part: spans[chosen[part]].copy_to(buffer, starts[part]), blocks(len(chosen))
-        )
-        # The stable sort is quick on keys that are nearly in order already.
-        keys.sort(kind="stable")
-        old, new = self._keys, _merged(self._new_keys, keys)
-        # By now, moving the new keys again and again has cost as much as moving them all once.
-        if len(new) ** 2 >= len(old) * len(keys):
-            old, new = _merged(old, new), np.zeros(0, np.uint64)
-        self._offset_room = room
-        self.buffer, self.offsets, self._keys, self._new_keys = buffer, offsets, old, new
+        slots = old.arrays["slots"] if bits == old.slot_bits else np.zeros(1 << bits, np.uint64)
+        arrays = {"text": text, "offsets": offsets, "slots": slots}
+        sizes = {"count": old.count, "slot_bits": bits, "text_room": len(text)}
+        new = struct("Labels", **arrays, **sizes, seed=SEED)
+        for block in () if old.slot_bits else blocks(old.count):
+            core.hash_labels(new, block.start, block.stop)
+        for block in blocks(1 << old.slot_bits, 1 << 20) if 0 < old.slot_bits < bits else ():
+            core.move_slots(new, old.arrays["slots"][block], block.stop - block.start)
+        self._table = new
 
 
-def _merged(keys: Words, others: Words) -> Words:
-    """Two ascending runs as one."""
-    if not (len(keys) and len(others)):
-        return keys if len(keys) else others
-    both = np.concatenate((keys, others))
-    both.sort(kind="stable")
-    return both
-
-
-def _appended(room: Ints, count: int, more: Ints) -> tuple[Ints, Ints]:
-    """Write more after the first `count` items, in a larger array if need be. Gives that array, and
-    its part that is in use.
-    """
-    end = count + len(more)
-    if end > len(room):
-        old, room = room, np.empty(end + end // 4, room.dtype)
-        room[:count] = old[:count]
-    room[count:end] = more
-    return room, room[:end]
-
-
-def _group_by_hash(spans: Spans) -> tuple[Ints, Bools, Words]:
-    """An order in which equal hashes are neighbours, where each run starts, and the runs' tags."""
-    index_mask = np.uint64((1 << len(spans).bit_length()) - 1)
-    keys = np.empty(len(spans), np.uint64)
-
-    def make_keys(block: slice) -> None:
-        indexes = np.arange(block.start, block.stop, dtype=np.uint64)
-        np.bitwise_or(spans[block].hashes() & ~index_mask, indexes, out=keys[block])
-
-    for_each(make_keys, blocks(len(spans)))
-    keys.sort()
-    order = keys.astype(np.int32)
-    order &= np.int32(index_mask)
-    keys &= ~index_mask
-    is_first = np.ones(len(keys), np.bool_)
-    np.not_equal(keys[1:], keys[:-1], out=is_first[1:])
-    tags = keys.compress(is_first)
-    tags &= _TAG
-    return order, is_first, tags
+def _with_room(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
+    """The array, or if it has no room for more items then a larger one that starts the same."""
+    if used + more <= len(array):
+        return array
+    larger = np.empty(2 * used + more, array.dtype)
+    larger[:used] = array[:used]
+    return larger
 
 
 class Numbering:
@@ -383,12 +228,21 @@ class Numbering:
     def extend(self, ids: Ints) -> None:
         """Put those of the labels that are new at the end, in order of first mention."""
         ordinals = self._padded(ids)
-        distinct = ids[first_mentions(ids, len(ordinals))]
-        new = distinct[ordinals[distinct] < 0]
-        if len(new):
-            self._room, longer = _appended(self._room, len(self), new)
-            # One statement, which Ctrl-C cannot cut in two.
-            ordinals[new], self.ids = np.arange(len(self), len(longer), dtype=np.int32), longer
+        # The core writes one number past the last that it admits.
+        self._room = _with_room(self._room, len(self), min(len(ids), len(ordinals)) + 1)
+        for block in blocks(len(ids), 1 << 20):
+            own, count = ids[block], len(self)
+            try:
+                added = core.admit(own, len(own), ordinals, count, self._room[count:])
+                self.ids = self._room[: count + added]
+            except BaseException:
+                # Ctrl-C may have come between the two.
+                ordinals[ordinals >= len(self)] = -1
+                raise
+
+    def by_label(self, ids: Ints) -> Ints:
+        """The ordinal of each label number, as far as the largest of these."""
+        return self._padded(ids)
 
     def cut_back(self, count: int) -> "Numbering":
         return Numbering(self.ids[:count], np.where(self._ordinals < count, self._ordinals, -1))

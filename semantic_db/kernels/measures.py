@@ -9,7 +9,8 @@ from functools import cached_property
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Floats, Ints, offsets_of, stable_sort, sums_by
+from semantic_db.kernels.arrays import Floats, Ints, offsets_of, stable_sort
+from semantic_db.kernels.native import core
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SCORE_GRID, SHRINK
 
@@ -23,6 +24,8 @@ class Measure:
     """As it stands this is cosine. The others override what differs."""
 
     combine: np.ufunc = np.multiply
+    # What core.h calls a term of this kind.
+    code = 0
     # Whether `scores` reads the patterns' lengths.
     needs_lengths = False
 
@@ -35,11 +38,6 @@ class Measure:
     def scores(self, sums: Floats, lengths: Ints, other_lengths: Ints | int) -> Floats:
         return sums
 
-    def ceilings(self, query: Floats, length: int) -> Floats:
-        """Entry m - 1 is the most that a pattern of m labels can score against these values."""
-        ceilings: Floats = np.sqrt(np.square(np.sort(query)[::-1]).cumsum())
-        return ceilings
-
 
 class _Bhattacharyya(Measure):
     def normalised(self, rows: Rows) -> Rows:
@@ -48,17 +46,14 @@ class _Bhattacharyya(Measure):
 
 
 class _Simm(Measure):
-    combine = np.minimum
+    combine, code = np.minimum, 1
 
     def normalised(self, rows: Rows) -> Rows:
         return shares(rows)
 
-    def ceilings(self, query: Floats, length: int) -> Floats:
-        return np.sort(query)[::-1].cumsum()
-
 
 class _Jaccard(Measure):
-    needs_lengths = True
+    code, needs_lengths = 2, True
 
     def normalised(self, rows: Rows) -> Rows:
         rows = positive(rows)
@@ -67,9 +62,6 @@ class _Jaccard(Measure):
     def scores(self, sums: Floats, lengths: Ints, other_lengths: Ints | int) -> Floats:
         scores: Floats = sums / np.maximum(lengths + other_lengths - sums, 1)
         return scores
-
-    def ceilings(self, query: Floats, length: int) -> Floats:
-        return np.arange(1.0, len(query) + 1) / length
 
 
 SIMM = _Simm()
@@ -86,8 +78,9 @@ def positive(rows: Rows) -> Rows:
 
 
 def row_sums(rows: Rows, terms: Floats) -> Floats:
-    # `row_numbers` are narrow, and would be copied.
-    return sums_by(np.arange(len(rows)).repeat(rows.lengths()), terms, len(rows))
+    sums = np.empty(len(rows))
+    core.row_sums(rows.offsets, terms, len(rows), sums)
+    return sums
 
 
 def shares(rows: Rows) -> Rows:

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from semantic_db.kernels.arrays import (
+    LONG_BLOCK,
+    SPARSE,
     Bools,
     Floats,
     Ints,
     balanced_blocks,
+    blocks,
+    for_each,
     in_parallel,
-    net_sums,
     offsets_of,
-    ranges,
-    run_starts,
-    stable_sort,
 )
+from semantic_db.kernels.native import SEED, core
+from semantic_db.values.numbers import TOLERANCE
 
 _MOST_REPEATED_KETS = 50_000_000
 
@@ -50,6 +53,16 @@ class Rows:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
+    @cached_property
+    def arrays(self) -> tuple[Ints, Ints, Floats | None]:
+        """As the core takes them, so that they are converted only once."""
+        weights = self.coefficients
+        return (
+            np.ascontiguousarray(self.offsets, np.int64),
+            np.ascontiguousarray(self.ids, np.int32),
+            None if weights is None else np.ascontiguousarray(weights, np.float64),
+        )
+
     def lengths(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
@@ -74,7 +87,17 @@ class Rows:
             return self
         starts = self.offsets[chosen]
         lengths = np.maximum(self.offsets[chosen + 1] - starts, 0)
-        return self._with_kets(offsets_of(lengths), ranges(starts, lengths))
+        offsets = offsets_of(lengths)
+        ids = np.empty(offsets[-1], np.int32)
+        weights = None if self.coefficients is None else np.empty(len(ids))
+
+        def copy(block: slice) -> None:
+            at, own = offsets[block.start], chosen[block]
+            targets = ids[at:], None if weights is None else weights[at:]
+            core.take_rows(*self.arrays, own, len(own), *targets)
+
+        for_each(copy, balanced_blocks(offsets, LONG_BLOCK))
+        return Rows(offsets, ids, weights)
 
     def take_within_reason(self, chosen: Ints) -> "Rows":
         """As `take`, but an OverflowError if repeated rows would fill the memory."""
@@ -115,41 +138,61 @@ class Rows:
         with np.errstate(over="ignore", invalid="ignore"):
             return Rows(self.offsets, self.ids, self.weights() * factors)
 
-    def merged(self, suspects: Ints | None = None) -> "Rows":
+    def merged(self, renumbering: Ints | None = None) -> "Rows":
         """With each row's repeats of a label added into its first mention.
 
-        `suspects`, if given, lists in ascending order the only kets that can be repeats.
+        If there is a `renumbering`, each label number goes through it first, and -1 drops the ket.
         """
-        if suspects is None:
-            found = in_parallel(self._in_rows_with_repeats, balanced_blocks(self.offsets))
-            suspects = np.concatenate([np.zeros(0, np.int64), *found])
-        if not len(suspects):
+        parts = balanced_blocks(self.offsets, LONG_BLOCK)
+        if renumbering is None and not any(in_parallel(self._has_repeats, parts)):
             return self
-        rows = self.offsets.searchsorted(suspects, "right")
-        ids, order = stable_sort(self.ids[suspects])
-        runs = run_starts(ids.astype(np.int64) << 32 | rows[order])
-        if len(runs) == len(suspects):
-            return self
-        order = suspects[order]
-        run_of = np.arange(len(runs)).repeat(np.diff(runs, append=len(order)))
-        terms = None if self.coefficients is None else self.coefficients[order]
-        sums = net_sums(run_of, terms, len(runs))
-        repeats = np.sort(np.delete(order, runs))
-        kept = np.ones(len(self.ids), np.bool_)
-        kept[repeats] = False
-        merged = self.keeping(kept)
-        weights = merged.weights()
-        weights[order[runs] - repeats.searchsorted(order[runs])] = sums
-        return Rows(merged.offsets, merged.ids, weights)
+        old_offsets, *kets = self.arrays
+        offsets = np.zeros(len(old_offsets), np.int64)
+        ids, weights, is_weighted = np.empty(len(self.ids), np.int32), np.empty(len(self.ids)), 0
+        for part in parts:
+            old = old_offsets[part.start :], *kets, part.stop - part.start
+            new = offsets[part.start :], ids, weights
+            seen = self._room_for_a_row(part)
+            is_weighted |= core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new)
+        return Rows(offsets, ids[: offsets[-1]], weights[: offsets[-1]] if is_weighted else None)
 
-    def _in_rows_with_repeats(self, block: slice) -> Ints:
-        part = self[block]
-        keys = (np.arange(len(part)) << 32).repeat(part.lengths())
-        keys |= part.ids
-        keys.sort()
-        rows = keys[1:][keys[1:] == keys[:-1]] >> 32
-        rows = rows[run_starts(rows)] + block.start
-        return ranges(self.offsets[rows], self.offsets[rows + 1] - self.offsets[rows])
+    def by_key(
+        self, names: Ints, keys: Ints | None, count: int, order: Ints | None = None
+    ) -> "Rows":
+        """New row k, of `count`, names each row that has a label whose key is k, with its value.
+
+        With no `keys` a label is its own. Rows are taken in `order`, and `names` runs beside that.
+        """
+        offsets, ids, values = self.arrays
+        # Counting fills it from 2, and placing then moves each end back to where a start belongs.
+        bounds = np.zeros(count + 2, np.int64)
+        for block in blocks(len(ids), LONG_BLOCK):
+            core.count_keys(ids[block], block.stop - block.start, keys, bounds[2:])
+        bounds.cumsum(out=bounds)
+        new = np.empty(len(ids), np.int32), None if values is None else np.empty(len(ids))
+        work = offsets if order is None else offsets_of(self.lengths()[order])
+        for part in balanced_blocks(work, LONG_BLOCK):
+            own = (offsets[part.start :], None) if order is None else (offsets, order[part])
+            size = part.stop - part.start
+            core.invert_rows(own[0], ids, values, own[1], names[part], size, keys, bounds[1:], *new)
+        return Rows(bounds[:-1], *new)
+
+    def inverted(self, names: Ints, keys: Ints, count: int) -> tuple[Ints, "Rows"]:
+        """The keys that some label has, ascending; and for each, the names of those rows."""
+        if len(self.ids) * SPARSE < count:
+            held, ids = np.unique(keys[self.ids], return_inverse=True)
+            return held, Rows(self.offsets, ids).by_key(names, None, len(held))
+        every = Rows(self.offsets, self.ids).by_key(names, keys, count)
+        held = every.filled().nonzero()[0]
+        return held, Rows(np.append(every.offsets[held], len(every.ids)), every.ids)
+
+    def _has_repeats(self, part: slice) -> bool:
+        offsets, ids, _ = self.arrays
+        count, seen = part.stop - part.start, self._room_for_a_row(part)
+        return bool(core.has_repeats(offsets[part.start :], ids, count, seen, SEED))
+
+    def _room_for_a_row(self, part: slice) -> Ints:
+        return np.empty(4 * (self.offsets[part.stop] - self.offsets[part.start]), np.int32)
 
     def _with_kets(self, offsets: Ints, chosen: slice | Ints | Bools) -> "Rows":
         coefficients = None if self.coefficients is None else self.coefficients[chosen]

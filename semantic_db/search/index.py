@@ -66,7 +66,7 @@ class Index:
     is_dense: bool = False
     # Beside the best rows, a search gives all that reach this share of the last one's score.
     margin: float = 1.0
-    # Holds the postings, which may have come from a snapshot.
+    # Holds the postings, which are good for as long as the rows are.
     built: dict[str, Any] = field(default_factory=dict)
     _has_scanned: bool = False
 
@@ -108,7 +108,7 @@ class Index:
         self._has_scanned = True
         rows = np.arange(len(self.rows)) if self.is_dense else rows_holding(self.rows, ids)
         met = self._normalised(self.rows.take(rows))
-        sums = overlaps(met, ids, values, self.measure.combine)
+        sums = overlaps(met, ids, values, self.measure)
         scores = self.measure.scores(sums, met.lengths(), len(ids))
         is_kept = scores > 0 if self.excluded is None else (scores > 0) & ~self.excluded[rows]
         return rows[is_kept], scores[is_kept]
@@ -263,8 +263,3 @@ class RuleIndex:
         for kets in rule:
             for label in kets:
                 self._mentioning.setdefault(label, set()).add(holder)
-
-
-def postings_of(rows: Rows) -> Postings:
-    """What a search builds from an operator's rows, and a snapshot keeps."""
-    return Postings(shares(rows))

@@ -1,43 +1,30 @@
 """Matching a typed name with labels: for guesses, queries, hints and completion."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from itertools import islice
-from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from semantic_db.kernels import spelling
 from semantic_db.kernels.arrays import (
-    BLOCK,
     Bools,
     Floats,
     Ints,
-    balanced_blocks,
-    blocks,
-    in_parallel,
-    offsets_of,
+    marks_of,
 )
 from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.spelling import Letters, Signatures
-from semantic_db.progress import task
+from semantic_db.kernels.spelling import Form, Spellings, shortest, starting_with
 from semantic_db.store.context import Context
-from semantic_db.text.spelling import most_typos, padded, spellings, typos
+from semantic_db.text.spelling import fold_letter, most_typos, padded, spellings, typos
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.similarity import ranking
-
-Result = TypeVar("Result")
 
 # A guess must share half its n-grams: any one typo in a name of four letters or more leaves that.
 TAKEN_FLOOR = 0.5
 # The padding alone can give two unrelated names a third.
 OFFERED_FLOOR = 0.34
-# Goes up whenever the arrays of `exported_indexes` change their meaning.
-INDEX_LAYOUT = 1
 
 _SHORTEST_WORD = 3
 _LONGEST_CORRECTED = 200
@@ -45,7 +32,12 @@ _LONGEST_CORRECTED = 200
 
 def lowered(label: str) -> str:
     """The text that `guess-ket` compares."""
-    return label.lower().removeprefix("text: ")
+    return _lower(label).removeprefix("text: ")
+
+
+def _lower(text: str) -> str:
+    """With one sigma, no letter depends on its neighbours."""
+    return text.lower().replace("ς", "σ")
 
 
 def name_of(label: str) -> str:
@@ -60,11 +52,8 @@ def prefix_test(prefix: str) -> Callable[[str], bool]:
     return lambda label: bool(start.match(label) or start.match(name_of(label)))
 
 
-# The forms in which labels are compared. Each has its own signatures.
-FORMS: dict[str, Callable[[list[str]], Letters]] = {
-    "lowered": lambda labels: Letters.of(list(map(lowered, labels))),
-    "padded": lambda labels: Letters.padded(list(map(name_of, labels))),
-}
+# The forms that `lowered` gives, and `padded` of `name_of`.
+LOWERED, PADDED = Form(_lower, is_padded=False), Form(fold_letter, is_padded=True)
 
 
 class Names:
@@ -74,7 +63,7 @@ class Names:
         self._context, self._labels = context, context.labels
         # By label number. Labels that are numbered later are no candidates.
         self._is_candidate = is_candidate
-        self._indexed_forms: set[str] = set()
+        self._signed_forms: set[Form] = set()
 
     @classmethod
     def of(cls, context: Context, kets: Kets) -> "Names":
@@ -120,7 +109,7 @@ class Names:
 
     def guess(self, label: str, count: int | None) -> Kets:
         """The ranking by letter n-grams: its first `count`, or all of it."""
-        ids, scores = self._spelt_like("lowered", lowered(label), count, 0.0)
+        ids, scores = self._spelt_like(LOWERED, lowered(label), count, 0.0)
         order = np.lexsort((self._context.known_order().ordinals_of(ids), -scores))[:count]
         return ArrayKets(self._labels, ids[order], scores[order])
 
@@ -147,7 +136,8 @@ class Names:
         if not wanted or len(wanted) > _LONGEST_CORRECTED:
             return None
         ids = self._is_candidate.nonzero()[0]
-        close = spelling.may_be_within(self._labels, ids, wanted, most_typos(wanted))
+        spelt = Spellings.of(self._labels, PADDED)
+        close = spelt.may_be_within(ids, padded(name), most_typos(wanted))
         ranked = [
             (count, typos(typed, label) is None, len(label), label)
             for label in self._labels.texts(close)
@@ -164,27 +154,14 @@ class Names:
 
         The prefix itself comes first, then the holders of `op`, and the shortest of each.
         """
-        labels, starts_so = self._labels, prefix_test(prefix)
-        is_preferred = _marks(
-            self._context, *([] if op is None else [self._context.holders(op).ids])
-        )
-        # Each with its tier, which is 0 if it is preferred, and its size.
-        best = [(-1, 0, prefix)] if prefix and prefix in self else []
-        for block in blocks(len(self._is_candidate)):
-            is_open, bounds = self._is_candidate[block], {}
-            if len(best) >= limit:
-                # Only labels that come before the last of the best need be looked at.
-                tier, size, last = best[-1]
-                bounds = {tier: last}
-                is_short, is_first = labels.spans(block).lengths <= size, is_preferred[block]
-                is_open = is_open & (is_first | is_short if tier > 0 else is_first & is_short)
-            ids = spelling.may_start_with(labels, is_open.nonzero()[0] + block.start, prefix)
-            for tier, own in enumerate((ids[is_preferred[ids]], ids[~is_preferred[ids]])):
-                texts = spelling.shortest_first(labels, own, bounds.get(tier))
-                found = (x for x in texts if x and x != prefix and starts_so(x))
-                best += [(tier, len(label.encode()), label) for label in islice(found, limit)]
-            best = sorted(best)[:limit]
-        return [label for _, _, label in best]
+        ids = starting_with(self._labels, self._is_candidate, prefix)
+        holders = [] if op is None else [self._context.holders(op).ids]
+        is_preferred = _marks(self._context, *holders)[ids]
+        best = [prefix] if prefix and prefix in self else []
+        for own in (ids[is_preferred], ids[~is_preferred]):
+            if len(best) < limit:
+                best += [x for x in shortest(self._labels, own, limit + 2) if x and x != prefix]
+        return best[:limit]
 
     def _matches(self, typed: str, count: int, floor: float) -> Iterator[str]:
         """The label itself, those with all its words, then those spelt alike. Some may repeat."""
@@ -196,58 +173,41 @@ class Names:
             yield from self._with_words(query, typed, count)
         scores: dict[str, float] = {}
         for query in queries:
-            found = ArrayKets(self._labels, *self._spelt_like("padded", query, count, floor))
+            found = ArrayKets(self._labels, *self._spelt_like(PADDED, query, count, floor))
             for label, score in found.items():
                 scores[label] = max(score, scores.get(label, 0.0))
         yield from sorted(scores, key=lambda label: (-scores[label], _preference(typed, label)))
 
     def _with_words(self, query: str, typed: str, count: int) -> list[str]:
         """The best `count` labels or more that have all the words of a padded query."""
-        words = [f" {word} " for word in set(query.split())]
-
-        def lengths_if_found(names: Letters) -> Ints:
-            is_found = np.ones(len(names), np.bool_)
-            for word in words:
-                if is_found.any():
-                    is_found &= names.contain(word)
-            return names.lengths * is_found
-
-        # Either filter will do. Signatures are quicker to read than the labels, but slow to make.
-        if _unindexed(self._labels, "padded", self._is_candidate).any():
-            ids = spelling.may_have_word(self._labels, max(query.split(), key=len))
+        spelt, is_candidate = Spellings.of(self._labels, PADDED), self._is_candidate
+        # Signatures are quicker to read than the labels, but slower to make.
+        if PADDED in self._signed_forms:
+            ids = spelt.may_have_words(is_candidate, query)
         else:
-            ids = _index(self._labels, "padded", self._is_candidate).may_contain(Letters.of(words))
-        ids = ids[ids < len(self._is_candidate)]
-        ids = ids[self._is_candidate[ids]]
-        lengths = np.concatenate([ids[:0], *_read(self._labels, ids, "padded", lengths_if_found)])
+            ids = is_candidate.nonzero()[0]
+        lengths = spelt.lengths_with_words(ids, query)
         ids, lengths = ids[lengths > 0], lengths[lengths > 0]
         longest = np.sort(lengths)[:count].max(initial=len(query))
         found = self._labels.texts(ids[lengths <= longest])
         return sorted(found, key=lambda x: (padded(name_of(x)) != query, _preference(typed, x)))
 
     def _spelt_like(
-        self, form: str, text: str, count: int | None, floor: float
+        self, form: Form, text: str, count: int | None, floor: float
     ) -> tuple[Ints, Floats]:
         """The best `count` labels from the floor up and any that tie with them, or else all."""
-        labels, is_candidate, query = self._labels, self._is_candidate, Letters.of([text])
+        is_candidate = self._is_candidate
         if not text or count == 0 or not len(is_candidate):
             return np.zeros(0, np.intp), np.zeros(0)
-
-        def score(ids: Ints) -> Floats:
-            scores, chosen = np.zeros(len(ids)), is_candidate[ids]
-            parts = _read(labels, ids[chosen], form, lambda names: names.scores(query))
-            scores[chosen] = np.concatenate([scores[:0], *parts])
-            return scores
-
+        spelt = Spellings.of(self._labels, form)
         ids: Ints
         if count is None:
-            scores = score(ids := is_candidate.nonzero()[0])
+            scores = spelt.scores(ids := is_candidate.nonzero()[0], text)
         else:
-            if form not in self._indexed_forms:
-                _index(labels, form, is_candidate)
-                self._indexed_forms.add(form)
-            shortfalls = labels.indexes[form].shortfalls(query, len(is_candidate))
-            ids, scores = spelling.best_scores(shortfalls, score, count, floor)
+            if form not in self._signed_forms:
+                spelt.sign(is_candidate)
+                self._signed_forms.add(form)
+            ids, scores = spelt.best(is_candidate, text, count, floor)
         is_kept = (scores > 0) & (scores >= floor)
         return ids[is_kept], scores[is_kept]
 
@@ -256,56 +216,9 @@ def guess_among(texts: list[str], typed: str, count: int | None) -> Kets:
     """`Names.guess` for texts that are no labels, such as the names of operators."""
     if not (texts and lowered(typed)):
         return {}
-    scores = FORMS["lowered"](texts).scores(FORMS["lowered"]([typed]))
+    ids = (labels := LabelTable()).intern_texts(texts)
+    scores = Spellings.of(labels, LOWERED).scores(ids, lowered(typed))
     return ranking(dict(zip(texts, scores.tolist(), strict=True)), count)
-
-
-def exported_indexes(labels: LabelTable) -> dict[str, NDArray[Any]]:
-    """The signatures of every label as flat arrays, for a snapshot."""
-    arrays = {}
-    for form in FORMS:
-        signatures = _index(labels, form, np.ones(len(labels), np.bool_)).resized(len(labels))
-        arrays.update({f"{form}_{field}": x for field, x in signatures._asdict().items()})
-    return arrays
-
-
-def adopt_indexes(labels: LabelTable, arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Use what `exported_indexes` gave for the same labels. Nothing is read yet."""
-    for form in FORMS:
-        labels.indexes[form] = Signatures(*[arrays[f"{form}_{x}"] for x in Signatures._fields])
-
-
-def _unindexed(labels: LabelTable, form: str, is_wanted: Bools) -> Bools:
-    is_missing = is_wanted.copy()
-    if form in labels.indexes:
-        totals = labels.indexes[form].totals[: len(is_wanted)]
-        is_missing[: len(totals)] &= totals == 0
-    return is_missing
-
-
-def _index(labels: LabelTable, form: str, is_wanted: Bools) -> Signatures:
-    """Make the signatures that these labels lack. A label's number never changes, so they last."""
-    signatures: Signatures = labels.indexes.get(form) or Signatures.blank(0)
-    if signatures.size < len(is_wanted):
-        signatures = signatures.resized(max(len(labels), signatures.size * 9 // 8))
-    labels.indexes[form] = signatures
-    missing, end = _unindexed(labels, form, is_wanted).nonzero()[0], 0
-    for part in _read(labels, missing, form, Signatures.of):
-        signatures.put(missing[end : (end := end + part.size)], part)
-    return signatures
-
-
-def _read(
-    labels: LabelTable, ids: Ints, form: str, work: Callable[[Letters], Result]
-) -> Iterator[Result]:
-    """What `work` makes of these labels in this form, a block at a time."""
-    if not len(ids):
-        return
-    runs = balanced_blocks(offsets_of(labels.spans(ids).lengths), 2 * BLOCK)
-    with task("reading names", len(runs)) as progress:
-        for result in in_parallel(lambda run: work(FORMS[form](labels.texts(ids[run]))), runs):
-            progress.advance()
-            yield result
 
 
 def _preference(typed: str, label: str) -> tuple[int, bool, bool, bool, str]:
@@ -321,10 +234,9 @@ def _preference(typed: str, label: str) -> tuple[int, bool, bool, bool, str]:
 
 
 def _marks(context: Context, *groups: Ints) -> Bools:
-    marks = np.zeros(len(context.labels), np.bool_)
+    marks = np.zeros(count := len(context.labels), np.bool_)
     for ids in groups:
-        for block in blocks(len(ids)):
-            marks[ids[block].astype(np.intp)] = True
+        marks |= marks_of(ids, count)
     return marks
 
 

@@ -13,8 +13,6 @@ from semantic_db.kernels.arrays import (
     in_parallel,
     offsets_of,
     positions_in,
-    run_starts,
-    sort_pairs,
 )
 from semantic_db.kernels.kets import ArrayKets, added_rows, rows_of
 from semantic_db.kernels.measures import MEASURES, SIMM, Measure, row_sums
@@ -159,9 +157,7 @@ def _gathered(machine: Recaller, method: Method) -> Sources:
     names = mentioned[places := first_mentions(mentioned, len(labels))]
     key_of = np.empty(len(labels), np.int32)
     key_of[names] = np.arange(len(names), dtype=np.int32)
-    targets, sources = sort_pairs(key_of[rows.ids], rows.row_numbers())
-    starts = run_starts(targets)
-    inward = Part(targets[starts], Rows(np.append(starts, len(targets)), names[sources]))
+    inward = Part(*rows.inverted(holders, key_of, len(names)))
     links = Sum([inward] if method.direction == "in" else [Part(key_of[holders], rows), inward])
     owners, places = names[links.keys], places[links.keys]
     return Sources(holders, outward, owners, places, links, inward, len(holders) + rows.offsets)

@@ -263,6 +263,10 @@ class Context:
         """Numbers the labels in this context's rows. It also keeps those that no rule mentions."""
         return self._order.labels
 
+    def offer_labels(self, labels: "LabelTable") -> None:
+        """Make these its `labels` if it has none yet, which saves numbering them again."""
+        self._order.offer_labels(labels)
+
     def known_order(self) -> "Numbering":
         """`ordinal` for label numbers, and the way back."""
         return self._order.arrays()

@@ -10,8 +10,6 @@ from semantic_db.kernels.arrays import (
     first_mentions,
     gather,
     offsets_of,
-    run_starts,
-    sort_pairs,
     stable_sort,
 )
 from semantic_db.kernels.kets import rows_of
@@ -95,14 +93,12 @@ def _stored(context: Context, op: str) -> list[str]:
 def _learn(context: Context, dest: str, links: _Links, times: Ints | None) -> None:
     """`times` are for the targets in known order."""
     known, rows = context.known_order(), links.rows
-    targets, sources = sort_pairs(
-        known.ordinals_of(rows.ids), links.ordinals.repeat(rows.lengths())
+    targets, inverse = rows.inverted(
+        known.ids[links.ordinals], known.by_label(rows.ids), len(known)
     )
-    starts = run_starts(targets)
-    inverse = Rows(np.append(starts, len(targets)), gather(known.ids, sources))
     inverse, subjects = (
         inverse.merged() if links.may_repeat else inverse,
-        known.ids[targets[starts]],
+        gather(known.ids, targets),
     )
     if stored := _stored(context, dest):
         has_own_rule = np.isin(subjects, context.labels.find_all(stored))

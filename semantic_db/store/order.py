@@ -35,6 +35,9 @@ class KnownOrder:
 
         return LabelTable()
 
+    def offer_labels(self, labels: "LabelTable") -> None:
+        vars(self).setdefault("labels", labels)
+
     def ordinal(self, label: str) -> int:
         """-1 if it has none."""
         ordinal = self._singles.get(label, -1)
