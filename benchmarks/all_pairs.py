@@ -69,7 +69,7 @@ def time_search_alone(path: Path, repeats: int) -> Row:
 def measure(settings: Settings) -> list[Row]:
     path = write_wikivecs(settings)
     ours = [SDB, "similar", path, "--all", "--top", str(TOP), "--json"]
-    by_cosine = [*ours, "--measure", "cosine"]
+    by_cosine = [*ours, "--measure", "cosine", "--weight", "none"]
     theirs = [sys.executable, HERE / "peers" / f"with_{PEER}.py", path, str(TOP), str(WORKERS)]
     commands = {"simm": ours, "cosine": by_cosine, PEER: theirs}
     jobs = {name: partial(time_process, command) for name, command in commands.items()}
@@ -77,7 +77,7 @@ def measure(settings: Settings) -> list[Row]:
     pages = check_agreement(by_cosine, theirs)
     what = f"`--all --top {TOP} --json`, {pages:,} pages, {WORKERS} threads, by simm"
     return [
-        Row(what, seconds["simm"], f"{PEER}, by cosine", seconds[PEER], 1.3),
-        Row("the same, by cosine", seconds["cosine"], PEER, seconds[PEER], 1.3),
+        Row(what, seconds["simm"], f"{PEER}, by cosine", seconds[PEER]),
+        Row("the same, by cosine", seconds["cosine"], PEER, seconds[PEER], 0.5),
         time_search_alone(path, settings.repeats),
     ]

@@ -60,7 +60,7 @@ def measure(settings: Settings) -> list[Row]:
 
     what = f"guess among {len(titles):,} titles, median of {len(queries)} with one typo"
     return [
-        Row(what, median(ours), PEER, median(theirs), 0.2),
+        Row(what, median(ours), PEER, median(theirs), 0.05),
         Row("the same, mean", mean(ours), PEER, mean(theirs)),
         Row("first guess, building the index", build, "listing the titles as text", peer_build),
         Row("a title by one whole word, with no index", median(scans), PEER, median(theirs)),

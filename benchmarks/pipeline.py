@@ -5,7 +5,7 @@ from benchmarks.report import Row, format_bytes
 from benchmarks.workload import PIPELINE, Settings, link_file, our_job, peer_job
 
 PEERS = {"polars": "polars", "duckdb": "DuckDB", "scipy": "scipy.sparse"}
-MEMORY_LIMIT = 500e6
+MEMORY_LIMIT = 330e6
 
 
 def measure(settings: Settings) -> list[Row]:
@@ -25,7 +25,7 @@ def measure(settings: Settings) -> list[Row]:
     wall, memory = "pipeline with `save[wikivec]`, wall time", "the same, peak memory"
     return [
         *(
-            Row(wall, ours.seconds, title, costs[name].seconds, 1 if name == "polars" else None)
+            Row(wall, ours.seconds, title, costs[name].seconds, 0.5 if name == "polars" else None)
             for name, title in PEERS.items()
         ),
         Row(memory, ours.peak_bytes, "the limit", MEMORY_LIMIT, 1, format_bytes),
@@ -38,6 +38,6 @@ def measure(settings: Settings) -> list[Row]:
             costs["ours-all"].seconds,
             "polars (wikivec only)",
             polars.seconds,
-            2.5,
+            1,
         ),
     ]

@@ -74,7 +74,7 @@ def time_searches(db: SemanticDB, peer: SparseSearch, rows: list[int]) -> list[R
 
     what = f"top {TOP} search, median of {len(rows)} pages with {MIN_IN_LINKS} or more in-links"
     return [
-        Row(what, median(ours), "scipy.sparse", median(theirs), 0.5),
+        Row(what, median(ours), "scipy.sparse", median(theirs), 0.1),
         Row("the same, mean", mean(ours), "scipy.sparse", mean(theirs)),
     ]
 

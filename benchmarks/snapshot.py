@@ -36,8 +36,8 @@ def measure(settings: Settings) -> list[Row]:
     costs = median_costs(jobs, RUNS_PER_REPEAT * settings.repeats)
     what, ours = "first answer from a snapshot", costs["snapshot"].seconds
     return [
-        Row(what, ours, "the same from text", costs["text"].seconds, 0.2),
-        Row(what, ours, "DuckDB, from its own database", costs["duckdb"].seconds, 1.5),
+        Row(what, ours, "the same from text", costs["text"].seconds),
+        Row(what, ours, "DuckDB, from its own database", costs["duckdb"].seconds, 1),
     ]
 
 

@@ -36,10 +36,12 @@ typedef struct {
 /* A label's number, or -1. The second reads every label, and needs no slots. */
 int32_t sdb_find(const Labels *labels, const char *label, int64_t length);
 int32_t sdb_find_by_reading(const Labels *labels, const char *label, int64_t length);
+void sdb_hash_texts(const uint8_t *text, const int64_t *starts, const int64_t *lengths,
+                    int64_t count, uint64_t seed, uint32_t *tags);
 /* Each text's number. A new one becomes a label, and there must be an offset and a slot for it.
  * Gives how many texts were done before the room for their bytes ran out. */
 int64_t sdb_intern(Labels *labels, const uint8_t *text, const int64_t *starts,
-                   const int64_t *lengths, int64_t count, int32_t *ids);
+                   const int64_t *lengths, const uint32_t *tags, int64_t count, int32_t *ids);
 /* Fill empty slots: from the labels `first` up to `end`, or from a smaller table's slots. */
 void sdb_hash_labels(Labels *labels, int64_t first, int64_t end);
 void sdb_move_slots(Labels *labels, const uint64_t *old, int64_t count);

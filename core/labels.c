@@ -7,6 +7,7 @@
 
 /* So many look-ups wait for memory together. */
 #define BATCH 64
+#define AHEAD 8
 
 /* The folded multiplication of wyhash. */
 static inline uint64_t mixed(uint64_t a, uint64_t b) {
@@ -38,12 +39,6 @@ static inline uint64_t after(const Labels *labels, uint64_t place) {
 
 static inline int32_t number_in(uint64_t slot) { return (int32_t)(uint32_t)slot - 1; }
 
-/* The first slot from this one on that has the tag, or is empty. */
-static inline uint64_t next_with(const Labels *labels, uint64_t place, uint32_t tag) {
-    while (labels->slots[place] && labels->slots[place] >> 32 != tag) place = after(labels, place);
-    return place;
-}
-
 static inline bool spells(const Labels *labels, int32_t id, const uint8_t *text, int64_t length) {
     int64_t start = labels->offsets[id];
     return labels->offsets[id + 1] - start == length &&
@@ -51,11 +46,12 @@ static inline bool spells(const Labels *labels, int32_t id, const uint8_t *text,
 }
 
 /* The text's slot, or the empty one where it belongs. */
-static inline uint64_t place_of(const Labels *labels, uint64_t place, uint32_t tag,
-                                const uint8_t *text, int64_t length) {
-    for (;; place = after(labels, place)) {
-        uint64_t slot = labels->slots[place = next_with(labels, place, tag)];
-        if (!slot || spells(labels, number_in(slot), text, length)) return place;
+static inline uint64_t place_of(const Labels *labels, uint32_t tag, const uint8_t *text,
+                                int64_t length) {
+    for (uint64_t place = home(labels, tag);; place = after(labels, place)) {
+        uint64_t slot = labels->slots[place];
+        if (!slot || (slot >> 32 == tag && spells(labels, number_in(slot), text, length)))
+            return place;
     }
 }
 
@@ -68,7 +64,7 @@ static inline void insert(Labels *labels, uint64_t slot) {
 int32_t sdb_find(const Labels *labels, const char *label, int64_t length) {
     const uint8_t *text = (const uint8_t *)label;
     uint32_t tag = tag_of(text, length, labels->seed);
-    return number_in(labels->slots[place_of(labels, home(labels, tag), tag, text, length)]);
+    return number_in(labels->slots[place_of(labels, tag, text, length)]);
 }
 
 int32_t sdb_find_by_reading(const Labels *labels, const char *label, int64_t length) {
@@ -77,50 +73,46 @@ int32_t sdb_find_by_reading(const Labels *labels, const char *label, int64_t len
     return -1;
 }
 
-/* Fetch what the look-ups will read, a step of each at a time: slots, offsets, then texts. */
-static void look_ahead(const Labels *labels, const uint32_t *tags, int64_t count,
-                       uint64_t *places) {
-    int32_t ids[BATCH];
-    for (int64_t i = 0; i < count; i++) {
-        places[i] = next_with(labels, home(labels, tags[i]), tags[i]);
-        ids[i] = number_in(labels->slots[places[i]]);
-        ids[i] += ids[i] < 0;
-        __builtin_prefetch(labels->offsets + ids[i]);
-    }
-    for (int64_t i = 0; i < count; i++) __builtin_prefetch(labels->text + labels->offsets[ids[i]]);
+void sdb_hash_texts(const uint8_t *text, const int64_t *starts, const int64_t *lengths,
+                    int64_t count, uint64_t seed, uint32_t *tags) {
+    for (int64_t i = 0; i < count; i++) tags[i] = tag_of(text + starts[i], lengths[i], seed);
+}
+
+/* A look-up reads a slot, then an offset, then a text. Each is fetched some look-ups early. */
+static inline void look_ahead(const Labels *labels, const uint32_t *tags, int32_t *likely) {
+    __builtin_prefetch(labels->slots + home(labels, tags[3 * AHEAD]));
+    uint32_t tag = tags[2 * AHEAD];
+    uint64_t place = home(labels, tag);
+    uint64_t first = labels->slots[place], second = labels->slots[after(labels, place)];
+    /* With no branch, since which of these holds cannot be foreseen. */
+    uint64_t slot = (first & -(uint64_t)(first >> 32 == tag));
+    slot |= second & -(uint64_t)(!slot & (second >> 32 == tag));
+    __builtin_prefetch(labels->text + labels->offsets[*likely]);
+    *likely = number_in(slot) + !slot;
+    __builtin_prefetch(labels->offsets + *likely);
 }
 
 int64_t sdb_intern(Labels *labels, const uint8_t *text, const int64_t *starts,
-                   const int64_t *lengths, int64_t count, int32_t *ids) {
+                   const int64_t *lengths, const uint32_t *tags, int64_t count, int32_t *ids) {
     /* A copy, which the compiler knows that no write to the arrays can change. */
     Labels own = *labels;
-    uint32_t tags[BATCH];
-    uint64_t places[BATCH];
-    for (int64_t first = 0; first < count; first += BATCH) {
-        int64_t size = smaller(BATCH, count - first);
-        for (int64_t i = 0; i < size; i++) {
-            tags[i] = tag_of(text + starts[first + i], lengths[first + i], own.seed);
-            __builtin_prefetch(own.slots + home(&own, tags[i]));
+    int32_t likely[AHEAD] = {0};
+    int64_t i = 0;
+    for (; i < count; i++) {
+        if (i + 3 * AHEAD < count) look_ahead(&own, tags + i, likely + i % AHEAD);
+        const uint8_t *label = text + starts[i];
+        int64_t length = lengths[i];
+        uint64_t *slot = own.slots + place_of(&own, tags[i], label, length);
+        if (!*slot) {
+            if (length > own.text_room - own.offsets[own.count]) break;
+            memcpy(own.text + own.offsets[own.count], label, (size_t)length);
+            own.offsets[own.count + 1] = own.offsets[own.count] + length;
+            *slot = (uint64_t)tags[i] << 32 | (uint64_t)++own.count;
         }
-        look_ahead(&own, tags, size, places);
-        for (int64_t i = 0; i < size; i++) {
-            const uint8_t *label = text + starts[first + i];
-            int64_t length = lengths[first + i];
-            uint64_t *slot = own.slots + place_of(&own, places[i], tags[i], label, length);
-            if (!*slot) {
-                if (length > own.text_room - own.offsets[own.count]) {
-                    labels->count = own.count;
-                    return first + i;
-                }
-                memcpy(own.text + own.offsets[own.count], label, (size_t)length);
-                own.offsets[own.count + 1] = own.offsets[own.count] + length;
-                *slot = (uint64_t)tags[i] << 32 | (uint64_t)++own.count;
-            }
-            ids[first + i] = number_in(*slot);
-        }
+        ids[i] = number_in(*slot);
     }
     labels->count = own.count;
-    return count;
+    return i;
 }
 
 void sdb_hash_labels(Labels *labels, int64_t first, int64_t end) {

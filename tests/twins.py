@@ -7,7 +7,8 @@ from unittest.mock import patch
 from semantic_db import SemanticDB
 from semantic_db.errors import SemanticDBError
 from semantic_db.evaluator.plans import NoPlan
-from semantic_db.kernels import arrays, sw_text
+from semantic_db.files import line_limit
+from semantic_db.kernels import arrays, labels, postings, rows, spelling, sw_text
 from semantic_db.output import Output
 from semantic_db.store.rule_text import EXACT, context_lines
 from semantic_db.syntax.lines import file_entries, numbered
@@ -60,8 +61,10 @@ class Recorder(Output):
 def small_blocks():
     """Cut even tiny jobs into several pieces."""
     with ExitStack() as patches:
-        patches.enter_context(patch.object(sw_text, "CHUNK_BYTES", 200))
-        patches.enter_context(patch.object(arrays, "BLOCK", 16))
+        patches.enter_context(patch.object(line_limit, "RUN_BYTES", 200))
+        for module in (arrays, labels, postings, rows, spelling, sw_text):
+            for size in {"BLOCK", "LONG_BLOCK"} & vars(module).keys():
+                patches.enter_context(patch.object(module, size, 16))
         for cutter in (arrays.blocks, arrays.balanced_blocks):
             patches.enter_context(patch.object(cutter, "__defaults__", (16,)))
         yield

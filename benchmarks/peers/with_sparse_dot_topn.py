@@ -1,7 +1,6 @@
 """Wikivec rules to each page's best matches by cosine, as JSON lines, with sparse_dot_topn."""
 
 import json
-import re
 import sys
 from array import array
 from collections import defaultdict
@@ -12,21 +11,21 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags
 from sparse_dot_topn import sp_matmul_topn
 
-RULE = re.compile(r"wikivec \|([^>]*)> => (.*)")
-TERM = re.compile(r"(\d*)\|([^>]*)>")
-
 
 def read_rules(source: Path) -> tuple[list[str], csr_matrix]:
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    names, columns, values, offsets = [], array("i"), array("d"), array("i", [0])
+    names, terms, offsets = [], array("i"), array("i", [0])
     with source.open(encoding="utf-8") as lines:
-        for rule in filter(None, map(RULE.match, lines)):
-            coefficients, labels = zip(*TERM.findall(rule[2]), strict=True)
-            names.append(rule[1])
-            columns.extend(map(numbers.__getitem__, labels))
-            values.extend([float(text) if text else 1.0 for text in coefficients])
-            offsets.append(len(columns))
-    return names, csr_matrix((np.asarray(values), np.asarray(columns), np.asarray(offsets)))
+        for line in lines:
+            head, _, kets = line.partition("> => ")
+            names.append(head.removeprefix("wikivec |"))
+            terms.extend(map(numbers.__getitem__, kets[:-1].split(" + ")))
+            offsets.append(len(terms))
+    # Each distinct term, such as `2|a>`, is taken apart once.
+    factors, labels = zip(*(term.split("|") for term in numbers), strict=True)
+    values = np.array([float(factor or 1) for factor in factors])[terms]
+    columns = np.unique(labels, return_inverse=True)[1].astype(np.int32)[terms]
+    return names, csr_matrix((values, columns, np.asarray(offsets)))
 
 
 def best_matches(matrix: csr_matrix, top: int, threads: int) -> csr_matrix:
@@ -37,10 +36,16 @@ def best_matches(matrix: csr_matrix, top: int, threads: int) -> csr_matrix:
 def main(source: str, top: str, threads: str) -> None:
     names, matrix = read_rules(Path(source))
     best = best_matches(matrix, int(top), int(threads))
-    others, scores, offsets = best.indices.tolist(), best.data.tolist(), best.indptr.tolist()
-    for name, start, end in zip(names, offsets, offsets[1:], strict=False):
-        matches = [{"name": names[others[at]], "score": scores[at]} for at in range(start, end)]
-        print(json.dumps({"query": name, "name": name, "matches": matches}))
+    quoted, offsets = list(map(json.dumps, names)), best.indptr.tolist()
+    # Few scores are distinct, and formatting one is slow.
+    distinct, which = np.unique(best.data, return_inverse=True)
+    starts = np.array([f'{{"name": {name}, "score": ' for name in quoted], object)
+    ends = np.array([f"{score}}}" for score in distinct.tolist()], object)
+    matches = (starts[best.indices] + ends[which]).tolist()
+    sys.stdout.writelines(
+        f'{{"query": {name}, "name": {name}, "matches": [{", ".join(matches[start:end])}]}}\n'
+        for name, start, end in zip(quoted, offsets, offsets[1:], strict=False)
+    )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from semantic_db.kernels.arrays import (
     BLOCK,
+    LONG_BLOCK,
     Bools,
     Bytes,
     Ints,
@@ -49,6 +51,18 @@ class Spans:
         bounds = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
         return [str(view[start:end], "utf-8") for start, end in bounds]
 
+    @cached_property
+    def hashes(self) -> NDArray[np.uint32]:
+        """A table needs them. Asking early lets another thread than the table's work them out."""
+        hashes = np.empty(len(self), np.uint32)
+
+        def fill(block: slice) -> None:
+            own = self[block]
+            core.hash_texts(own.buffer, own.starts, own.lengths, len(own), SEED, hashes[block])
+
+        for_each(fill, blocks(len(self), LONG_BLOCK))
+        return hashes
+
     def end_to_end(self) -> tuple[Bytes, Ints]:
         """The texts in a new buffer, and their offsets in it."""
         offsets = offsets_of(self.lengths)
@@ -77,9 +91,8 @@ class Spans:
 class LabelTable:
     """Labels end to end in one buffer. It only grows, so a number never changes its meaning."""
 
-    def __init__(self, expected_bytes: int = 0) -> None:
-        # Room costs nothing until it is touched.
-        text = np.empty(expected_bytes + 1, np.uint8)
+    def __init__(self) -> None:
+        text = np.empty(1, np.uint8)
         # Replaced whole, so that Ctrl-C cannot leave it half grown.
         self._table = struct("Labels", text=text, offsets=np.zeros(1, np.int64), seed=SEED)
         self._finds_by_reading = 0
@@ -142,7 +155,7 @@ class LabelTable:
             self._finds_by_reading += 1
             if self._finds_by_reading <= _FINDS_BY_READING:
                 return int(core.find_by_reading(self._table, wanted, len(wanted)))
-            self._make_room(0, 0)
+            self.make_room(0, 0)
         return int(core.find(self._table, wanted, len(wanted)))
 
     def find_all(self, labels: Iterable[str]) -> Ints:
@@ -158,10 +171,9 @@ class LabelTable:
         while done < len(spans):
             own = spans[done : done + BLOCK]
             # The core stops at a text that it has no room for.
-            self._make_room(len(own), own.lengths.item(0))
-            done += core.intern(
-                self._table, own.buffer, own.starts, own.lengths, len(own), ids[done:]
-            )
+            self.make_room(len(own), own.lengths.item(0))
+            texts = own.buffer, own.starts, own.lengths, spans.hashes[done:]
+            done += core.intern(self._table, *texts, len(own), ids[done:])
         return ids
 
     def translated(self, other: "LabelTable", ids: Ints) -> Ints:
@@ -172,7 +184,7 @@ class LabelTable:
             return self.intern(other.spans(ids))
         return gather(self.intern(other.spans()), ids)
 
-    def _make_room(self, count: int, size: int) -> None:
+    def make_room(self, count: int, size: int) -> None:
         """For so many more labels, of so many bytes together."""
         old = self._table
         bits = max(int((old.count + count) / _FULLEST + 1).bit_length(), old.slot_bits)
@@ -187,7 +199,7 @@ class LabelTable:
         new = struct("Labels", **arrays, **sizes, seed=SEED)
         for block in () if old.slot_bits else blocks(old.count):
             core.hash_labels(new, block.start, block.stop)
-        for block in blocks(1 << old.slot_bits, 1 << 20) if 0 < old.slot_bits < bits else ():
+        for block in blocks(1 << old.slot_bits, LONG_BLOCK) if 0 < old.slot_bits < bits else ():
             core.move_slots(new, old.arrays["slots"][block], block.stop - block.start)
         self._table = new
 
@@ -230,7 +242,7 @@ class Numbering:
         ordinals = self._padded(ids)
         # The core writes one number past the last that it admits.
         self._room = _with_room(self._room, len(self), min(len(ids), len(ordinals)) + 1)
-        for block in blocks(len(ids), 1 << 20):
+        for block in blocks(len(ids), LONG_BLOCK):
             own, count = ids[block], len(self)
             try:
                 added = core.admit(own, len(own), ordinals, count, self._room[count:])

@@ -30,6 +30,7 @@ from semantic_db.values.printing import saved_coefficient
 _SKIPPED_OPERATOR = "supported-ops"
 # In place of an operator's number, for a line that is left to the grammar or means nothing.
 _OTHER, _SKIPPED = -1, -2
+_BYTES_PER_LABEL, _MOST_EXPECTED = 80, 1 << 27
 
 
 class Scan(NamedTuple):
@@ -54,7 +55,9 @@ class _Block(NamedTuple):
     rule_lines: Ints
     adds: Bools
     ket_counts: Ints
+    # Neighbours with one head name it once.
     heads: Spans
+    head_repeats: Ints
     subjects: Spans
     kets: Spans
     coefficients: Floats | None
@@ -62,20 +65,21 @@ class _Block(NamedTuple):
 
 def scan(texts: Iterable[Bytes], size: int) -> Scan:
     """Scan runs of whole lines, of about `size` bytes in all. UnicodeError if one is not UTF-8."""
-    labels, heads = LabelTable(size), LabelTable()
+    labels, heads = LabelTable(), LabelTable()
+    # A guess, which saves growing many times.
+    labels.make_room(min(size, _MOST_EXPECTED) // _BYTES_PER_LABEL, min(size, _MOST_EXPECTED) // 2)
     nothing = np.zeros(0, np.int32)
     parts: list[tuple[Ints | Bools, ...]] = [(*[nothing] * 7, np.zeros(0, np.bool_))]
     weights: list[tuple[int, Floats]] = []
     offset = line = ket = 0
     # Other threads scan the next blocks while this one numbers the labels.
     for block in in_parallel(_scanned, texts):
-        firsts = changes(block.heads)
         parts.append(
             (
                 block.line_starts + offset,
                 block.other_lines + line,
                 block.rule_lines + line,
-                heads.intern(block.heads[firsts]).repeat(np.diff(firsts, append=len(block.heads))),
+                heads.intern(block.heads).repeat(block.head_repeats),
                 labels.intern(block.subjects),
                 labels.intern(block.kets),
                 block.ket_counts.copy(),
@@ -136,18 +140,22 @@ def _scanned(text: Bytes) -> _Block:
     rules, heads, subjects, counts = (
         x[: found.rule_count] for x in (rules, heads, subjects, counts)
     )
-    return _Block(
+    firsts = changes(head_texts := Spans(text, starts[rules], heads))
+    block = _Block(
         len(text),
         starts,
         others[: found.other_count],
         rules,
         adds[: found.rule_count],
         counts,
-        Spans(text, starts[rules], heads),
+        head_texts[firsts],
+        np.diff(firsts, append=len(rules)),
         Spans(text, starts[rules] + heads + 1, subjects),
         kets[: found.ket_count],
         coefficients[: found.ket_count] if found.is_weighted else None,
     )
+    _ = block.subjects.hashes, block.kets.hashes
+    return block
 
 
 def _operators(heads: LabelTable) -> tuple[list[str], Ints]:

@@ -11,10 +11,7 @@ import samples
 from processes import outcome, sdb
 from semantic_db import FileError, SemanticDB
 from semantic_db.files import snapshot_container
-from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.postings import Postings
 from semantic_db.search import names
-from semantic_db.search.index import SIMM_INDEX
 from twins import ARRAYS, DICTS, Twin
 
 from .test_sw_writer import teach
@@ -79,39 +76,10 @@ def test_a_released_file_opens_whole_and_answers_as_it_did(extension, sizes, fol
         assert str(twin.attempt(twin.db.run, question)) == answer
 
 
-def test_the_indexes_of_a_released_snapshot_are_used():
-    context = loaded(RELEASED.with_suffix(".swb")).machine.knowledge.contexts["orchard"]
-    assert SIMM_INDEX in context.rows("inverse-grows").indexes
-    assert context.labels.indexes
-
-
-def test_indexes_of_another_layout_are_ignored(monkeypatch, folder):
-    saved(folder / "a.swb")
-    expected = loaded("a.swb").run("similar[f] |a>")
-    monkeypatch.setattr(Postings, "LAYOUT", "later")
-    monkeypatch.setattr(names, "INDEX_LAYOUT", "later")
-    monkeypatch.setattr(LabelTable, "KEYS_LAYOUT", "later")
-    twin = loaded("a.swb")
-    table = twin.machine.context.rows("f")
-    assert SIMM_INDEX not in table.indexes
-    assert table.labels.keys.flags.owndata
-    assert twin.run("similar[f] |a>") == expected != "|>"
-
-
-def test_a_fresh_context_uses_the_arrays_as_they_are(folder):
-    saved(folder / "a.swb")
-    table = loaded("a.swb").machine.context.rows("f")
-    labels = table.labels
-    arrays = [table.subjects, table.rows.ids, table.rows.coefficients, labels.buffer, labels.keys]
-    assert not any(array.flags.writeable for array in arrays)
-    assert SIMM_INDEX in table.indexes
-
-
-def test_many_names_are_found_through_the_saved_index(folder):
+def test_many_names_are_found_in_a_snapshot(folder):
     rules = "".join(f"f |page number {n}> => |{n % 7}>\n" for n in range(1500))
     (folder / "a.sw").write_text(rules)
     loaded("a.sw").saved(folder / "a.swb")
-    assert b'"names":{' in (folder / "a.swb").read_bytes()
     for twin in (loaded("a.sw"), loaded("a.swb")):
         assert (
             names.Names.holders(twin.machine.context).resolve("page numbr 1234")

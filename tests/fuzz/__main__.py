@@ -1,6 +1,6 @@
 """Fuzz one reader. After `pip install atheris`, from the folder `tests`:
 
-    python -m fuzz statements|bulk_load|snapshots -max_total_time=180 -artifact_prefix=/tmp/
+    python -m fuzz statements|scanner|bulk_load|snapshots -max_total_time=180 -artifact_prefix=/tmp/
 
 The options are libFuzzer's. To repeat a fault, give the file that it left in place of them.
 """

@@ -13,13 +13,13 @@ from semantic_db.syntax.parser import parse
 from semantic_db.syntax.version4 import translate
 from twins import ARRAYS, DICTS, Twin
 
-from . import bulk_load, snapshots, statements
+from . import bulk_load, scanner, snapshots, statements
 
 
 @pytest.mark.parametrize(
     ("harness", "runs"),
-    [(statements, 300), (bulk_load, 20), (snapshots, 100)],
-    ids=["statements", "bulk", "snapshots"],
+    [(statements, 300), (scanner, 100), (bulk_load, 20), (snapshots, 100)],
+    ids=["statements", "scanner", "bulk", "snapshots"],
 )
 def test_a_short_run_finds_no_fault(harness, runs):
     for seed in range(runs):
@@ -90,11 +90,7 @@ def test_a_number_that_points_outside_a_snapshot_is_refused(number):
     _, manifest, arrays = snapshots.original(0)
     contexts = json.loads(manifest)
     table = next(table for context in contexts for table in context["tables"])
-    search = table["search"]["arrays"]
-    for at in [
-        *(table[key] for key in ("places", "offsets", "labels")),
-        *(search[key] for key in ("slot_rows", "lists", "bounds", "slots")),
-    ]:
+    for at in (table[key] for key in ("places", "offsets", "labels")):
         changed = [array.copy() for array in arrays]
         changed[at][-1] = number
         assert "do not fit" in snapshots.use(snapshots.written(contexts, changed), Random(0)), at

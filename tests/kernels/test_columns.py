@@ -1,21 +1,28 @@
 import csv
 import io
 import math
-from contextlib import nullcontext
 from random import Random
 
 import numpy as np
 import pytest
 
-from semantic_db.kernels.columns import changes, check_utf8, read_decimals, split_cells, split_plain
-from semantic_db.kernels.labels import SLACK, Spans
+from semantic_db.kernels.columns import (
+    changes,
+    is_well_formed,
+    read_decimals,
+    split_cells,
+    split_plain,
+)
+from semantic_db.kernels.labels import Spans
 
 
 def decimal(rng):
     def digits(least):
         return "".join(rng.choices("0123456789", k=rng.randint(least, rng.choice([2, 8, 20]))))
 
-    return rng.choice(["", "", "-"]) + digits(1) + rng.choice(["", "." + digits(0)])
+    fraction = rng.choice(["", "." + digits(0)])
+    power = rng.choice(["", "", f"e{rng.randint(-30, 30)}", f"E{rng.randint(-340, 280):+}"])
+    return rng.choice(["", "", "-"]) + digits(1) + fraction + power
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -52,8 +59,8 @@ def test_a_plain_split_is_what_the_csv_module_gives():
             delimiter.join(random.choices(cells, k=width)) + random.choice(["\n", "\r\n"])
             for _ in range(random.randint(1, 3))
         )
-        buffer = np.frombuffer(b"x\n" + text.encode() + bytes(SLACK), np.uint8)
-        if columns := split_plain(buffer, slice(2, len(buffer) - SLACK), delimiter):
+        buffer = np.frombuffer(b"x\n" + text.encode(), np.uint8)
+        if columns := split_plain(buffer, slice(2, len(buffer)), delimiter):
             splits += 1
             lines = io.StringIO(text, newline="")
             rows = list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
@@ -69,13 +76,17 @@ def test_changes_are_where_neighbours_differ():
         assert changes(Spans.of(texts)).tolist() == expected
 
 
-def test_utf8_is_what_decodes():
-    random = Random(3)
-    for _ in range(2000):
-        data = bytes(random.choices(b"a\xc3\xa9\xe2\x82", k=random.randint(0, 5)))
-        is_valid = data.decode(errors="ignore").encode() == data
-        with nullcontext() if is_valid else pytest.raises(UnicodeDecodeError):
-            check_utf8(np.frombuffer(data, np.uint8))
+def test_utf8_is_what_decodes(monkeypatch):
+    random, sound = Random(3), 0
+    pieces = [*(x.encode() for x in ["a" * 17, *"é\u0800\ud7ff\U00010000\U0010ffff"])] * 6
+    pieces += [bytes([x]) for x in b"\x80\x8f\x90\x9f\xa0\xbf\xc0\xc2\xe0\xed\xf0\xf4\xf5"]
+    pieces += [b"\xed\xa0\x80", b"\xe0\x9f\x80", b"\xf0\x8f\x80\x80", b"\xf4\x90\x80\x80"]
+    for turn in range(2000):
+        monkeypatch.setattr("semantic_db.kernels.columns._CHECKED_BYTES", 99 if turn % 9 else 5)
+        data = b"".join(random.choices(pieces, k=random.randint(0, 5)))
+        sound += (is_valid := data.decode(errors="ignore").encode() == data)
+        assert is_well_formed(np.frombuffer(data, np.uint8)) == is_valid, data
+    assert 500 < sound < 1500
 
 
 def test_split_cells_are_the_trimmed_items():

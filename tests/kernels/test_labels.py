@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import nullcontext
 from random import Random
 from unittest.mock import patch
 
@@ -6,11 +6,9 @@ import numpy as np
 import pytest
 
 from semantic_db.kernels import labels
-from semantic_db.kernels.labels import Spans, hash_of
+from semantic_db.kernels.labels import LabelTable, Spans
+from semantic_db.kernels.native import core
 from twins import small_blocks
-
-# The bits of a hash that are kept: all, a few of the tag, only some below the tag, and none.
-HASH_MASKS = [2**64 - 1, 7 << 61, 3 << 62 | 3 << 24, 0]
 
 
 def text(rng):
@@ -18,30 +16,54 @@ def text(rng):
     return stem + "".join(rng.choices("ab\0\n😀", k=rng.randrange(4)))
 
 
-@pytest.mark.parametrize("mask", HASH_MASKS, ids=hex)
-@pytest.mark.parametrize("seed", range(4))
-def test_interning_equals_a_dict(seed, mask):
+@pytest.mark.parametrize("seed", range(16))
+def test_interning_equals_a_dict(seed):
     rng = Random(seed)
-    hashes = Spans.hashes
-    with ExitStack() as patches:
-        patches.enter_context(patch.object(Spans, "hashes", lambda s: hashes(s) & np.uint64(mask)))
-        patches.enter_context(patch.object(labels, "hash_of", lambda data: hash_of(data) & mask))
-        if seed % 2:
-            patches.enter_context(small_blocks())
-        table, numbers = labels.LabelTable(), {}
-        for _ in range(8):
+    # With a seed of 0, most hashes collide.
+    hashing = patch.object(labels, "SEED", rng.getrandbits(64) * (seed % 4 > 0))
+    with hashing, small_blocks() if seed % 2 else nullcontext():
+        table, numbers = LabelTable(), {}
+        for _ in range(12):
             texts = [text(rng) for _ in range(rng.choice([0, 1, 10, 80]))]
             ids = table.intern_texts(texts)
-            assert ids.tolist() == list(map(numbers.setdefault, texts, ids.tolist()))
-            assert sorted(numbers.values()) == list(range(len(table)))
+            assert ids.tolist() == [numbers.setdefault(each, len(numbers)) for each in texts]
             assert table.texts(ids) == texts
-            asked = [text(rng) for _ in range(20)]
-            expected = [numbers.get(each, -1) for each in asked]
-            assert table.find_all(asked).tolist() == list(map(table.find, asked)) == expected
-            assert (
-                table.keys.tolist()
-                == labels.LabelTable.of(table.buffer, table.offsets).keys.tolist()
-            )
+            if rng.random() < 0.4:
+                table = table.take(np.arange(len(table)))
+            asked = [text(rng) for _ in range(rng.choice([5, 30]))]
+            assert table.find_all(asked).tolist() == [numbers.get(each, -1) for each in asked]
+
+
+def test_translating_keeps_each_label():
+    rng = Random(0)
+    for count in range(40):
+        ours, theirs = LabelTable(), LabelTable()
+        ours.intern_texts(text(rng) for _ in range(9))
+        texts = rng.choices([text(rng) for _ in range(15)], k=count)
+        assert ours.texts(ours.translated(theirs, theirs.intern_texts(texts))) == texts
+
+
+def test_spans_are_joined_and_start_as_strings_do():
+    rng = Random(1)
+    for count in range(40):
+        texts, prefix = [text(rng) for _ in range(count)], text(rng)[: rng.randrange(10)]
+        spans = Spans.of(texts)[::-1]
+        with small_blocks():
+            assert spans.end_to_end()[0].tobytes() == "".join(texts[::-1]).encode()
+            assert spans.start_with(prefix).tolist() == [x.startswith(prefix) for x in texts[::-1]]
+
+
+def test_ctrl_c_after_the_core_has_numbered_labels_leaves_a_numbering_as_it_was():
+    numbering, admit = labels.Numbering.of_first(2), core.admit
+
+    def interrupted(*arguments):
+        admit(*arguments)
+        raise KeyboardInterrupt
+
+    with patch.object(core, "admit", interrupted), pytest.raises(KeyboardInterrupt):
+        numbering.extend(np.array([5, 1, 3]))
+    numbering.extend(np.array([3, 5]))
+    assert numbering.ids.tolist() == [0, 1, 3, 5]
 
 
 @pytest.mark.parametrize("seed", range(10))

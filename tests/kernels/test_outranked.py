@@ -30,7 +30,7 @@ def test_leaving_out_outranked_rows_changes_no_ranking(seed, measure):
     index = Index(labels, np.arange(len(rows)), rows, measure, excluded)
 
     def rankings(**settings):
-        with patch.multiple(all_pairs, _JOB_TERMS=3000, _PASS_TERMS=900, **settings):
+        with patch.multiple(all_pairs, _JOB_TERMS=3000, **settings):
             return [
                 (query, own.ids.tolist(), own.weights().tolist())
                 for queries, matches in index.all_rankings(top)
@@ -45,6 +45,6 @@ def test_three_tags_need_no_more_terms_for_each_of_more_names():
     def terms(count):
         rows = rows_of(LabelTable(), [{f"tag {n % 3}": 1.0} for n in range(count)])
         space = all_pairs.Space(rows, MEASURES["cosine"], np.zeros(count))
-        return all_pairs._TopLists(space, 10).term_offsets[-1]
+        return all_pairs._Pairs(space, 10).terms[-1]
 
     assert terms(6000) == 10 * terms(600)

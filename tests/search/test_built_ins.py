@@ -74,7 +74,7 @@ class Example:
 @pytest.fixture(autouse=True)
 def small_jobs():
     with (
-        patch.multiple(all_pairs, _JOB_TERMS=200, _PASS_TERMS=60),
+        patch.multiple(all_pairs, _JOB_TERMS=200),
         patch.object(clusters, "_MANY_TERMS", 4),
         patch.object(measures, "_SCANS", 3),
     ):

@@ -104,7 +104,7 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("direction", [None, "in", "out", "both"])
 def test_every_search_equals_the_definition(measure, weight, direction, monkeypatch):
     monkeypatch.setattr("semantic_db.search.patterns._BLOCK_KETS", 100)
-    monkeypatch.setattr("semantic_db.kernels.postings._SCANNED_KETS", 300)
+    monkeypatch.setattr("semantic_db.kernels.postings.LONG_BLOCK", 300)
     rng = Random(f"{measure} {weight} {direction}")
     twin, coefficients = Twin.packed(rng.randrange(10)), rng.choice(COEFFICIENTS)
     twin.run("aside |x> => |h1> + |h2>")
@@ -119,7 +119,7 @@ def test_every_search_equals_the_definition(measure, weight, direction, monkeypa
         offered = list(raw)
         assert list(finder.names()) == offered
         top = rng.choice([1, 2, 4, 100])
-        with patch.multiple(all_pairs, _JOB_TERMS=3000, _PASS_TERMS=900, _CELLS=300):
+        with patch.multiple(all_pairs, _JOB_TERMS=3000):
             every = everything(finder, top)
         assert list(every) == offered
         for name in rng.sample(list(raw), 12):

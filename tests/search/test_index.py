@@ -8,8 +8,7 @@ import pytest
 from semantic_db.kernels.kets import rows_of
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.postings import Postings
-from semantic_db.kernels.rows import Rows
-from semantic_db.search.index import Index, postings_of
+from semantic_db.search.index import Index
 from semantic_db.values.similarity import scaled_similarity
 from twins import ARRAYS, DICTS, MIXED, Twin
 
@@ -82,10 +81,3 @@ def test_an_index_is_built_for_the_second_search_and_then_kept():
         twin.run("other |new> => |rule>")
         twin.run("like[f] |h3>")
         assert built.call_count == 1
-
-
-def test_an_index_works_from_read_only_copies_of_its_arrays():
-    index = postings_of(Rows(np.array([0, 2, 3]), np.array([0, 1, 1])))
-    arrays = {name: np.frombuffer(a.tobytes(), a.dtype) for name, a in index.to_arrays().items()}
-    rows, scores = Postings.from_arrays(arrays).search(np.array([1]), np.ones(1), None, None)
-    assert dict(zip(rows, scores, strict=True)) == {0: 0.5, 1: 1}

@@ -9,8 +9,7 @@ from unittest.mock import patch
 import pytest
 
 from semantic_db import SemanticDB
-from semantic_db.kernels import spelling
-from semantic_db.kernels.spelling import Signatures
+from semantic_db.kernels.native import core
 from semantic_db.search import names
 from semantic_db.search.names import Names, name_of, prefix_test
 from semantic_db.store.knowledge import Knowledge
@@ -62,7 +61,7 @@ def gram_score(a, b):
 
 def plain_guess(labels, typed, count):
     def lowered(label):
-        return label.lower().removeprefix("text: ")
+        return label.lower().replace("ς", "σ").removeprefix("text: ")
 
     return ranking({x: gram_score(lowered(typed), lowered(x)) for x in labels}, count)
 
@@ -116,7 +115,7 @@ def test_every_match_follows_its_definition_as_labels_come_and_go(context, seed)
         chosen = sorted(rng.sample(known, rng.choice([5, len(known)])), key=known.index)
         among, count = Names.of(context, dict.fromkeys(chosen, 1.0)), rng.choice([1, 4, None])
         prefix, limit = query[: rng.randrange(5)], rng.choice([1, 3, 99])
-        with small_blocks(), patch.object(spelling, "_SCAN_BYTES", 200):
+        with small_blocks():
             guesses = among.guess(query, count)
             assert among.nearest(query, 4) == plain_matches(chosen, query, 0.34)[:4]
             assert among.resolve(query) == next(iter(plain_matches(chosen, query, 0.5)), None)
@@ -218,19 +217,12 @@ def test_completion_takes_any_case_and_needs_no_category(context):
     assert titles.completions("wp", 2) == ["WP: Éire", "WP: Einsteinium"]
 
 
-def test_only_new_labels_are_indexed_after_an_adoption(context):
-    holders(context, TITLES)
-    arrays = names.exported_indexes(context.labels)
-    for array in arrays.values():
-        assert array.ndim == 1
-        array.flags.writeable = False
-    names.adopt_indexes(context.labels, arrays)
-    context.remove("op", "WP: Albert_Einstein")
+def test_only_new_labels_get_signatures(context):
+    assert holders(context, TITLES).guess("einstein", 1)
     titles = holders(context, ["Paul_Dirac"])
-    with patch.object(Signatures, "of", wraps=Signatures.of) as made:
+    with patch.object(core, "sign_names", wraps=core.sign_names) as sign:
         assert list(titles.guess("pual dirac", 1)) == ["Paul_Dirac"]
-        assert titles.resolve("einstein") == "WP: Einsteinium"
-    assert {len(call.args[0]) for call in made.call_args_list} == {1}
+    assert [call.args[2] for call in sign.call_args_list] == [1]
 
 
 def test_guesses_follow_a_file_loaded_in_bulk(tmp_path):
