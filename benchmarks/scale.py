@@ -1,10 +1,10 @@
-"""The pipeline's time and memory per link, on ten times as many pages."""
+"""The pipeline's time and memory per link, on ten times as many pages, and polars' on those."""
 
 from pathlib import Path
 
 from benchmarks.measure import BenchmarkError, Cost, median_costs
 from benchmarks.report import Row, format_bytes
-from benchmarks.workload import Settings, link_file, our_job
+from benchmarks.workload import Settings, link_file, our_job, peer_job
 
 GROWTH = 10
 TARGET = 1.5
@@ -20,13 +20,19 @@ def measure(settings: Settings) -> list[Row]:
     sizes = {"small": settings.pages, "large": GROWTH * settings.pages}
     files = {name: link_file(settings.folder, pages) for name, pages in sizes.items()}
     jobs = {name: our_job(name, links, settings.scratch) for name, links in files.items()}
+    jobs["polars"] = peer_job("polars", files["large"], settings.scratch)
     costs = median_costs(jobs, settings.repeats)
-    if jobs["large"].fingerprint().rules <= jobs["small"].fingerprint().rules:
-        raise BenchmarkError("the larger file did not give more wikivec rules")
+    if jobs["large"].fingerprint() != jobs["polars"].fingerprint():
+        raise BenchmarkError("the wikivec rules differ from those of polars")
 
     small, large = (per_link(costs[name], files[name]) for name in sizes)
     what, against = f"{sizes['large']:,} pages", f"ours, {sizes['small']:,} pages"
+    ours, polars = costs["large"], costs["polars"]
     return [
+        Row(f"{what}, wall time", ours.seconds, "polars", polars.seconds, 0.5),
+        Row(
+            "the same, peak memory", ours.peak_bytes, "polars", polars.peak_bytes, show=format_bytes
+        ),
         Row(f"{what}, time per link", large.seconds, against, small.seconds, TARGET),
         Row(
             f"{what}, memory per link",

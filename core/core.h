@@ -131,6 +131,8 @@ int64_t sdb_reserved_labels(const uint8_t *text, const int64_t *offsets, int64_t
 /* Copy the chosen rows end to end. Row -1 is empty. */
 void sdb_take_rows(const int64_t *offsets, const int32_t *ids, const double *values,
                    const int64_t *chosen, int64_t count, int32_t *new_ids, double *new_values);
+/* Close up the offsets, and list the rows that stay. Gives how many there are. */
+int64_t sdb_drop_empty_rows(int64_t *offsets, int64_t count, int32_t *kept);
 /* Each row's values, added up in order. */
 void sdb_row_sums(const int64_t *offsets, const double *values, int64_t count, double *sums);
 /* Add each value to its label's sum. One that cancels to within `tolerance` is 0. */
@@ -146,10 +148,10 @@ int32_t sdb_has_repeats(const int64_t *offsets, const int32_t *ids, int64_t coun
                         uint64_t seed);
 /* Copy rows with each label mapped, unless `map` is NULL. A label that maps to -1 goes, and a
  * repeat is added into its first mention; a sum that cancels to within `tolerance` is 0. The new
- * rows go on from new_offsets[0]. Gives whether any new value is not 1. */
+ * rows start where the old do. Gives whether any new value is not 1. */
 int32_t sdb_merge_rows(const int64_t *offsets, const int32_t *ids, const double *values,
                        int64_t count, const int32_t *map, double tolerance, int32_t *seen,
-                       uint64_t seed, int64_t *new_offsets, int32_t *new_ids, double *new_values);
+                       uint64_t seed, int64_t *ends, int32_t *new_ids, double *new_values);
 
 /* The two halves of a counting sort by key, which is keys[label], or with NULL the label. The first
  * counts. The second writes each ket's row's name, and its value if `new_values` is not NULL, at

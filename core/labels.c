@@ -7,7 +7,7 @@
 
 /* So many look-ups wait for memory together. */
 #define BATCH 64
-#define AHEAD 8
+#define AHEAD 16
 
 /* The folded multiplication of wyhash. */
 static inline uint64_t mixed(uint64_t a, uint64_t b) {
@@ -39,10 +39,21 @@ static inline uint64_t after(const Labels *labels, uint64_t place) {
 
 static inline int32_t number_in(uint64_t slot) { return (int32_t)(uint32_t)slot - 1; }
 
+/* Most labels have 8 to 32 bytes, which four words cover with no loop to mispredict. */
+static inline bool are_equal(const uint8_t *a, const uint8_t *b, int64_t length) {
+    if (length < 8 || length > 32) return !memcmp(a, b, (size_t)length);
+    uint64_t differences = 0;
+    for (int64_t word = 0; word < 4; word++) {
+        int64_t at = smaller(8 * word, length - 8);
+        differences |= word_at(a + at) ^ word_at(b + at);
+    }
+    return !differences;
+}
+
 static inline bool spells(const Labels *labels, int32_t id, const uint8_t *text, int64_t length) {
     int64_t start = labels->offsets[id];
     return labels->offsets[id + 1] - start == length &&
-           !memcmp(labels->text + start, text, (size_t)length);
+           are_equal(labels->text + start, text, length);
 }
 
 /* The text's slot, or the empty one where it belongs. */
@@ -88,6 +99,7 @@ static inline void look_ahead(const Labels *labels, const uint32_t *tags, int32_
     uint64_t slot = (first & -(uint64_t)(first >> 32 == tag));
     slot |= second & -(uint64_t)(!slot & (second >> 32 == tag));
     __builtin_prefetch(labels->text + labels->offsets[*likely]);
+    __builtin_prefetch(labels->text + labels->offsets[*likely + 1]);
     *likely = number_in(slot) + !slot;
     __builtin_prefetch(labels->offsets + *likely);
 }
@@ -99,7 +111,10 @@ int64_t sdb_intern(Labels *labels, const uint8_t *text, const int64_t *starts,
     int32_t likely[AHEAD] = {0};
     int64_t i = 0;
     for (; i < count; i++) {
-        if (i + 3 * AHEAD < count) look_ahead(&own, tags + i, likely + i % AHEAD);
+        if (i + 3 * AHEAD < count && own.count) {
+            look_ahead(&own, tags + i, likely + i % AHEAD);
+            __builtin_prefetch(text + starts[i + 3 * AHEAD]);
+        }
         const uint8_t *label = text + starts[i];
         int64_t length = lengths[i];
         uint64_t *slot = own.slots + place_of(&own, tags[i], label, length);

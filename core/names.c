@@ -107,11 +107,17 @@ int64_t sdb_shortlist(const Signatures *signatures, const uint8_t *is_candidate,
                       double above, double up_to, int32_t *found) {
     const Signature wanted = signature_of(query, length, is_part);
     const uint64_t *coarse = signatures->coarse;
+    const uint32_t *totals = signatures->totals;
     double total = (double)gram_total(length);
     int64_t count = 0, most_missing = (int64_t)(up_to * total + 1e-6);
+    /* For each of a name's n-grams, in 65,536ths. */
+    int64_t most_added = (int64_t)((is_part ? 1 : up_to) * 0x10000) + 1;
     for (int64_t id = first; id < end; id++) {
         int missing = bits_in(wanted.coarse & ~coarse[id]);
-        if (missing > most_missing || !is_candidate[id]) continue;
+        int64_t added = bits_in(coarse[id] & ~wanted.coarse);
+        /* One branch, which is nearly always taken. */
+        if (((most_missing - missing) | (most_added * totals[id] - (added << 16))) < 0) continue;
+        if (!is_candidate[id]) continue;
         int lacks = 0, extra = 0, shared = 0;
         for (int word = 0; word < FINE_WORDS; word++) {
             uint64_t own = signatures->fine[id * FINE_WORDS + word];
@@ -121,7 +127,7 @@ int64_t sdb_shortlist(const Signatures *signatures, const uint8_t *is_candidate,
         }
         if (!shared) continue;
         double shortfall = (lacks > missing ? lacks : missing) / total;
-        double own = is_part ? 0 : extra / (double)signatures->totals[id];
+        double own = is_part ? 0 : (double)(extra > added ? extra : added) / (double)totals[id];
         shortfall = own > shortfall ? own : shortfall;
         if (shortfall > above && shortfall <= up_to) found[count++] = (int32_t)id;
     }

@@ -20,6 +20,17 @@ void sdb_take_rows(const int64_t *offsets, const int32_t *ids, const double *val
     }
 }
 
+int64_t sdb_drop_empty_rows(int64_t *offsets, int64_t count, int32_t *kept) {
+    int64_t filled = 0;
+    for (int64_t row = 0; row < count; row++) {
+        int64_t end = offsets[row + 1];
+        if (end == offsets[filled]) continue;
+        kept[filled] = (int32_t)row;
+        offsets[++filled] = end;
+    }
+    return filled;
+}
+
 void sdb_row_sums(const int64_t *offsets, const double *values, int64_t count, double *sums) {
     for (int64_t row = 0; row < count; row++) {
         double sum = 0;
@@ -100,10 +111,10 @@ void sdb_label_sums(const int32_t *ids, const double *values, int64_t count, dou
 
 int32_t sdb_merge_rows(const int64_t *offsets, const int32_t *ids, const double *values,
                        int64_t count, const int32_t *map, double tolerance, int32_t *seen,
-                       uint64_t seed, int64_t *new_offsets, int32_t *new_ids, double *new_values) {
+                       uint64_t seed, int64_t *ends, int32_t *new_ids, double *new_values) {
     bool is_weighted = values != NULL;
-    for (int64_t row = 0; row < count; row++) {
-        int64_t start = new_offsets[row], kept = 0;
+    for (int64_t row = 0, start = offsets[0]; row < count; start = ends[row++]) {
+        int64_t kept = 0;
         RowSet set = empty_set(new_ids + start, offsets[row + 1] - offsets[row], seen, seed);
         for (int64_t ket = offsets[row]; ket < offsets[row + 1]; ket++) {
             int32_t id = map ? map[ids[ket]] : ids[ket];
@@ -119,7 +130,7 @@ int32_t sdb_merge_rows(const int64_t *offsets, const int32_t *ids, const double 
                 kept++;
             }
         }
-        new_offsets[row + 1] = start + kept;
+        ends[row] = start + kept;
     }
     return is_weighted;
 }

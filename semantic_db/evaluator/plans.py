@@ -254,9 +254,9 @@ class _Runner:
         is_filled = rows.filled().all()
         if not is_filled and self.context.find(op, "") is not None:
             raise NoPlan
-        answers = self._answers(op, Rows.of_single_kets(rows.ids, rows.coefficients))
         if is_filled and len(rows.ids) == len(rows):
-            return answers
+            return self._answers(op, rows)
+        answers = self._answers(op, Rows.of_single_kets(rows.ids, rows.coefficients))
         return answers.joined(rows.offsets).merged()
 
     def _answers(self, op: str, kets: Rows) -> Rows:

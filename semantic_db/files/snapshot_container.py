@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from mmap import PAGESIZE
 from struct import Struct
 from threading import Lock
 from typing import Any, BinaryIO
@@ -145,6 +146,8 @@ class _Body:
 
     def _read(self, place: tuple[int, memoryview]) -> int:
         """Gives the checksum. One thread works it out while another reads."""
+        # Fresh memory is slow to touch, and that needs no lock.
+        np.frombuffer(place[1], np.uint8)[::PAGESIZE] = 0
         self._fill(*place)
         return crc32(place[1])
 

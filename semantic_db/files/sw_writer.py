@@ -7,7 +7,7 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.files.formats import Writing
 from semantic_db.files.line_limit import parsable
-from semantic_db.kernels.arrays import balanced_blocks, in_parallel, run_starts
+from semantic_db.kernels.arrays import balanced_blocks, in_parallel, offsets_of, run_starts
 from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.sw_text import RuleWriter
@@ -16,6 +16,8 @@ from semantic_db.store.rule_text import DASHES, SAVED, function_groups, rule_lin
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.views import Listing
 from semantic_db.syntax.parser import is_operator_name
+
+_KETS_IN_A_RUN = 8192
 
 
 def write(writing: Writing) -> None:
@@ -58,14 +60,26 @@ def ket_lines(
         own = Spans(own.buffer, own.starts + skipped, own.lengths - skipped)
         return writer.lines(own, known.ids[ordinals], rows).data
 
-    work = np.zeros(len(known) + 1, np.int64)
-    for source in sources:
-        np.add.at(work[1:], source.ordinals, source.rows.lengths() + 1)
-    parts = balanced_blocks(work.cumsum())
+    parts = _spans_of_equal_work(sources, len(known))
     with progress.task(f"saving {context.name}", len(parts)) as task:
         for text in in_parallel(write_block, parts):
             yield text
             task.advance()
+
+
+def _spans_of_equal_work(sources: list[Listing], count: int) -> list[slice]:
+    """The known order in spans, as far as short runs of each source's rules can tell."""
+    runs = sorted(
+        (source.ordinals.item(run.start), offsets.item(run.stop) - offsets.item(run.start))
+        for source in sources
+        for offsets in [source.rows.offsets]
+        for run in balanced_blocks(offsets, _KETS_IN_A_RUN)
+    )
+    starts, sizes = np.array(runs).T
+    cuts = sorted(
+        {count, *(starts.item(part.start) for part in balanced_blocks(offsets_of(sizes)))}
+    )
+    return list(map(slice, cuts, cuts[1:]))
 
 
 def _sources(

@@ -84,6 +84,15 @@ def gather(values: NDArray[Scalar], indexes: Ints) -> NDArray[Scalar]:
     return result
 
 
+def with_room(array: NDArray[Scalar], used: int, more: int) -> NDArray[Scalar]:
+    """The array, or if it has no room for more items then a larger one that starts the same."""
+    if used + more <= len(array):
+        return array
+    larger = np.empty(2 * used + more, array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
 def offsets_of(lengths: Ints) -> Ints:
     """Where each run starts if they are laid end to end, and then where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)

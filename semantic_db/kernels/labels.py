@@ -18,6 +18,7 @@ from semantic_db.kernels.arrays import (
     for_each,
     gather,
     offsets_of,
+    with_room,
 )
 from semantic_db.kernels.native import SEED, core, struct
 
@@ -164,9 +165,9 @@ class LabelTable:
     def intern_texts(self, labels: Iterable[str]) -> Ints:
         return self.intern(Spans.of(labels))
 
-    def intern(self, spans: Spans) -> Ints:
+    def intern(self, spans: Spans, into: Ints | None = None) -> Ints:
         """The number of each text. New ones are numbered in order of first mention."""
-        ids = np.empty(len(spans), np.int32)
+        ids = np.empty(len(spans), np.int32) if into is None else into[: len(spans)]
         done = 0
         while done < len(spans):
             own = spans[done : done + BLOCK]
@@ -188,8 +189,8 @@ class LabelTable:
         """For so many more labels, of so many bytes together."""
         old = self._table
         bits = max(int((old.count + count) / _FULLEST + 1).bit_length(), old.slot_bits)
-        text = _with_room(old.arrays["text"], self.offsets.item(-1), size)
-        offsets = _with_room(old.arrays["offsets"], old.count + 1, count)
+        text = with_room(old.arrays["text"], self.offsets.item(-1), size)
+        offsets = with_room(old.arrays["offsets"], old.count + 1, count)
         is_same = text is old.arrays["text"] and offsets is old.arrays["offsets"]
         if bits == old.slot_bits and is_same:
             return
@@ -202,15 +203,6 @@ class LabelTable:
         for block in blocks(1 << old.slot_bits, LONG_BLOCK) if 0 < old.slot_bits < bits else ():
             core.move_slots(new, old.arrays["slots"][block], block.stop - block.start)
         self._table = new
-
-
-def _with_room(array: NDArray[Any], used: int, more: int) -> NDArray[Any]:
-    """The array, or if it has no room for more items then a larger one that starts the same."""
-    if used + more <= len(array):
-        return array
-    larger = np.empty(2 * used + more, array.dtype)
-    larger[:used] = array[:used]
-    return larger
 
 
 class Numbering:
@@ -241,7 +233,7 @@ class Numbering:
         """Put those of the labels that are new at the end, in order of first mention."""
         ordinals = self._padded(ids)
         # The core writes one number past the last that it admits.
-        self._room = _with_room(self._room, len(self), min(len(ids), len(ordinals)) + 1)
+        self._room = with_room(self._room, len(self), min(len(ids), len(ordinals)) + 1)
         for block in blocks(len(ids), LONG_BLOCK):
             own, count = ids[block], len(self)
             try:

@@ -148,12 +148,22 @@ class Rows:
             return self
         old_offsets, *kets = self.arrays
         offsets = np.zeros(len(old_offsets), np.int64)
-        ids, weights, is_weighted = np.empty(len(self.ids), np.int32), np.empty(len(self.ids)), 0
-        for part in parts:
+        ids, weights = np.empty(len(self.ids), np.int32), np.empty(len(self.ids))
+
+        def merge(part: slice) -> bool:
             old = old_offsets[part.start :], *kets, part.stop - part.start
-            new = offsets[part.start :], ids, weights
-            seen = self._room_for_a_row(part)
-            is_weighted |= core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new)
+            seen, new = self._room_for_a_row(part), (offsets[part.start + 1 :], ids, weights)
+            return bool(core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new))
+
+        is_weighted = False
+        for part, has_weights in zip(parts, in_parallel(merge, parts), strict=True):
+            is_weighted |= has_weights
+            # Each part starts where it did, and now moves up to the one before.
+            if gap := old_offsets[part.start] - offsets[part.start]:
+                own = slice(old_offsets[part.start], offsets[part.stop])
+                offsets[part.start + 1 : part.stop + 1] -= gap
+                for array in (ids, weights):
+                    array[own.start - gap : own.stop - gap] = array[own]
         return Rows(offsets, ids[: offsets[-1]], weights[: offsets[-1]] if is_weighted else None)
 
     def by_key(
@@ -183,8 +193,9 @@ class Rows:
             held, ids = np.unique(keys[self.ids], return_inverse=True)
             return held, Rows(self.offsets, ids).by_key(names, None, len(held))
         every = Rows(self.offsets, self.ids).by_key(names, keys, count)
-        held = every.filled().nonzero()[0]
-        return held, Rows(np.append(every.offsets[held], len(every.ids)), every.ids)
+        held = np.empty(count, np.int32)
+        kept = core.drop_empty_rows(every.offsets, count, held)
+        return held[:kept], Rows(every.offsets[: kept + 1], every.ids)
 
     def _has_repeats(self, part: slice) -> bool:
         offsets, ids, _ = self.arrays

@@ -25,8 +25,8 @@ _ASCII, _CODE_POINTS = 128, 0x110000
 _FINE_WORDS = 4
 _WAYS_TO_SPELL = 4
 _ROUNDING = 1e-6
-# How far below a perfect score the first look goes. Most names that are typed have one typo.
-_FIRST_STEP = 0.25
+# A typo spoils up to 7 of a name's n-grams, of which it has 3 for each letter.
+_LETTERS_IN_A_TYPO = 2.6
 
 
 class Form(NamedTuple):
@@ -114,14 +114,14 @@ class Spellings:
     ) -> tuple[Ints, Floats]:
         """Score the likeliest first, until no other can reach the floor or the best `count`."""
         ids: Ints = np.zeros(0, np.int32)
-        scores, done, limit = np.zeros(0), -1.0, _FIRST_STEP
+        scores, done, limit = np.zeros(0), -1.0, min(_LETTERS_IN_A_TYPO / len(query), 0.25)
         while done < (furthest := 1 - floor + _ROUNDING):
             band = self._shortlist(is_candidate, query, False, done, limit := min(limit, furthest))
             ids, scores = np.append(ids, band), np.append(scores, self.scores(band, query))
             if len(scores) >= count:
                 floor = max(floor, float(np.partition(scores, -count)[-count]))
             ids, scores = ids[scores >= floor], scores[scores >= floor]
-            done, limit = limit, limit * 1.3
+            done, limit = limit, limit + min(limit, 0.15)
         return ids, scores
 
     def _shortlist(

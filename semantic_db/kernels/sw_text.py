@@ -18,6 +18,7 @@ from semantic_db.kernels.arrays import (
     distinct_floats,
     in_parallel,
     offsets_of,
+    with_room,
 )
 from semantic_db.kernels.columns import changes
 from semantic_db.kernels.labels import LabelTable, Spans
@@ -30,7 +31,7 @@ from semantic_db.values.printing import saved_coefficient
 _SKIPPED_OPERATOR = "supported-ops"
 # In place of an operator's number, for a line that is left to the grammar or means nothing.
 _OTHER, _SKIPPED = -1, -2
-_BYTES_PER_LABEL, _MOST_EXPECTED = 80, 1 << 27
+_BYTES_PER_KET, _BYTES_PER_LABEL, _MOST_EXPECTED = 8, 64, 1 << 27
 
 
 class Scan(NamedTuple):
@@ -66,10 +67,12 @@ class _Block(NamedTuple):
 def scan(texts: Iterable[Bytes], size: int) -> Scan:
     """Scan runs of whole lines, of about `size` bytes in all. UnicodeError if one is not UTF-8."""
     labels, heads = LabelTable(), LabelTable()
-    # A guess, which saves growing many times.
-    labels.make_room(min(size, _MOST_EXPECTED) // _BYTES_PER_LABEL, min(size, _MOST_EXPECTED) // 2)
+    # Guesses, which save growing many times. Room costs nothing until it is touched.
+    size = min(size, _MOST_EXPECTED)
+    labels.make_room(size // _BYTES_PER_LABEL, size // 2)
+    ids = np.empty(size // _BYTES_PER_KET, np.int32)
     nothing = np.zeros(0, np.int32)
-    parts: list[tuple[Ints | Bools, ...]] = [(*[nothing] * 7, np.zeros(0, np.bool_))]
+    parts: list[tuple[Ints | Bools, ...]] = [(*[nothing] * 6, np.zeros(0, np.bool_))]
     weights: list[tuple[int, Floats]] = []
     offset = line = ket = 0
     # Other threads scan the next blocks while this one numbers the labels.
@@ -81,16 +84,17 @@ def scan(texts: Iterable[Bytes], size: int) -> Scan:
                 block.rule_lines + line,
                 heads.intern(block.heads).repeat(block.head_repeats),
                 labels.intern(block.subjects),
-                labels.intern(block.kets),
                 block.ket_counts.copy(),
                 block.adds.copy(),
             )
         )
+        ids = with_room(ids, ket, len(block.kets))
+        labels.intern(block.kets, ids[ket:])
         if block.coefficients is not None:
             weights.append((ket, block.coefficients))
         offset, line = offset + block.size, line + len(block.line_starts)
         ket += len(block.kets)
-    starts, others, rules, head_numbers, subjects, ids, counts, adds = map(
+    starts, others, rules, head_numbers, subjects, counts, adds = map(
         np.concatenate, zip(*parts, strict=True)
     )
     parts.clear()
@@ -105,12 +109,12 @@ def scan(texts: Iterable[Bytes], size: int) -> Scan:
     is_rule = numbers >= 0
     return Scan(
         np.append(starts, offset),
-        np.union1d(others, rules[numbers == _OTHER]),
+        np.sort(np.concatenate((others, rules[numbers == _OTHER]))),
         rules[is_rule],
         numbers[is_rule],
         adds[is_rule],
         subjects[is_rule],
-        Rows(offsets_of(counts), ids, coefficients).where(is_rule),
+        Rows(offsets_of(counts), ids[:ket], coefficients).where(is_rule),
         operators,
         labels,
     )

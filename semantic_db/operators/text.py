@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from itertools import accumulate
-from typing import Annotated
+from typing import Annotated, Any
 from unicodedata import category
 
 from semantic_db.errors import EvaluationError
@@ -150,6 +151,14 @@ def _joined(glue: str, labels: Collection[str]) -> str:
     return glue.join(labels)
 
 
+@cache
+def _md5() -> Callable[..., Any]:
+    """Importing it is slow, and so is an import statement that runs for every label."""
+    from hashlib import md5
+
+    return md5
+
+
 @operator("hash", "ket-hash", on="label")
 def hash_(label: str, digits: Count) -> str:
     """Replace each label by the last digits of its MD5 digest. Labels that collide add up.
@@ -157,9 +166,7 @@ def hash_(label: str, digits: Count) -> str:
     sa: hash[6] |WP: Adelaide>
     |d96f29>
     """
-    from hashlib import md5
-
-    return md5(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
+    return _md5()(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
 
 
 @operator("to-upper", on="label", reserved=True, aliases=["upper-case"])

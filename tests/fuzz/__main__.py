@@ -1,8 +1,9 @@
-"""Fuzz one reader. After `pip install atheris`, from the folder `tests`:
+"""Fuzz one reader. After `pip install atheris`, from the top folder:
 
-    python -m fuzz statements|scanner|bulk_load|snapshots -max_total_time=180 -artifact_prefix=/tmp/
+    .ci/sanitized python -m fuzz READER -max_total_time=1200 -artifact_prefix=/tmp/
 
-The options are libFuzzer's. To repeat a fault, give the file that it left in place of them.
+READER is statements, scanner, bulk_load or snapshots. The options are libFuzzer's.
+To repeat a fault, give the file that it left in place of them.
 """
 
 import sys
