@@ -12,7 +12,7 @@ from pathlib import Path
 from semantic_db.commands.registry import ALWAYS, Argument, command, incomplete
 from semantic_db.commands.session import Session, rules_in
 from semantic_db.files.formats import Format, is_knowledge_file
-from semantic_db.files.options import bracketed_keywords
+from semantic_db.files.options import bracketed_keywords, refuse_flags
 from semantic_db.files.streams import expanded, explained
 from semantic_db.results.text import tabulated
 from semantic_db.syntax.tokens import LABEL
@@ -32,7 +32,8 @@ def load(session: Session, file: Argument) -> None:
     `load[OP] FILE` reads a table's rows as a source, a target and perhaps a weight, and learns them
     under OP. The brackets also take `columns=SOURCE,TARGET,WEIGHT`, `key=COLUMN`,
     `split=COLUMN=SEPARATOR`, `sheet=NAME`, `delimiter=";"`, `encoding=E` and `format=csv`.
-    After any of these come `header`, `no-header`, or `unquote` to decode percent-encoded names.
+    They take `header` or `no-header` too.
+    After any of these, `unquote` decodes percent-encoded names.
 
     sa: age |Ada> => |36>
     sa: save people.sw
@@ -41,6 +42,7 @@ def load(session: Session, file: Argument) -> None:
     sa: age |Ada>
     |36>
     """
+    refuse_flags(file.line.text[file.column :])
     keywords = {} if file.ops is None else bracketed_keywords(file.ops)
     with session.reporting_load(file.text):
         session.files.load(file.text, **keywords)

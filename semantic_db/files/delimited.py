@@ -14,7 +14,7 @@ from semantic_db.files.formats import Reading
 from semantic_db.files.options import both_ways
 from semantic_db.files.table_headers import has_header, title_count
 from semantic_db.files.table_layout import SAMPLE, Layout, extent
-from semantic_db.files.table_numbers import is_number, quoted, with_decimal_points
+from semantic_db.files.table_numbers import doubtful_point, is_number, quoted, with_decimal_points
 from semantic_db.files.tables import NO_FACTS, TOO_NARROW, Source, TableImport
 from semantic_db.kernels.arrays import Ints, in_parallel
 from semantic_db.kernels.columns import joined, line_blocks, split_plain
@@ -44,12 +44,12 @@ def read(reading: Reading) -> None:
             _learn(source, text)
 
 
-def read_sheet(reading: Reading, note: str) -> None:
+def read_sheet(reading: Reading, notes: list[str]) -> None:
     """The file holds a workbook's sheet as CSV, whose rows are numbered as the sheet's are."""
     options = reading.options._replace(encoding="utf-8", delimiter=",")
     with long_cells():
         text = DelimitedText(reading.name, reading.file, ".csv", options, counts_rows=True)
-        text.notes.append(note)
+        text.notes += notes
         _learn(Source.of(reading), text)
 
 
@@ -74,7 +74,7 @@ def _learn(source: Source, text: DelimitedText) -> None:
         layout.notes.append(f"the first row, {shown}, is an edge; if not, use {option}")
     table = TableImport(source, layout, first_line=first.line * is_guessed)
     blocks = _blocks(text, layout)
-    for block in _with_points(list(blocks), layout) if text.delimiter == ";" else blocks:
+    for block in _with_points(text, list(blocks), layout) if text.delimiter == ";" else blocks:
         table.add(*block)
     layout.notes += text.notes
     if titles:
@@ -101,8 +101,15 @@ def _is_header(source: Source, first: TextRow, below: list[list[str]]) -> bool:
 
 
 def _blocks(text: DelimitedText, layout: Layout) -> Iterator[_Block]:
-    blocks = line_blocks(text.text, text.offset, BLOCK_BYTES)
-    splits = in_parallel(lambda block: split_plain(text.buffer, block, text.delimiter), blocks)
+    blocks, objects = line_blocks(text.text, text.offset, BLOCK_BYTES), min(layout.objects)
+
+    def cut(block: slice) -> list[Spans] | None:
+        columns = split_plain(text.buffer, block, text.delimiter)
+        if columns and not layout.is_wide and _fits(len(columns), layout):
+            columns[objects] = columns[objects].hashed()
+        return columns
+
+    splits = in_parallel(cut, blocks)
     with progress.task(f"reading {text.name}", len(blocks)) as task:
         for block, split in zip(blocks, splits, strict=True):
             # A quoted cell may have run on into this block.
@@ -134,11 +141,12 @@ def _fitted(text: DelimitedText, row: TextRow, layout: Layout) -> list[str]:
     raise text.fault(row.line, f"this row has {cause}")
 
 
-def _with_points(blocks: list[_Block], layout: Layout) -> Iterator[_Block]:
+def _with_points(text: DelimitedText, blocks: list[_Block], layout: Layout) -> Iterator[_Block]:
     """Semicolons go with decimal commas. A column has one reading, so the blocks become one."""
     if not blocks:
         return
     nothing, columns = Spans.of([""]), {}
+    every_line = np.concatenate([lines for _, lines in blocks])
     for at in layout.columns:
         columns[at] = joined([x.get(at, nothing[np.zeros_like(lines)]) for x, lines in blocks])
         is_amount = at == layout.weight or (layout.is_wide and at in layout.objects)
@@ -146,4 +154,6 @@ def _with_points(blocks: list[_Block], layout: Layout) -> Iterator[_Block]:
             columns[at] = new
             layout.notes.append(f"{layout.names[at]} has decimal commas")
             layout.as_typed = {x: sorted({*own} - {at}) for x, own in layout.as_typed.items()}
-    yield columns, np.concatenate([lines for _, lines in blocks])
+        elif at == layout.weight and (doubt := doubtful_point(columns[at], every_line)):
+            raise text.fault(*doubt.args)
+    yield columns, every_line

@@ -90,9 +90,13 @@ def learn_frame(machine: Machine, frame: Any, options: ReadOptions) -> None:
         learn_records(source, lambda: enumerate(records, 1))
         return
     sample = [type(column)(column.series.head(SAMPLE)).labels().texts() for column in columns]
-    table = TableImport(source, source.layout(header, list(zip(*sample, strict=True))))
+    is_unnamed = options.edges is not None and header == list(map(str, range(len(header))))
+    layout = source.layout(None if is_unnamed else header, list(zip(*sample, strict=True)))
+    if layout.weight is not None and layout.weight >= len(columns):
+        layout.weight = None
+    table = TableImport(source, layout)
     kind = type(columns[0])
-    table.add_typed(columns, kind.labels, kind.numbers, np.arange(len(frame)) + 1)
+    table.add(*table.converted(columns, kind.labels, kind.numbers, np.arange(len(frame)) + 1))
     table.learn()
 
 

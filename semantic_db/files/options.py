@@ -23,7 +23,7 @@ class ReadKeywords(TypedDict, total=False):
     edges: str | None
     unquote: bool
     columns: str | Iterable[str] | None
-    key: str | None
+    key: str | int | None
     split: str | Iterable[str] | Mapping[str, str] | None
     sheet: str | None
     delimiter: str | None
@@ -55,6 +55,8 @@ class ReadOptions(NamedTuple):
         for name in given.keys() - cls._fields:
             advice = did_you_mean(closest(name, cls._fields))
             raise EvaluationError(f"there is no way of reading called {name}{advice}")
+        if type(given.get("key")) is int:
+            given["key"] = str(given["key"])
         for name in (given.keys() & _SETTINGS) - {"columns", "split"}:
             if not isinstance(given[name], str):
                 raise EvaluationError(f"{name} must be text, not {given[name]!r}")
@@ -111,7 +113,12 @@ def bracketed_keywords(text: str) -> ReadKeywords:
             found[name] = [*found.get(name, []), value] if name == "split" else value
         elif equals and name == "header" and value.lower() in _TRUTHS:
             last, found[name] = None, _TRUTHS[value.lower()]
-        elif at == 0 and item and item != "no-header" and (not equals or item.startswith('"')):
+        elif (
+            at == 0
+            and item not in ("", "header", "no-header")
+            and item[:2] != "--"
+            and (not equals or item.startswith('"'))
+        ):
             found["edges"] = _unquoted(item)
         elif item in _FLAGS:
             last = None
@@ -125,6 +132,13 @@ def bracketed_keywords(text: str) -> ReadKeywords:
             )
     keywords: ReadKeywords = found  # type: ignore[assignment]
     return keywords
+
+
+def refuse_flags(text: str) -> None:
+    """After a file's name at the console, an option of the command line would be a comment."""
+    if flag := re.search(rf"\s--({'|'.join([*_SETTINGS, *_FLAGS])})\b", text):
+        form = flag[1] + "=..." * (flag[1] in _SETTINGS)
+        raise EvaluationError(f"--{flag[1]} would start a comment here; write load[{form}] FILE")
 
 
 def _unquoted(text: str) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from struct import unpack
 from typing import Any
 from urllib.parse import unquote
 
@@ -19,7 +20,7 @@ from semantic_db.files.streams import parts_in, too_compressed
 from semantic_db.files.table_layout import SAMPLE
 from semantic_db.files.table_writers import FACT_HEADER
 from semantic_db.files.tables import Source, TableImport, learn_records
-from semantic_db.kernels.arrays import Floats, Ints, balanced_blocks, in_parallel
+from semantic_db.kernels.arrays import Floats, Ints, balanced_blocks, in_parallel, made_ahead
 from semantic_db.kernels.labels import Spans
 from semantic_db.limits import most_expanded
 
@@ -66,12 +67,19 @@ def _read(source: Source, parts: "list[_Part]") -> None:
     layout = source.layout(names, [list(map(text_of, row)) for row in islice(rows, SAMPLE)])
     # These columns repeat themselves, so each distinct text is read once.
     repeating = [names[at] for at in (layout.subject, layout.operator) if at is not None]
-    table, done = TableImport(source, layout), 0
-    with progress.task(f"reading {source.name}", sum(x.metadata.num_rows for x in parts)) as task:
+    table, objects = TableImport(source, layout), min(layout.objects)
+
+    def blocks() -> Iterator[tuple[dict[int, Spans], Ints, Floats | None]]:
+        done = 0
         for columns in (x for part in parts for x in part.batches(names, _ROWS_AT_ONCE, repeating)):
-            table.add_typed(columns, _spans, _numbers, np.arange(len(columns[0])) + done + 1)
-            done += len(columns[0])
-            task.advance(len(columns[0]))
+            numbers = np.arange(done + 1, (done := done + len(columns[0])) + 1)
+            texts, rows, weights = table.converted(columns, _spans, _numbers, numbers)
+            yield texts | {objects: texts[objects].hashed()}, rows, weights
+
+    with progress.task(f"reading {source.name}", sum(x.metadata.num_rows for x in parts)) as task:
+        for block in made_ahead(blocks()):
+            table.add(*block)
+            task.advance(len(block[1]))
     table.learn()
 
 
@@ -99,6 +107,7 @@ class _Part:
             raise too_compressed(name, most, "write it as CSV and load that")
         if len(set(schema.names)) < len(schema.names):
             raise FileError(f"{name}: two columns have the same name")
+        self._intervals = {x.path for x in self.metadata.schema if x.converted_type == "INTERVAL"}
         self.is_nested = any(arrow.types.is_nested(field.type) for field in schema)
         # pandas stores its index last, or as a range, though it is the first column.
         index = json.loads((self.metadata.metadata or {}).get(b"pandas", "{}"))
@@ -135,11 +144,21 @@ class _Part:
         return parquet.ParquetFile(self._path, read_dictionary=coded, pre_buffer=False)
 
     def _column(self, name: str, batch: Any, done: int) -> Any:
+        if name in self._intervals:
+            return arrow.array(list(map(_interval, batch.column(name).to_pylist())), "string")
         if name in batch.schema.names:
             return _with_periods(batch.column(name), batch.schema.field(name))
         if index := self._ranges.get(name):
             return _array(np.arange(done, done + len(batch)) * index.step + index.start)
         return arrow.repeat(self._shared.get(name, ""), len(batch))
+
+
+def _interval(stored: bytes | None) -> str | None:
+    """In ISO form. Arrow gives the bytes of its months, days and milliseconds."""
+    if stored is None:
+        return None
+    months, days, milliseconds = unpack("<3I", stored)
+    return f"P{months}M{days}DT{text_of(milliseconds / 1000)}S"
 
 
 def _with_periods(column: Any, field: Any) -> Any:

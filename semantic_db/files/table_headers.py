@@ -37,9 +37,14 @@ def title_count(rows: Sequence[TextRow], options: ReadOptions) -> int:
     """How many of these rows stand above the table."""
     table, is_headed = [row.cells for row in rows], options.expects_header
     usual = Counter(map(extent, table)).most_common(1)[0][0]
-    wanted = set(map(folded, options.columns or ()))
+    wanted = set(map(folded, options.columns or filter(None, [options.key]))) - {"row"}
     for index, cells in enumerate(table[: _TITLE_ROWS * is_headed]):
         if wanted <= set(map(folded, cells)) if wanted else fact_columns(cells):
+            return index
+    for index in range(1, min(len(rows) - 1, _TITLE_ROWS * is_headed)):
+        if rows[index].line > rows[index - 1].line + 1 and _is_preamble(
+            table[:index], table[index]
+        ):
             return index
     for index, (_, line, cells, is_spaced) in enumerate(rows[:-1]):
         _, line_below, below, _ = rows[index + 1]
@@ -62,6 +67,16 @@ def title_count(rows: Sequence[TextRow], options: ReadOptions) -> int:
         if not (is_lone or is_comment or (is_set_off and (is_headed or is_header_next))):
             return index
     return len(rows) - 1 if extent(table[-1]) > 1 else 0
+
+
+def _is_preamble(above: Sequence[Row], header: Row) -> bool:
+    """Whether rows that an empty one sets off, as on a bank's statement, are too narrow for it."""
+    width = sum(map(bool, header))
+    return not any(map(is_number, header)) and all(
+        (filled := sum(map(bool, row))) < width
+        and (extent(row) != extent(header) or 2 * filled <= width)
+        for row in above
+    )
 
 
 def has_header(first: Row, rows: Sequence[Row], options: ReadOptions) -> bool | None:

@@ -51,6 +51,15 @@ class WeightError(Exception):
     """Its arguments are the line and the cause."""
 
 
+def doubtful_point(column: Spans, lines: Ints) -> WeightError | None:
+    """Where decimal commas are usual: the first point, if every one could mark thousands."""
+    texts, codes = distinct_texts(column)
+    dotted = [number for number, text in enumerate(texts) if "." in text]
+    if not (dotted and all(_WHOLE.fullmatch(texts[number]) for number in dotted)):
+        return None
+    return _two_readings(texts[dotted[0]], int(lines[(codes == dotted[0]).argmax()]))
+
+
 class WeightReader:
     """Reads a column of weights, a block at a time. An empty cell is 1."""
 

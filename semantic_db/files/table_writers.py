@@ -16,7 +16,8 @@ FACT_HEADER = ("subject", "operator", "object", "coefficient")
 TABLE_EXTENSIONS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
 # An apostrophe makes a cell text. A cell that only looks guarded gets one too, to read back.
-_FORMULA = re.compile(r"'*\s*[-=+@]")
+# A negative number runs nothing.
+_FORMULA = re.compile(r"(?!-[0-9]+(\.[0-9]+)?\Z)'*\s*[-=+@]")
 # What other readers would trim, or take for a comment, a separator or the end of a line.
 _NEEDS_QUOTES = re.compile(r"\A[\s#]|[\r\t;]|\s\Z")
 _ROWS_AT_ONCE = 4096

@@ -96,19 +96,19 @@ class TableImport:
         # Of a table with a column for each operator, one for each row.
         self._subjects: list[Spans] = []
 
-    def add_typed(
+    def converted(
         self,
         columns: Sequence[Any],
         labels: Callable[[Any], Spans],
         numbers: Callable[[Any], Floats | None],
         rows: Ints,
-    ) -> None:
-        """Add another library's columns. `numbers` gives None for one that is not stored so."""
+    ) -> tuple[dict[int, Spans], Ints, Floats | None]:
+        """Another library's columns, for `add`. `numbers` gives None for one not stored so."""
         weight = self._layout.weight
         weights = None if weight is None else numbers(columns[weight])
         texts = [p for p in self._layout.columns if weights is None or p != weight]
         weights = None if weights is None else np.where(np.isnan(weights), 1, weights)
-        self.add({p: labels(columns[p]) for p in texts}, rows, weights)
+        return {p: labels(columns[p]) for p in texts}, rows, weights
 
     def add(
         self,

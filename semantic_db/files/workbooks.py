@@ -17,21 +17,31 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
+from html import unescape
 from itertools import chain
 from typing import Any, BinaryIO, cast
 from xml.etree.ElementTree import XML, ParseError
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Reading, require
+from semantic_db.files.options import both_ways
 from semantic_db.files.streams import size_of, too_compressed
 from semantic_db.files.table_writers import FACT_HEADER, plain_number, write_rows
 from semantic_db.limits import WORKBOOK_SPARE_BYTES, most_expanded
-from semantic_db.text.messages import closest, did_you_mean, listed
+from semantic_db.text.messages import closest, counted, did_you_mean, listed
+
+# A row and a column, from 0.
+_Place = tuple[int, int]
 
 _REMEDY = "export it as CSV and load that"
 _ERROR_CELL = re.compile(
     rb'<c (?=[^>]*\bt="e")[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*>'
     rb"(?:<f[^>]*/>|<f[^>]*>[^<]*</f>)?<v>([^<]*)"
+)
+# A formula that no spreadsheet has worked out yet, as libraries write them.
+_UNWORKED_CELL = re.compile(
+    rb'<c (?![^>]*\bt="str")[^>]*?\br="([A-Z]+)([0-9]+)"[^>]*>'
+    rb"<f[^>]*>([^<]*)</f>(?:<v ?/>|<v></v>)?</c>"
 )
 
 
@@ -60,7 +70,13 @@ def read(reading: Reading) -> None:
         text.seek(0)
         others = [each for each in answer["sheets"] if each != answer["sheet"]]
         note = f"from the sheet '{answer['sheet']}'" + f", not {listed(others)}" * bool(others)
-        read_sheet(reading._replace(file=cast(BinaryIO, text)), note)
+        try:
+            read_sheet(reading._replace(file=cast(BinaryIO, text)), [note, *answer["notes"]])
+        except FileError as failure:
+            if not others:
+                raise
+            advice = f"this is {note}, which {both_ways('sheet')} would choose"
+            raise FileError(f"{failure.message}; {advice}") from None
 
 
 def _export(wanted: str | None, most: int) -> dict[str, Any]:
@@ -82,32 +98,54 @@ def _export(wanted: str | None, most: int) -> dict[str, Any]:
         if not shown:
             advice = did_you_mean(closest(wanted or "", names)) or f"; it has {listed(names)}"
             return {"error": f"there is no sheet '{wanted}'{advice}"}
-        _write(book.get_sheet_by_name(shown[0]), dict(_errors(file, shown[0])))
+        sheet, unread = book.get_sheet_by_name(shown[0]), dict(_unread_cells(file, shown[0]))
+        tall = []
+        # It cannot tell for `.ods`.
+        with suppress(calamine.CalamineError):
+            tall = [(a, b) for a, b in sheet.merged_cell_ranges or () if a[0] < b[0]]
+        if sheet.start is not None:
+            _write(_rows(sheet, unread, tall))
     except calamine.CalamineError as failure:
         return {"error": f"this cannot be read as a workbook: {' '.join(str(failure).split())}"}
-    return {"sheet": shown[0], "sheets": names}
+    notes = ["merged cells count in each of their rows"] * bool(tall)
+    if formulas := sum(text.startswith("=") for text in unread.values()):
+        notes.append(f"{counted(formulas, 'formula')} with no saved value kept as text")
+    return {"sheet": shown[0], "sheets": names, "notes": notes}
 
 
-def _errors(file: BinaryIO, sheet: str) -> Iterator[tuple[tuple[int, int], str]]:
-    """The cells of an `.xlsx` such as #DIV/0!, by row and column. calamine gives them as empty."""
+def _unread_cells(file: BinaryIO, sheet: str) -> Iterator[tuple[_Place, str]]:
+    """The errors and unworked formulas of an `.xlsx`, which calamine gives as empty."""
     with suppress(zipfile.BadZipFile, KeyError, ParseError), zipfile.ZipFile(file) as archive:
         sheets = XML(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
         ids = {value for x in sheets if x.get("name") == sheet for value in x.attrib.values()}
         for link in XML(archive.read("xl/_rels/workbook.xml.rels")):
             if link.get("Id") in ids:
                 text = archive.read(posixpath.join("/xl", link.attrib["Target"])[1:])
-                for letters, row, error in _ERROR_CELL.findall(text) if b't="e"' in text else ():
+                found = _ERROR_CELL.findall(text) if b't="e"' in text else []
+                if b"</f>" in text:
+                    found += [(a, b, b"=" + x) for a, b, x in _UNWORKED_CELL.findall(text)]
+                for letters, row, shown in found:
                     column = reduce(lambda total, letter: total * 26 + letter - 64, letters, 0)
-                    yield (int(row) - 1, column - 1), error.decode()
+                    yield (int(row) - 1, column - 1), unescape(shown.decode(errors="replace"))
 
 
-def _write(sheet: Any, errors: dict[tuple[int, int], str]) -> None:
-    if sheet.start is None:
-        return
-    rows: Iterator[list[Any]] = (
-        [errors.get((number, at), cell) for at, cell in enumerate(row, sheet.start[1])]
-        for number, row in enumerate(sheet.iter_rows())
-    )
+def _rows(
+    sheet: Any, unread: dict[_Place, str], merged: list[tuple[_Place, _Place]]
+) -> Iterator[list[Any]]:
+    left, last_rows = sheet.start[1], {first: last[0] for first, last in merged}
+    # By column, the value of a merged cell and the last row that it covers.
+    carried: dict[int, tuple[Any, int]] = {}
+    for number, row in enumerate(sheet.iter_rows()):
+        cells = [unread.get((number, at), cell) for at, cell in enumerate(row, left)]
+        for at, cell in enumerate(cells if merged else (), left):
+            if (number, at) in last_rows:
+                carried[at] = cell, last_rows[number, at]
+            elif at in carried and number <= carried[at][1]:
+                cells[at - left] = carried[at][0]
+        yield cells
+
+
+def _write(rows: Iterator[list[Any]]) -> None:
     first = next(rows)
     if tuple(first) == FACT_HEADER:
         # We wrote it, and every space and digit is meant.

@@ -53,10 +53,7 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     running: deque[Future[Result]] = deque()
     try:
         for item in chain(firsts, items):
-            try:
-                running.append(pool.submit(work, item))
-            except RuntimeError:  # no room for another thread
-                raise MemoryError from None
+            running.append(_submitted(pool, work, item))
             if len(running) > 2 * WORKERS:
                 yield running.popleft().result()
         while running:
@@ -67,6 +64,27 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     finally:
         # The collector may drop it inside a thread that is starting, where a join would deadlock.
         pool.shutdown(wait=not is_dropped, cancel_futures=True)
+
+
+def made_ahead(items: Iterator[Item]) -> Iterator[Item]:
+    """The items, none of which is None. Another thread makes the next while this one is used."""
+    pool = ThreadPoolExecutor(1)
+    try:
+        coming: Future[Item | None] = _submitted(pool, next, items, None)
+        while (item := coming.result()) is not None:
+            coming = _submitted(pool, next, items, None)
+            yield item
+    finally:
+        pool.shutdown(wait=False)
+
+
+def _submitted(
+    pool: ThreadPoolExecutor, work: Callable[..., Result], *given: Any
+) -> Future[Result]:
+    try:
+        return pool.submit(work, *given)
+    except RuntimeError:  # no room for another thread
+        raise MemoryError from None
 
 
 def for_each(work: Callable[[Item], None], items: Iterable[Item]) -> None:

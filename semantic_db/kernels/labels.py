@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -32,6 +31,7 @@ class Spans:
     buffer: Bytes
     starts: Ints
     lengths: Ints
+    hashes: NDArray[np.uint32] | None = None
 
     @classmethod
     def of(cls, texts: Iterable[str]) -> "Spans":
@@ -52,9 +52,10 @@ class Spans:
         bounds = zip(self.starts.tolist(), (self.starts + self.lengths).tolist(), strict=True)
         return [str(view[start:end], "utf-8") for start, end in bounds]
 
-    @cached_property
-    def hashes(self) -> NDArray[np.uint32]:
-        """A table needs them. Asking early lets another thread than the table's work them out."""
+    def hashed(self) -> "Spans":
+        """Another thread can do this for the one that will number them."""
+        if self.hashes is not None:
+            return self
         hashes = np.empty(len(self), np.uint32)
 
         def fill(block: slice) -> None:
@@ -62,7 +63,7 @@ class Spans:
             core.hash_texts(own.buffer, own.starts, own.lengths, len(own), SEED, hashes[block])
 
         for_each(fill, blocks(len(self), LONG_BLOCK))
-        return hashes
+        return Spans(self.buffer, self.starts, self.lengths, hashes)
 
     def end_to_end(self) -> tuple[Bytes, Ints]:
         """The texts in a new buffer, and their offsets in it."""
@@ -168,12 +169,13 @@ class LabelTable:
     def intern(self, spans: Spans, into: Ints | None = None) -> Ints:
         """The number of each text. New ones are numbered in order of first mention."""
         ids = np.empty(len(spans), np.int32) if into is None else into[: len(spans)]
-        done = 0
+        done, hashes = 0, spans.hashed().hashes
+        assert hashes is not None
         while done < len(spans):
             own = spans[done : done + BLOCK]
             # The core stops at a text that it has no room for.
             self.make_room(len(own), own.lengths.item(0))
-            texts = own.buffer, own.starts, own.lengths, spans.hashes[done:]
+            texts = own.buffer, own.starts, own.lengths, hashes[done:]
             done += core.intern(self._table, *texts, len(own), ids[done:])
         return ids
 

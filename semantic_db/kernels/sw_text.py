@@ -145,7 +145,7 @@ def _scanned(text: Bytes) -> _Block:
         x[: found.rule_count] for x in (rules, heads, subjects, counts)
     )
     firsts = changes(head_texts := Spans(text, starts[rules], heads))
-    block = _Block(
+    return _Block(
         len(text),
         starts,
         others[: found.other_count],
@@ -154,12 +154,10 @@ def _scanned(text: Bytes) -> _Block:
         counts,
         head_texts[firsts],
         np.diff(firsts, append=len(rules)),
-        Spans(text, starts[rules] + heads + 1, subjects),
-        kets[: found.ket_count],
+        Spans(text, starts[rules] + heads + 1, subjects).hashed(),
+        kets[: found.ket_count].hashed(),
         coefficients[: found.ket_count] if found.is_weighted else None,
     )
-    _ = block.subjects.hashes, block.kets.hashes
-    return block
 
 
 def _operators(heads: LabelTable) -> tuple[list[str], Ints]:

@@ -166,7 +166,8 @@ def hash_(label: str, digits: Count) -> str:
     sa: hash[6] |WP: Adelaide>
     |d96f29>
     """
-    return _md5()(label.encode(), usedforsecurity=False).hexdigest()[-min(digits, 32) :]
+    digest: str = _md5()(label.encode(), usedforsecurity=False).hexdigest()
+    return digest[-min(digits, 32) :]
 
 
 @operator("to-upper", on="label", reserved=True, aliases=["upper-case"])

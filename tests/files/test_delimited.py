@@ -8,7 +8,7 @@ import networkx
 import pandas
 import pytest
 
-from semantic_db import FileError, SemanticDB
+from semantic_db import FileError, SemanticDB, SemanticDBError
 from semantic_db.files import delimited
 from twins import Recorder
 
@@ -170,3 +170,39 @@ def test_plain_blocks_give_what_the_csv_module_does(monkeypatch):
             assert outcome(**options) == quick, seed
         loads += isinstance(quick, tuple)
     assert loads > 100
+
+
+@pytest.mark.parametrize("options", [{}, {"key": "day"}, {"key": 1}])
+@pytest.mark.parametrize(
+    "above", ["Account:;X1;\nFrom:;May;", "Account:;X1\nFrom:;May", "Sales;;;May"]
+)
+def test_a_preamble_above_an_empty_row_is_no_header(above, options):
+    extra = ";" * above.startswith("Sales")
+    text = f"{above}\n\nday;shop;sum{extra}\nMon;Deli;3{extra}\nTue;Bar;4{extra}\n"
+    assert loaded(text, "t.csv", **options)["shop", "Tue"] == {"Bar": 1}
+
+
+def test_a_point_between_semicolons_needs_another_cell_to_tell_its_meaning():
+    text = "from;to;weight\na;b;1.250\na;c;{}\n"
+    for other, weight in (("1,5", 1250), ("1.5", 1.25)):
+        assert loaded(text.format(other), "t.csv", edges="e")["e", "a"]["b"] == weight
+    with pytest.raises(FileError, match=r"t\.csv:2: .* could be 1250 or a fraction"):
+        loaded(text.format("12"), "t.csv", edges="e")
+
+
+def test_options_at_the_console_are_not_taken_for_operators_or_comments(folder):
+    (folder / "t.csv").write_text("land,2020\nFR,1\n")
+    db = SemanticDB()
+    with pytest.raises(SemanticDBError, match=r"write load\[key=\.\.\.\] FILE"):
+        db.run("load t.csv --key land")
+    db.run("load[header] t.csv")
+    assert db.operators() == ["column-2020"]
+
+
+def test_a_negative_number_needs_no_apostrophe(folder):
+    db = SemanticDB()
+    db.run("f |a> => |-1.5> + |-1+2> + |'-1>")
+    db.save("t.csv")
+    objects = [line.split(",")[2] for line in (folder / "t.csv").read_text().splitlines()]
+    assert objects[1:] == ["-1.5", "'-1+2", "''-1"]
+    assert list(loaded(None, "t.csv")["f", "a"]) == ["-1.5", "-1+2", "'-1"]

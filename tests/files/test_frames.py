@@ -164,3 +164,10 @@ def test_a_missing_library_says_what_to_install(monkeypatch):
 def test_a_frame_of_edges_needs_targets():
     with pytest.raises(SemanticDBError, match="no column of targets"):
         SemanticDB().learn_frame(pl.DataFrame({"a": ["x"], "weight": [1]}), edges="f")
+
+
+def test_unnamed_columns_are_a_source_a_target_and_perhaps_a_weight():
+    for row, weight in ((["a", "b", 2], 2), (["a", "b"], 1)):
+        db = SemanticDB()
+        db.learn_frame(pd.DataFrame([row]), edges="e")
+        assert dict(db.recall("e", "a")) == {"b": weight}

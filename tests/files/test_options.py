@@ -12,7 +12,8 @@ from semantic_db.files.options import ReadOptions, bracketed_keywords
     [
         ("links-to", {"edges": "links-to"}),
         ('"a=b", unquote', {"edges": "a=b", "unquote": True}),
-        ("header", {"edges": "header"}),
+        ("header", {"header": True}),
+        ("edges=header", {"edges": "header"}),
         ("no-header", {"header": False}),
         ("header=True, key=id", {"header": True, "key": "id"}),
         ("to, no-header", {"edges": "to", "header": False}),

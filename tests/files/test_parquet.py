@@ -86,3 +86,8 @@ def test_parts_do_not_share_out_a_range_index():
     with pytest.raises(FileError, match="--key"):
         loaded(None, "set")
     assert loaded(None, "set", key="name")["year", "B"] == {"2": 1}
+
+
+def test_an_interval_is_in_iso_form():
+    duckdb.sql("copy (select 'a' id, interval '3 month 2 day 1.5 second' took) to 't.parquet'")
+    assert loaded(None, "t.parquet") == {("took", "a"): {"P3M2DT1.5S": 1}}

@@ -90,3 +90,26 @@ def test_an_error_cell_is_no_empty_one(at):
         sheet.write_formula(at[0] + 1, at[1] + 2, "=1/0", None, "#DIV/0!")
     with pytest.raises(FileError, match="'#DIV/0!' is not a number"):
         loaded(None, "t.xlsx", edges="e", sheet="A")
+
+
+def test_a_cell_that_is_merged_over_rows_counts_in_each():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["name", "team"], ["Ann"], ["Bo"], ["Cy"]], 1):
+            sheet.write_row(number, 1, row)
+        sheet.merge_range("C3:C4", "Red")
+    assert loaded(None, "t.xlsx") == {("team", name): {"Red": 1} for name in ("Ann", "Bo")}
+
+
+def test_a_formula_with_no_saved_value_is_no_empty_cell():
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("Cover").write("A1", "Our figures")
+        sheet = book.add_worksheet("Data")
+        sheet.write_row("A1", ["from", "to", "weight"])
+        sheet.write_row("A2", ["a", "b"])
+        sheet.write_formula("C2", "=1<2", value="")
+    assert loaded(None, "t.xlsx", sheet="Data")["weight", "a"] == {"=1<2": 1}
+    with pytest.raises(FileError, match="'=1<2' is not a number"):
+        SemanticDB().load("t.xlsx", sheet="Data", edges="e")
+    with pytest.raises(FileError, match="sheet 'Cover', not 'Data', which --sheet"):
+        SemanticDB().load("t.xlsx")
