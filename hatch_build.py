@@ -14,6 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from packaging.tags import platform_tags
 
 ROOT = Path(__file__).parent
 BUILT = Path("semantic_db", "kernels", "built")
@@ -60,7 +61,8 @@ class CoreHook(BuildHookInterface):
         compile_core(system_compiler() or ZIG, ROOT / BUILT)
         build_data["artifacts"].append(f"{BUILT.as_posix()}/*")
         # The core uses no Python headers, so one wheel serves every version of Python.
-        system = sysconfig.get_platform().replace("universal2", platform.machine())
+        # On a Mac, Python may be for two processors and an old system, which the core is not.
+        system = next(platform_tags()) if sys.platform == "darwin" else sysconfig.get_platform()
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{system.replace('-', '_').replace('.', '_')}"
 

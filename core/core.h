@@ -213,9 +213,6 @@ typedef struct {
 int64_t sdb_search(const Postings *postings, const int32_t *ids, const double *values,
                    int64_t length, int64_t top, double margin, const uint8_t *excluded,
                    Workspace *workspace);
-/* Round the scores, and put the `top` best above 0 first, in order. Ties go to the earlier row.
- * Gives how many there are. */
-int64_t sdb_rank(int32_t *rows, double *scores, int64_t count, int64_t top);
 /* For each row from `first` up to `end`, itself and its best matches: at most `top`, end to end. */
 void sdb_best_matches(const Postings *postings, const Space *space, int64_t first, int64_t end,
                       int64_t top, Workspace *workspace, int64_t *new_offsets, int32_t *rows,

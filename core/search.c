@@ -257,7 +257,9 @@ static void sift_down(int32_t *rows, double *scores, int64_t at, int64_t count) 
     }
 }
 
-int64_t sdb_rank(int32_t *rows, double *scores, int64_t count, int64_t top) {
+/* Round the scores, and put the `top` best above 0 first, in order. Ties go to the earlier row.
+ * Gives how many there are. */
+static int64_t rank(int32_t *rows, double *scores, int64_t count, int64_t top) {
     for (int64_t i = 0; i < count; i++) scores[i] = tidied(scores[i]);
     top = smaller(top, count);
     for (int64_t at = top / 2 - 1; at >= 0; at--) sift_down(rows, scores, at, top);
@@ -331,7 +333,7 @@ void sdb_best_matches(const Postings *postings, const Space *space, int64_t firs
         int64_t count = run(&search);
         if (space->is_partial) rescore(&search, space, space->is_partial, count);
         scale_singles(space, row, workspace, count);
-        count = sdb_rank(workspace->rows, workspace->scores, count, top - 1);
+        count = rank(workspace->rows, workspace->scores, count, top - 1);
         memcpy(rows + at, workspace->rows, (size_t)count * sizeof *rows);
         memcpy(scores + at, workspace->scores, (size_t)count * sizeof *scores);
         at += count;

@@ -40,7 +40,7 @@ class BestMatches(NamedTuple):
 
 def all_nearest(space: Space, top: int) -> Iterator[BestMatches]:
     """The best matches of each row in order, with the row itself first."""
-    pairs = _Pairs(space, top := min(top, len(space.rows)))
+    pairs = _Pairs(space, top := min(max(top, 0), len(space.rows)))
 
     def answer(job: slice) -> BestMatches:
         count = job.stop - job.start

@@ -37,8 +37,7 @@ class Spans:
     def of(cls, texts: Iterable[str]) -> "Spans":
         encoded = [text.encode() for text in texts]
         lengths = np.fromiter(map(len, encoded), np.int64, len(encoded))
-        # The spare byte gives an empty text a first one to look at.
-        buffer = np.frombuffer(b"".join([*encoded, b"\0"]), np.uint8)
+        buffer = np.frombuffer(b"".join(encoded), np.uint8)
         return cls(buffer, offsets_of(lengths)[:-1], lengths)
 
     def __len__(self) -> int:
@@ -106,7 +105,8 @@ class LabelTable:
         """A table that takes over distinct labels which already lie end to end."""
         table = cls()
         if len(offsets) > 1:
-            text = buffer if len(buffer) else table.buffer
+            # What lies past the last label may be another's, and so is no spare room.
+            text = buffer[: offsets[-1]] if offsets[-1] else table.buffer
             count = len(offsets) - 1
             table._table = struct("Labels", text=text, offsets=offsets, count=count, seed=SEED)
         return table

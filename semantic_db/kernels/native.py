@@ -14,8 +14,14 @@ from typing import Any
 
 import numpy as np
 
+from semantic_db.errors import SemanticDBError
+
 _BUILT = Path(__file__).with_name("built")
-_LIBRARY = ctypes.CDLL(str(_BUILT / "core.so"))
+try:
+    _LIBRARY = ctypes.CDLL(str(_BUILT / "core.so"))
+except OSError as failure:
+    advice = "install again to compile it, as with `pip install -e .` in a clone"
+    raise SemanticDBError(f"the C core cannot be loaded ({failure}); {advice}") from None
 _HEADER = re.sub(r"(?s)/\*.*?\*/", "", (_BUILT / "core.h").read_text("ascii"))
 
 # Nobody can make a file whose labels collide in a hash table without knowing this.

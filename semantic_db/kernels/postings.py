@@ -16,7 +16,7 @@ from semantic_db.kernels.arrays import (
     for_each,
     marks_of,
 )
-from semantic_db.kernels.measures import SIMM, Measure, positive, row_sums
+from semantic_db.kernels.measures import SIMM, Measure, positive, row_sums, tidied
 from semantic_db.kernels.native import core, struct
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SHRINK
@@ -72,7 +72,7 @@ class Postings:
         """Rows and their scores against a normalised query, unsorted: the `top` best, and all that
         reach `margin` times the score of the last of those.
         """
-        workspace, top = self.borrow(len(ids)), min(top or 0, self._row_count)
+        workspace, top = self.borrow(len(ids)), min(max(top or 0, 0), self._row_count)
         count = core.search(self.native, ids, query, len(ids), top, margin, excluded, workspace)
         found = workspace.arrays["rows"][:count].copy(), workspace.arrays["scores"][:count].copy()
         self.give_back(workspace)
@@ -136,6 +136,6 @@ def unscaled_scores(rows: Rows, ids: Ints, query: Floats) -> Floats:
 
 def best_first(rows: Ints, scores: Floats, top: int | None) -> tuple[Ints, Floats]:
     """The scores tidied and ranked. Ties go to the earlier row."""
-    rows, scores = rows.astype(np.int32), scores.astype(np.float64)
-    count = core.rank(rows, scores, len(rows), len(rows) if top is None else min(top, len(rows)))
-    return rows[:count], scores[:count]
+    scores = tidied(scores)
+    order = np.lexsort((rows, -scores))[: np.count_nonzero(scores)][:top]
+    return rows[order], scores[order]

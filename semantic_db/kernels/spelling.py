@@ -12,6 +12,7 @@ from semantic_db.kernels.arrays import (
     Bools,
     Floats,
     Ints,
+    balanced_blocks,
     blocks,
     in_parallel,
     offsets_of,
@@ -148,7 +149,8 @@ class Spellings:
             )
             work(names, ids[block], block)
 
-        with progress.task("reading names", len(parts := blocks(len(ids)))) as task:
+        parts = balanced_blocks(offsets_of(self._labels.spans(ids).lengths), 2 * LONG_BLOCK)
+        with progress.task("reading names", len(parts)) as task:
             for _ in in_parallel(read, parts):
                 task.advance()
 
@@ -157,8 +159,9 @@ class Spellings:
         offsets = self._labels.offsets[self._count :]
         if len(offsets) == 1 and self._folds:
             return
-        text = self._labels.buffer[offsets[0] : offsets[-1]]
-        core.mark_code_points(text, len(text), self._is_met)
+        for block in balanced_blocks(offsets, 16 * LONG_BLOCK):
+            text = self._labels.buffer[offsets[block.start] : offsets[block.stop]]
+            core.mark_code_points(text, len(text), self._is_met)
         self._longest = max(self._longest, int(np.diff(offsets).max(initial=0)))
         letters = list(map(chr, (codes := self._is_met.nonzero()[0]).tolist()))
         folded = list(map(self._form.fold, letters))

@@ -1,7 +1,6 @@
 """Matching a typed name with labels: for guesses, queries, hints and completion."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -16,7 +15,7 @@ from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.spelling import Form, Spellings, shortest, starting_with
 from semantic_db.store.context import Context
-from semantic_db.text.spelling import fold_letter, most_typos, padded, spellings, typos
+from semantic_db.text.spelling import fold_letter, most_typos, padded, typos
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.similarity import ranking
@@ -44,12 +43,6 @@ def name_of(label: str) -> str:
     """The label without its category. That is one word, so `Star Wars: A New Hope` has none."""
     category, _, name = label.partition(SEPARATOR)
     return name if name and " " not in category else label
-
-
-def prefix_test(prefix: str) -> Callable[[str], bool]:
-    """Whether a label, with or without its category, starts as typed."""
-    start = re.compile("".join(f"[{re.escape(''.join(spellings(c)))}]" for c in prefix))
-    return lambda label: bool(start.match(label) or start.match(name_of(label)))
 
 
 # The forms that `lowered` gives, and `padded` of `name_of`.

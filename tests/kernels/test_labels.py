@@ -83,3 +83,10 @@ def test_a_numbering_equals_a_list(seed):
         assert numbering.ids.tolist() == plain
         assert list(map(numbering.ordinal, asked)) == expected
         assert numbering.ordinals_of(np.array(asked)).tolist() == expected
+
+
+def test_a_table_writes_to_no_bytes_that_it_was_lent():
+    text = np.frombuffer(bytearray(b"abcdef"), np.uint8)
+    table = LabelTable.of(text, np.array([0, 1]))
+    assert table.texts(table.intern_texts(["x", "a"])) == ["x", "a"]
+    assert text.tobytes() == b"abcdef"

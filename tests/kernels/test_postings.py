@@ -66,6 +66,7 @@ def test_both_searches_give_the_plain_sums(seed, name):
         scores = [each for each in scores if not excluded[each[0]]]
         ranked = best_first(*postings.search(ids, values, top, excluded), top)
         assert list(zip(*ranked, strict=True)) == plain_ranking(scores, top)
+        assert len(postings.search(ids, values, -(10**7), None)[0]) == np.count_nonzero(sums)
         if top and len(best := plain_ranking(scores, top)) == top:
             found, _ = postings.search(ids, values, top, excluded, margin=0.5)
             assert {at for at, score in scores if score >= best[-1][1] / 2} <= {*found.tolist()}

@@ -11,9 +11,9 @@ import pytest
 from semantic_db import SemanticDB
 from semantic_db.kernels.native import core
 from semantic_db.search import names
-from semantic_db.search.names import Names, name_of, prefix_test
+from semantic_db.search.names import Names, name_of
 from semantic_db.store.knowledge import Knowledge
-from semantic_db.text.spelling import padded, typos
+from semantic_db.text.spelling import padded, spellings, typos
 from semantic_db.values.similarity import ranking, scaled_similarity, tidy_score
 from twins import small_blocks
 
@@ -98,6 +98,12 @@ def plain_correction(labels, typed):
         return min(close)[-1]
     is_word = len(name) >= 3 and not name.isdigit()
     return next(iter(plain_with_words(labels, padded(name), typed)), None) if is_word else None
+
+
+def prefix_test(prefix):
+    """Whether a label, with or without its category, starts as typed."""
+    start = re.compile("".join(f"[{re.escape(''.join(spellings(c)))}]" for c in prefix))
+    return lambda label: bool(start.match(label) or start.match(name_of(label)))
 
 
 def plain_completions(labels, prefix, preferred=()):
