@@ -146,9 +146,11 @@ def marked(labels: Labels, kets: Kets) -> Bools:
 
 
 def rows_of(labels: Labels, superpositions: Sequence[Kets]) -> Rows:
-    coefficients = np.fromiter(chain.from_iterable(k.values() for k in superpositions), np.float64)
+    # A row from a forged snapshot may repeat a label, and so have fewer values than its length.
+    values = [kets.values() for kets in superpositions]
+    coefficients = np.fromiter(chain.from_iterable(values), np.float64)
     return Rows(
-        offsets_of(np.fromiter(map(len, superpositions), np.int64, len(superpositions))),
+        offsets_of(np.fromiter(map(len, values), np.int64, len(values))),
         labels.intern_texts(chain.from_iterable(superpositions)),
         None if (coefficients == 1).all() else coefficients,
     )

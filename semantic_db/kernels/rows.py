@@ -57,6 +57,7 @@ class Rows:
     def arrays(self) -> tuple[Ints, Ints, Floats | None]:
         """As the core takes them, so that they are converted only once."""
         weights = self.coefficients
+        assert self.offsets[-1] <= len(self.ids)
         return (
             np.ascontiguousarray(self.offsets, np.int64),
             np.ascontiguousarray(self.ids, np.int32),

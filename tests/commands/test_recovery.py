@@ -401,3 +401,14 @@ def test_recover_gives_way_to_an_operator_and_is_not_for_programs():
     assert Run("recover |a> => |well>", "x = a", "recover").said == "|well>"
     with pytest.raises(SemanticDBError, match="only in the sdb command"):
         SemanticDB().run("recover")
+
+
+@pytest.mark.parametrize(
+    "saves", [["save s.swb"], ["save s.sw", "f |x> => |y>", "save t.sw", "undo"]]
+)
+def test_undo_past_a_save_spells_out_no_computed_rule(saves):
+    run = Run("f |a> => |b> + |c>", "map[ket-length,g] range(|1>, |3000>)", "find-inverse[g]")
+    run.type(*saves, "undo", "f |a> +=> |d>")
+    assert logs()[0].stat().st_size < 5000
+    known = run.die()
+    assert Run("recover").knowledge() == known

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from semantic_db.kernels.arrays import marks_of, offsets_of
+from semantic_db.kernels.kets import ArrayKets, rows_of
+from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.measures import row_sums
 from semantic_db.kernels.rows import Rows
 from semantic_db.values.numbers import net
@@ -91,3 +93,10 @@ def test_sums_and_marks(rng):
         sums = [reduce(add, (weight for _, weight in row), 0.0) for row in plain]
         assert row_sums(rows, rows.weights()).tolist() == sums
         assert marks_of(rows.ids, LABELS).nonzero()[0].tolist() == sorted({*rows.ids.tolist()})
+
+
+def test_a_row_that_repeats_a_label_gives_offsets_that_fit():
+    labels = LabelTable()
+    rows = rows_of(labels, [ArrayKets(labels, labels.intern_texts("aba"))])
+    assert unpacked(rows) == [[(0, 1), (1, 1)]]
+    assert rows.offsets.tolist() == [0, 2]
