@@ -72,7 +72,9 @@ def _learn(source: Source, text: DelimitedText) -> None:
     if is_guessed and not any(map(is_number, first.cells)):
         shown, option = quoted(", ".join(first.cells)), both_ways("header")
         layout.notes.append(f"the first row, {shown}, is an edge; if not, use {option}")
-    table = TableImport(source, layout, first_line=first.line * is_guessed)
+    table = TableImport(
+        source, layout, first_line=first.line * is_guessed, size=len(text.text) // 2
+    )
     blocks = _blocks(text, layout)
     for block in _with_points(text, list(blocks), layout) if text.delimiter == ";" else blocks:
         table.add(*block)

@@ -17,7 +17,7 @@ from semantic_db.files.streams import ENCODING_ADVICE, decode, is_utf8
 from semantic_db.files.table_layout import SAMPLE, Row
 from semantic_db.files.table_numbers import is_number
 from semantic_db.files.table_writers import unguarded
-from semantic_db.kernels.arrays import Bytes
+from semantic_db.kernels.arrays import Bytes, touch
 from semantic_db.kernels.columns import is_well_formed
 
 COMMENT = re.compile(r" *[#%]+(?: |$)")
@@ -185,7 +185,7 @@ def _whole_lines(name: str, file: BinaryIO, encoding: str) -> Bytes:
         file = io.BytesIO(decode(name, file.read(), encoding).encode())
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    buffer = np.empty(size + 1, np.uint8)
+    touch(buffer := np.empty(size + 1, np.uint8))
     buffer = buffer[: file.readinto(buffer.data[:size]) + 1]  # type: ignore[attr-defined]
     buffer[-1] = ord("\n")
     if not is_well_formed(buffer):

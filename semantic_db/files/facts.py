@@ -20,6 +20,7 @@ from semantic_db.kernels.arrays import (
     first_mentions,
     offsets_of,
     run_starts,
+    sort_pairs,
     stable_sort,
 )
 from semantic_db.kernels.columns import changes
@@ -74,11 +75,13 @@ class Facts:
     As in the language, a fact with an empty subject or object says nothing.
     """
 
-    def __init__(self, allows_general: bool = False) -> None:
+    def __init__(self, allows_general: bool = False, size: int = 0) -> None:
+        """`size` is a guess at the bytes that the facts would take in a `.sw` file."""
         # Only RDF tells a subject `*` that was saved from a rule from one that is a name.
         self._allows_general = allows_general
         self._numbers: dict[str, int] = {}
         self._labels = LabelTable()
+        self._labels.expect(size)
         self._parts: list[_Runs] = []
 
     @property
@@ -177,6 +180,9 @@ def _spans(texts: Spans | Sequence[str]) -> Spans:
 def _summed(chosen: Ints, subjects: Ints, runs: Rows) -> tuple[Ints, Rows]:
     """For each subject of the chosen runs, its first run and the sum of them all."""
     ordered, order = stable_sort(subjects[chosen])
+    starts = run_starts(ordered)
+    # By each subject's first run, so that rows which are in order already are not copied.
+    ordered, order = sort_pairs(order[starts].repeat(np.diff(starts, append=len(order))), order)
     starts, chosen = run_starts(ordered), chosen[order].astype(np.int64)
     return chosen[starts], runs.take(chosen).joined(np.append(starts, len(chosen))).merged()
 

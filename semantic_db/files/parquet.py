@@ -28,6 +28,7 @@ arrow = require("pyarrow", "parquet", "reading or writing Parquet")
 parquet = require("pyarrow.parquet", "parquet", "reading or writing Parquet")
 
 _ROWS_AT_ONCE = 1 << 17
+_BYTES_PER_FACT = 24
 # The folder that Hive and Spark make for rows with no value to be parted by.
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
@@ -67,16 +68,16 @@ def _read(source: Source, parts: "list[_Part]") -> None:
     layout = source.layout(names, [list(map(text_of, row)) for row in islice(rows, SAMPLE)])
     # These columns repeat themselves, so each distinct text is read once.
     repeating = [names[at] for at in (layout.subject, layout.operator) if at is not None]
-    table, objects = TableImport(source, layout), min(layout.objects)
+    count = sum(part.metadata.num_rows for part in parts)
+    table = TableImport(source, layout, size=_BYTES_PER_FACT * count)
 
     def blocks() -> Iterator[tuple[dict[int, Spans], Ints, Floats | None]]:
         done = 0
         for columns in (x for part in parts for x in part.batches(names, _ROWS_AT_ONCE, repeating)):
             numbers = np.arange(done + 1, (done := done + len(columns[0])) + 1)
-            texts, rows, weights = table.converted(columns, _spans, _numbers, numbers)
-            yield texts | {objects: texts[objects].hashed()}, rows, weights
+            yield table.converted(columns, _spans, _numbers, numbers)
 
-    with progress.task(f"reading {source.name}", sum(x.metadata.num_rows for x in parts)) as task:
+    with progress.task(f"reading {source.name}", count) as task:
         for block in made_ahead(blocks()):
             table.add(*block)
             task.advance(len(block[1]))

@@ -6,7 +6,6 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from mmap import PAGESIZE
 from struct import Struct
 from threading import Lock
 from typing import Any, BinaryIO
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 
 from semantic_db import progress
 from semantic_db.errors import FileError
-from semantic_db.kernels.arrays import blocks, in_parallel
+from semantic_db.kernels.arrays import blocks, in_parallel, touch
 
 Array = NDArray[Any]
 
@@ -146,8 +145,8 @@ class _Body:
 
     def _read(self, place: tuple[int, memoryview]) -> int:
         """Gives the checksum. One thread works it out while another reads."""
-        # Fresh memory is slow to touch, and that needs no lock.
-        np.frombuffer(place[1], np.uint8)[::PAGESIZE] = 0
+        # This needs no lock.
+        touch(np.frombuffer(place[1], np.uint8))
         self._fill(*place)
         return crc32(place[1])
 

@@ -84,10 +84,10 @@ def write(writing: Writing) -> None:
 
 
 class TableImport:
-    def __init__(self, source: Source, layout: Layout, first_line: int = 0) -> None:
+    def __init__(self, source: Source, layout: Layout, first_line: int = 0, size: int = 0) -> None:
         self._source = source
         self._layout = layout
-        self._facts = Facts()
+        self._facts = Facts(size=size)
         self._weights = WeightReader()
         # The line of an edge list's first row, if it was only a guess that it is no header.
         self._first_line = first_line

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
+from mmap import PAGESIZE
 from typing import Any, TypeVar
 
 import numpy as np
@@ -100,6 +101,13 @@ def gather(values: NDArray[Scalar], indexes: Ints) -> NDArray[Scalar]:
 
     for_each(gather_block, blocks(len(indexes), 4 * BLOCK))
     return result
+
+
+def touch(text: Bytes) -> None:
+    """Spoil fresh memory, which is slow to touch the first time, on several threads."""
+    for_each(
+        lambda block: np.copyto(text[block][::PAGESIZE], 0), blocks(len(text), 16 * LONG_BLOCK)
+    )
 
 
 def with_room(array: NDArray[Scalar], used: int, more: int) -> NDArray[Scalar]:

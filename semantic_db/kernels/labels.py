@@ -24,6 +24,7 @@ from semantic_db.kernels.native import SEED, core, struct
 # Reading every label for so many look-ups costs less than hashing them all would.
 _FINDS_BY_READING = 16
 _FULLEST = 3 / 4
+_BYTES_PER_LABEL, MOST_EXPECTED_BYTES = 64, 1 << 27
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ class LabelTable:
             self._finds_by_reading += 1
             if self._finds_by_reading <= _FINDS_BY_READING:
                 return int(core.find_by_reading(self._table, wanted, len(wanted)))
-            self.make_room(0, 0)
+            self._make_room(0, 0)
         return int(core.find(self._table, wanted, len(wanted)))
 
     def find_all(self, labels: Iterable[str]) -> Ints:
@@ -174,7 +175,7 @@ class LabelTable:
         while done < len(spans):
             own = spans[done : done + BLOCK]
             # The core stops at a text that it has no room for.
-            self.make_room(len(own), own.lengths.item(0))
+            self._make_room(len(own), own.lengths.item(0))
             texts = own.buffer, own.starts, own.lengths, hashes[done:]
             done += core.intern(self._table, *texts, len(own), ids[done:])
         return ids
@@ -187,7 +188,12 @@ class LabelTable:
             return self.intern(other.spans(ids))
         return gather(self.intern(other.spans()), ids)
 
-    def make_room(self, count: int, size: int) -> None:
+    def expect(self, size: int) -> None:
+        """Guess the room for a `.sw` text of this size, which saves growing many times."""
+        size = min(size, MOST_EXPECTED_BYTES)
+        self._make_room(size // _BYTES_PER_LABEL, size // 2)
+
+    def _make_room(self, count: int, size: int) -> None:
         """For so many more labels, of so many bytes together."""
         old = self._table
         bits = max(int((old.count + count) / _FULLEST + 1).bit_length(), old.slot_bits)

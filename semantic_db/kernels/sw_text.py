@@ -21,7 +21,7 @@ from semantic_db.kernels.arrays import (
     with_room,
 )
 from semantic_db.kernels.columns import changes
-from semantic_db.kernels.labels import LabelTable, Spans
+from semantic_db.kernels.labels import MOST_EXPECTED_BYTES, LabelTable, Spans
 from semantic_db.kernels.native import core, struct
 from semantic_db.kernels.rows import Rows
 from semantic_db.syntax.literal import read_head
@@ -31,7 +31,7 @@ from semantic_db.values.printing import saved_coefficient
 _SKIPPED_OPERATOR = "supported-ops"
 # In place of an operator's number, for a line that is left to the grammar or means nothing.
 _OTHER, _SKIPPED = -1, -2
-_BYTES_PER_KET, _BYTES_PER_LABEL, _MOST_EXPECTED = 8, 64, 1 << 27
+_BYTES_PER_KET = 8
 
 
 class Scan(NamedTuple):
@@ -67,10 +67,9 @@ class _Block(NamedTuple):
 def scan(texts: Iterable[Bytes], size: int) -> Scan:
     """Scan runs of whole lines, of about `size` bytes in all. UnicodeError if one is not UTF-8."""
     labels, heads = LabelTable(), LabelTable()
-    # Guesses, which save growing many times. Room costs nothing until it is touched.
-    size = min(size, _MOST_EXPECTED)
-    labels.make_room(size // _BYTES_PER_LABEL, size // 2)
-    ids = np.empty(size // _BYTES_PER_KET, np.int32)
+    labels.expect(size)
+    # Room costs nothing until it is touched.
+    ids = np.empty(min(size, MOST_EXPECTED_BYTES) // _BYTES_PER_KET, np.int32)
     nothing = np.zeros(0, np.int32)
     parts: list[tuple[Ints | Bools, ...]] = [(*[nothing] * 6, np.zeros(0, np.bool_))]
     weights: list[tuple[int, Floats]] = []
