@@ -27,6 +27,7 @@ from semantic_db.output import Output
 from semantic_db.recursion import with_room_for_frames
 from semantic_db.results.tables import Table
 from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
+from semantic_db.store.prefixes import unabridged
 from semantic_db.syntax import tree
 from semantic_db.syntax.lines import BLANKS, Entry, without_comment
 from semantic_db.syntax.lint import order_surprises
@@ -254,9 +255,9 @@ def _unabridged(statement: tree.AnyNode, context: Context) -> tree.AnyNode:
 
     def whole(node: tree.Node) -> tree.Node:
         if isinstance(node, tree.Ket):
-            return replace(node, label=context.unabridged(node.label))
+            return replace(node, label=unabridged(context, node.label))
         if isinstance(node, tree.Literal):
-            terms = ([(context.unabridged(x), c) for x, c in kets.items()] for kets in node.value)
+            terms = ([(unabridged(context, x), c) for x, c in kets.items()] for kets in node.value)
             return replace(node, value=tuple(map(add_up, terms)))
         return node
 

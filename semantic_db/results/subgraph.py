@@ -13,6 +13,7 @@ from semantic_db.kernels.labels import LabelTable
 from semantic_db.results.pictures import Edge, Graph, Node, Relation, edges_of, losses
 from semantic_db.search.names import Names
 from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping, require_rules
+from semantic_db.store.prefixes import abridged, unabridged
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table
 from semantic_db.text.messages import counted
@@ -129,7 +130,7 @@ def graph_of(
     `around` keeps what is within `depth` steps, either way, of some labels. A single one may be
     a name as somebody typed it.
     """
-    around = [contexts[0].unabridged(around)] if isinstance(around, str) else around
+    around = [unabridged(contexts[0], around)] if isinstance(around, str) else around
     _check(contexts, ops, depth, limit)
     network = Network(contexts, ops)
     if not len(network.sources):
@@ -172,7 +173,7 @@ def _shown_as(label: str, context: Context) -> str:
     """What RDF calls it: its `rdfs:label`, in English if there is a choice, or its short name."""
     rule = context.get(_RDF_LABEL, label)
     if not isinstance(rule, tuple):
-        return context.abridged(label)
+        return abridged(context, label)
     names = [(_TAGGED.fullmatch(name), name) for name in rule[0]]
     tagged, name = min(names, key=lambda x: bool(x[0] and not x[0][2].startswith("en")))
     return tagged[1] if tagged else name

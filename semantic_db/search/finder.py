@@ -8,6 +8,7 @@ from semantic_db.search.method import choose_method
 from semantic_db.search.ranking import Recaller, search, without
 from semantic_db.search.reasons import REASONS, reasons_from, simm_terms
 from semantic_db.store.context import CONTEXT_LABEL
+from semantic_db.store.prefixes import unabridged
 from semantic_db.values.kets import Kets, Value, flatten
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
@@ -110,7 +111,7 @@ class Finder:
 
     def resolve(self, typed: str) -> str:
         """The name that was meant by what somebody typed."""
-        typed = self.machine.context.unabridged(typed)
+        typed = unabridged(self.machine.context, typed)
         is_label = self._is_label(typed)
         # A general rule, such as that of `|*>`, would give a pattern to any misspelling.
         if (is_label or not self.method.is_self_similar) and self.pattern(typed):

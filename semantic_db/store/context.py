@@ -161,17 +161,6 @@ class Context:
         """The label's place in the known order, or -1."""
         return self._order.ordinal(label)
 
-    def unabridged(self, typed: str) -> str:
-        """The label that a name such as `ex:ada` stands for, unless it has rules itself."""
-        prefix, colon, rest = typed.partition(":")
-        is_short = colon and prefix in self.prefixes and rest[:1] not in " /"
-        return self.prefixes[prefix] + rest if is_short and self.ordinal(typed) < 0 else typed
-
-    def abridged(self, label: str) -> str:
-        fitting = [(start, x) for x, start in self.prefixes.items() if label.startswith(start)]
-        start, prefix = max(fitting, default=(label, ""))
-        return label if start == label else f"{prefix}:{label.removeprefix(start)}"
-
     # Listing.
 
     def operators(self) -> list[str]:
