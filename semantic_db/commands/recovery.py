@@ -203,9 +203,8 @@ class Recovery:
             self._is_saving = False
         while self._recovered and self._recovered[-1][0] >= self._knowledge.steps and steps < 0:
             self._offer_again(self._recovered.pop()[1])
-        if {load.source.identity for load in made} & {
-            x for log in self._earlier for x in log.files
-        }:
+        paths = {load.source.identity for load in made}
+        if any(paths & log.files for log in self._earlier):
             self._earlier.clear()
         while self._earlier and -steps > len(self._step_starts):
             self._cut(0)
@@ -215,9 +214,12 @@ class Recovery:
             self._cut(self._step_starts[steps])
             del self._step_starts[steps:]
             self._steps, self._loads = self._knowledge.steps, loads
-        elif steps == 0 and not any(map(self._ends_log, made)):
+        # A save ends the log if it replaced a file that the log needs, or wrote whole contexts.
+        elif steps == 0 and paths & self._files:
+            self._start_afresh()
+        elif steps == 0 and not any(load.named for load in made):
             self._loads = loads
-        elif steps == 0 and not any(load.source.identity in self._files for load in made):
+        elif steps == 0:
             ended = _Earlier([*self._lines], [*self._step_starts], self._steps, self._files)
             kept = [*self._earlier[-_MOST_EARLIER_LOGS:], ended]
             self._start_afresh()
@@ -236,10 +238,6 @@ class Recovery:
         except OSError as failure:
             self._on_failure(failure)
         log.close()
-
-    def _ends_log(self, saved: Load) -> bool:
-        """Whether a save wrote whole contexts, or took the place of a file that the log needs."""
-        return bool(saved.named) or saved.source.identity in self._files
 
     def _prepare_for_save(self, old: Load, saved: Callable[[], Load]) -> None:
         """A kill just after the rename would leave a log that does the saved work again."""

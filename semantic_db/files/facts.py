@@ -23,7 +23,7 @@ from semantic_db.kernels.arrays import (
     sort_pairs,
     stable_sort,
 )
-from semantic_db.kernels.columns import changes
+from semantic_db.kernels.columns import changes, distinct_texts
 from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
 from semantic_db.output import Output
@@ -118,9 +118,8 @@ class Facts:
             names, codes = [operators], np.zeros(len(starts), np.int32)
         else:
             starts = np.sort(np.concatenate((starts, changes(operators))))
-            starts, table = starts[run_starts(starts)], LabelTable()
-            codes = table.intern(operators[starts])
-            names = table.spans().texts()
+            starts = starts[run_starts(starts)]
+            names, codes = distinct_texts(operators[starts])
         numbers = np.array([self._numbers.setdefault(name, len(self._numbers)) for name in names])
         lengths = np.diff(starts, append=len(objects))
         weights = None if weights is None or (weights == 1).all() else weights

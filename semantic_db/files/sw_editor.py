@@ -81,6 +81,8 @@ class Editor:
         self._utf8 = data if is_utf8(encoding) else decode(name, data, encoding).encode()
         self._text = text = SourceText(name, self._utf8, load.outline)
         self._load, self._apart, self._contexts, self._typed = load, apart, contexts, typed
+        # The operators that a line computes, each with its context.
+        self._computed = {pair for each in load.outline.passages for pair in each.written or ()}
         self._layers = sorted([load, *apart], key=lambda each: each.turn)
         switches = [x for x in text.outline.passages if x.switches_to is not None]
         self._sections = list(
@@ -102,11 +104,10 @@ class Editor:
 
     def recomputed(self) -> set[Key]:
         """The changed rules that nobody typed, of the operators that a line computes."""
-        computed = {pair for each in self._text.outline.passages for pair in each.written or ()}
         return {
             key
             for key, rule in self.rules.items()
-            if key[:2] in computed and key not in self._typed
+            if key[:2] in self._computed and key not in self._typed
             if not any(each.arrow for each in self._mentioned[key][-1:])
             if not is_same(rule, given_by(self._layers, key))
         }
@@ -224,12 +225,11 @@ class Editor:
             if (own := self._mentioned[key]) and not rule_in(self._load.replaced, key)
             if all(x.arrow and RULE_HEAD.match(self._text.line(x.start)) for x in own)
         }
-        computed = {pair for each in self._text.outline.passages for pair in each.written or ()}
         return [
             (old, key)
             for key, rule in (rules.items() if gone else ())
             if rule and isinstance(key[2], str) and not self._mentioned[key]
-            if key[:2] not in computed and not given_by(self._layers, key)
+            if key[:2] not in self._computed and not given_by(self._layers, key)
             if (old := gone.pop(value(key, rule), None))
         ]
 

@@ -235,11 +235,11 @@ class Numbering:
         return self._ordinals.item(number) if number < len(self._ordinals) else -1
 
     def ordinals_of(self, ids: Ints) -> Ints:
-        return gather(self._padded(ids), ids)
+        return gather(self.by_label(ids), ids)
 
     def extend(self, ids: Ints) -> None:
         """Put those of the labels that are new at the end, in order of first mention."""
-        ordinals = self._padded(ids)
+        ordinals = self.by_label(ids)
         # The core writes one number past the last that it admits.
         self._room = with_room(self._room, len(self), min(len(ids), len(ordinals)) + 1)
         for block in blocks(len(ids), LONG_BLOCK):
@@ -252,20 +252,17 @@ class Numbering:
                 ordinals[ordinals >= len(self)] = -1
                 raise
 
-    def by_label(self, ids: Ints) -> Ints:
-        """The ordinal of each label number, as far as the largest of these."""
-        return self._padded(ids)
-
     def cut_back(self, count: int) -> "Numbering":
         return Numbering(self.ids[:count], np.where(self._ordinals < count, self._ordinals, -1))
 
     def replaced(self, old: int, new: int) -> "Numbering":
-        ids, ordinals = self.ids.copy(), self._padded(np.array([new])).copy()
+        ids, ordinals = self.ids.copy(), self.by_label(np.array([new])).copy()
         ids[ordinals[old]] = new
         ordinals[[old, new]] = -1, ordinals[old]
         return Numbering(ids, ordinals)
 
-    def _padded(self, ids: Ints) -> Ints:
+    def by_label(self, ids: Ints) -> Ints:
+        """The ordinal of each label number, as far as the largest of these."""
         missing = int(ids.max(initial=-1)) + 2 - len(self._ordinals)
         if missing > 0:
             spare = np.full(max(missing, len(self._ordinals) // 4), -1, np.int32)

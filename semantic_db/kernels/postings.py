@@ -61,7 +61,8 @@ class Postings:
                 return workspace
         except IndexError:
             pass
-        return _workspace(self._row_count, self.native.label_count, max(2 * length, 1 << 16))
+        positions = np.zeros(self.native.label_count, np.int32)
+        return _workspace(self._row_count, positions, max(2 * length, 1 << 16))
 
     def give_back(self, workspace: Any) -> None:
         self._spare.append(workspace)
@@ -79,14 +80,14 @@ class Postings:
         return found
 
 
-def _workspace(rows: int, labels: int, length: int) -> Any:
+def _workspace(rows: int, positions: Ints, length: int) -> Any:
     return struct(
         "Workspace",
         sums=np.zeros(rows),
         best=np.empty(rows),
         rows=np.empty(rows, np.int32),
         scores=np.empty(rows),
-        positions=np.zeros(labels, np.int32),
+        positions=positions,
         cursors=np.empty(length, np.int64),
         terms=np.empty(length),
         marks=np.zeros(length // 64 + 1, np.uint64),
@@ -113,9 +114,7 @@ def overlaps(rows: Rows, ids: Ints, query: Floats, measure: Measure) -> Floats:
     sums, (offsets, *kets) = np.empty(len(rows)), rows.arrays
 
     def add(block: slice) -> None:
-        workspace = struct(
-            "Workspace", **_workspace(0, 0, len(ids)).arrays | {"positions": positions}
-        )
+        workspace = _workspace(0, positions, len(ids))
         own = offsets[block.start :], *kets, block.stop - block.start
         core.overlaps(*own, query, len(positions), measure.code, workspace, sums[block])
 
