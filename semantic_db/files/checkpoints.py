@@ -54,13 +54,22 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
         ops[name].append(op)
     contexts = []
     for name, context in knowledge.contexts.items():
-        bases = {
-            (name, op, subject): _expected(layers[name, op], (name, op, subject))
-            for op, rules in (dict.fromkeys(ops[name], NO_RULES) | context.excerpts()).items()
-            for subject in not_given_by(layers[name, op], (name, op), rules) + unsure[name, op]
-            if not is_bookkeeping(op, str(subject))
-        }
-        contexts.append(_described_context(context, bases, typed))
+        bases, tables = {}, {}
+        for op, rules in (dict.fromkeys(ops[name], NO_RULES) | context.excerpts()).items():
+            own, spared = layers[name, op], unsure[name, op]
+            base = own[0].taught[name, op] if own else NO_RULES
+            if len(own) < 2 and rules.table is not base.table and (rules.table or base.table):
+                from semantic_db.files.checkpoint_tables import pack
+
+                retyped = [key[2] for key in typed if key[:2] == (name, op)]
+                tables[op], subjects = pack(base, rules, spared + retyped)
+            else:
+                subjects = not_given_by(own, (name, op), rules)
+            for subject in subjects + spared:
+                if not is_bookkeeping(op, str(subject)):
+                    bases[name, op, subject] = _expected(own, (name, op, subject))
+        packed = {op: each for op, each in tables.items() if each}
+        contexts.append(_described_context(context, bases, typed) | {"tables": packed})
     return {
         "loads": list(map(_described_load, loads)),
         "files": fingerprints(loads),
@@ -103,9 +112,8 @@ def restore(
     for described in record["contexts"]:
         context = knowledge.contexts[described["name"]]
         context.note_previous(described["previous"])
-        for op, subject, arrow, *spelt in described["rules"]:
-            (base, rule), theirs = map(_rule, spelt), context.rule(op, subject)
-            key = context.name, op, subject
+        for op, subject, arrow, base, rule in _single_rules(context, described):
+            key, theirs = (context.name, op, subject), context.rule(op, subject)
             if not is_as_it_was:
                 if is_same(base, rule) and not arrow:
                     continue
@@ -222,6 +230,17 @@ def _described_context(context: Context, bases: dict[Key, Rule], typed: dict[Key
             for key in sorted(bases, key=place)
         ],
     }
+
+
+def _single_rules(context: Context, record: Record) -> Iterator[tuple[str, Any, str, Rule, Rule]]:
+    """Learn a context's packed tables, and give the rules that are left to learn one by one."""
+    for op, described in record.get("tables", {}).items():
+        from semantic_db.files.checkpoint_tables import unpack
+
+        for subject, base, rule in unpack(context, op, described):
+            yield op, subject, "", base, rule
+    for op, subject, arrow, base, rule in record["rules"]:
+        yield op, subject, arrow, _rule(base), _rule(rule)
 
 
 def _described_rule(key: Key, rule: Rule) -> object:

@@ -1,5 +1,6 @@
 """The `.swb` snapshot, which docs/snapshot.md describes: contexts as images, and back."""
 
+import io
 from collections.abc import Collection
 
 import numpy as np
@@ -8,12 +9,12 @@ from semantic_db import progress
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.snapshot_container import opened, write_container
 from semantic_db.files.snapshot_manifest import Image, ManifestReader, ManifestWriter
-from semantic_db.kernels.arrays import Ints, gather, run_starts
+from semantic_db.kernels.arrays import Ints, gather, marks_of, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import RuleEntry
-from semantic_db.store.table import Table
+from semantic_db.store.table import Table, same_time
 
 
 def read(reading: Reading) -> None:
@@ -37,6 +38,29 @@ def write(writing: Writing) -> None:
     write_container(writing.file, contexts, manifest.arrays)
 
 
+def packed(table: Table) -> bytes:
+    """The snapshot of one table, which must have no row for `context`."""
+    holders = np.append(table.labels.intern_texts([CONTEXT_LABEL]), table.subjects)
+    is_only_value = marks_of(table.rows.ids, len(table.labels))
+    is_only_value[holders] = False
+    labels, numbers = _chosen(table.labels, np.append(holders, is_only_value.nonzero()[0]))
+    subjects, rows = gather(numbers, table.subjects), _translated(table.rows, numbers)
+    own = Table(labels, subjects, subjects, same_time(1, len(table)), rows)
+    manifest, file = ManifestWriter(), io.BytesIO()
+    described = manifest.context(Image(None, labels, len(holders), {"": own}, [], []))
+    write_container(file, [described], manifest.arrays)
+    return file.getvalue()
+
+
+def unpacked(name: str, data: bytes, labels: LabelTable) -> Table:
+    """What `packed` was given, in the numbers of these labels. Its ordinals mean nothing."""
+    with opened(name, io.BytesIO(data)) as ((described,), arrays):
+        table = ManifestReader(name, None, arrays).context(described).tables[""]
+    numbers = labels.intern(table.labels.spans())
+    subjects, rows = gather(numbers, table.subjects), _translated(table.rows, numbers)
+    return Table(labels, subjects, table.ordinals, table.times, rows)
+
+
 def _learn(context: Context, image: Image) -> None:
     """It has the effect that loading the image's text would have."""
     adopts = context.known_count() == 1
@@ -47,9 +71,7 @@ def _learn(context: Context, image: Image) -> None:
         if adopts:
             context.adopt(image.labels, image.known, image.tables)
         for op, table in () if adopts else image.tables.items():
-            rows = Rows(
-                table.rows.offsets, gather(numbers, table.rows.ids), table.rows.coefficients
-            )
+            rows = _translated(table.rows, numbers)
             context.put_rows(op, gather(numbers, table.subjects), rows, times=start + table.times)
         for ordinal, time, op, label, rule in image.rules:
             # Times only order one label's rules, so they must agree with that label's rows.
@@ -64,8 +86,7 @@ def _capture(context: Context, ops: Collection[str] | None) -> Image:
     tables, entries = _split(context, [x for x in context.operators() if ops is None or x in ops])
     rules = [entry for entry in entries if (entry.op, entry.label) != ("", CONTEXT_LABEL)]
     kept, known = _labels_in_use(context, tables.values(), rules)
-    labels, numbers = context.labels.take(kept), np.full(len(context.labels), -1, np.int32)
-    numbers[kept] = np.arange(len(kept), dtype=np.int32)
+    labels, numbers = _chosen(context.labels, kept)
     ordinals = gather(numbers, context.known_order().ids)
     times = _distinct_times(tables.values(), rules)
     return Image(
@@ -117,6 +138,16 @@ def _distinct_times(tables: Collection[Table], rules: list[RuleEntry]) -> Ints:
 
 
 def _renumbered(old: Table, labels: LabelTable, numbers: Ints, times: Ints) -> Table:
-    rows = Rows(old.rows.offsets, gather(numbers, old.rows.ids), old.rows.coefficients)
-    subjects = gather(numbers, old.subjects)
+    subjects, rows = gather(numbers, old.subjects), _translated(old.rows, numbers)
     return Table(labels, subjects, subjects, times.searchsorted(old.times), rows)
+
+
+def _chosen(labels: LabelTable, kept: Ints) -> tuple[LabelTable, Ints]:
+    """A table of these labels, and each old number's new one."""
+    numbers = np.full(len(labels), -1, np.int32)
+    numbers[kept] = np.arange(len(kept), dtype=np.int32)
+    return labels.take(kept), numbers
+
+
+def _translated(rows: Rows, numbers: Ints) -> Rows:
+    return Rows(rows.offsets, gather(numbers, rows.ids), rows.coefficients)

@@ -40,10 +40,10 @@ class Excerpt:
         ours, theirs = self.singles, other.singles
         suspects = [x for x in ours if ours[x] is not theirs.get(x)]
         suspects += [x for x in theirs if x not in ours]
-        if self.table is not other.table:
+        if self.table is not other.table and (table := self.table or other.table):
             from semantic_db.store.table import differing_subjects
 
-            suspects += differing_subjects(self.table, other.table)
+            suspects += table.labels.texts(differing_subjects(self.table, other.table))
         return [x for x in dict.fromkeys(suspects) if not is_same(self.get(x), other.get(x))]
 
 

@@ -179,17 +179,20 @@ def overriding(table: Table, irregular: Sequence[RuleEntry]) -> tuple[Table, lis
     return table, [entry for entry, row in zip(irregular, rows.tolist(), strict=True) if row < 0]
 
 
-def differing_subjects(one: Table | None, other: Table | None) -> list[str]:
-    """The labels that do not have the same row in both. The two number their labels alike."""
+def differing_subjects(one: Table | None, other: Table | None) -> Ints:
+    """The label numbers that do not have the same row in both. The two share their labels."""
+    if one is other or not (one or other):
+        return np.zeros(0, np.int32)
     if not (one and other):
-        return [x for table in (one, other) if table for x in table.labels.texts(table.subjects)]
+        return next(table.subjects for table in (one, other) if table)
     _, ours, theirs = np.intersect1d(one.subjects, other.subjects, True, return_indices=True)
     is_as_long = one.rows.lengths()[ours] == other.rows.lengths()[theirs]
     a, b = one.rows.take(ours[is_as_long]), other.rows.take(theirs[is_as_long])
     unequal = ((a.ids != b.ids) | (a.weights() != b.weights())).nonzero()[0]
     same = np.delete(one.subjects[ours[is_as_long]], a.offsets.searchsorted(unequal, "right") - 1)
     every = np.concatenate((one.subjects, other.subjects))
-    return one.labels.texts(every[~np.isin(every, same)])
+    is_listed = np.append(np.ones(len(one), np.bool_), ~np.isin(other.subjects, one.subjects))
+    return every[is_listed & ~np.isin(every, same)]
 
 
 def same_time(time: int, count: int) -> Ints:

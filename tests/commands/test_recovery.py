@@ -1,6 +1,7 @@
 """The log of unsaved work and `recover`, in this process. A console dies by dropping its lock."""
 
 import errno
+import json
 import os
 import stat
 import sys
@@ -15,7 +16,7 @@ if sys.platform == "win32":
 
 from semantic_db import SemanticDB, SemanticDBError, limits
 from semantic_db.commands.recovery import offer
-from semantic_db.files import recovery_logs, safe_saves, web
+from semantic_db.files import checkpoint_tables, recovery_logs, safe_saves, web
 from semantic_db.files.loads import Source
 from semantic_db.files.saving import Saver
 from semantic_db.syntax.lines import console_entries, numbered
@@ -57,7 +58,8 @@ class Run:
         known = {"": self.db.context}
         for name, context in self.db._machine.knowledge.contexts.items():
             known[name] = {
-                (op, subject): (getattr(rule, "body", None) and rule.body.text) or repr(rule)
+                (op, subject): (getattr(rule, "body", None) and rule.body.text)
+                or repr([dict(kets) for kets in rule])
                 for op, rules in context.excerpts().items()
                 for subject in rules.subjects()
                 if (rule := rules.get(subject))
@@ -412,3 +414,38 @@ def test_undo_past_a_save_spells_out_no_computed_rule(saves):
     assert logs()[0].stat().st_size < 5000
     known = run.die()
     assert Run("recover").knowledge() == known
+
+
+def many_rules(folder, target):
+    count = 2 * checkpoint_tables.FEWEST_PACKED
+    rules = (f"to |p{n}> => |{target}{n}> + {n + 2}|hub>\n" for n in range(count))
+    (folder / "many.sw").write_text("".join(rules))
+    (folder / "one.sw").write_text("n |a> => |b>\n")
+
+
+BULK = ("load many.sw", "find-inverse[to]", "up |*> #=> to-upper to |_self>")
+AFRESH = ("load one.sw", "load one.sw")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        [*BULK, "inverse-to |q7> +=> |typed>", *AFRESH],
+        [*BULK, "map[up,to] rel-kets[to]", "to |p3> => |typed>", *AFRESH],
+        [*BULK, "map[up,big] rel-kets[to]", "save many.sw", "undo 3"],
+    ],
+)
+def test_many_unsaved_rules_are_logged_as_arrays(folder, typed):
+    many_rules(folder, "q")
+    run = Run(*typed)
+    (described,) = json.loads(run.db._recovery._lines[0])["contexts"]
+    assert described["tables"] and len(described["rules"]) < 10
+    check_recovers(run)
+
+
+def test_a_rule_among_many_that_has_changed_since_is_named(folder):
+    many_rules(folder, "q")
+    known = Run(*BULK, *AFRESH).die()
+    again = Run("inverse-to |q5> => |mine>", "recover")
+    assert "this replaced 1 rule that had changed since: inverse-to |q5>" in again.said
+    assert again.knowledge() == known
