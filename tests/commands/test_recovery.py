@@ -416,14 +416,15 @@ def test_undo_past_a_save_spells_out_no_computed_rule(saves):
     assert Run("recover").knowledge() == known
 
 
-def many_rules(folder, target):
+def many_rules(folder):
     count = 2 * checkpoint_tables.FEWEST_PACKED
-    rules = (f"to |p{n}> => |{target}{n}> + {n + 2}|hub>\n" for n in range(count))
+    rules = (f"to |p{n}> => |q{n}> + {n + 2}|hub>\n" for n in range(count))
     (folder / "many.sw").write_text("".join(rules))
     (folder / "one.sw").write_text("n |a> => |b>\n")
+    SemanticDB().convert(folder / "many.sw", folder / "many.swb")
 
 
-BULK = ("load many.sw", "find-inverse[to]", "up |*> #=> to-upper to |_self>")
+BULK = ("load many.swb", "find-inverse[to]", "up |*> #=> to-upper to |_self>")
 AFRESH = ("load one.sw", "load one.sw")
 
 
@@ -431,12 +432,12 @@ AFRESH = ("load one.sw", "load one.sw")
     "typed",
     [
         [*BULK, "inverse-to |q7> +=> |typed>", *AFRESH],
-        [*BULK, "map[up,to] rel-kets[to]", "to |p3> => |typed>", *AFRESH],
-        [*BULK, "map[up,big] rel-kets[to]", "save many.sw", "undo 3"],
+        [*BULK, "map[up,big] rel-kets[to]", "save many.swb", "map[to,big] rel-kets[to]", *AFRESH],
+        [*BULK, "map[up,big] rel-kets[to]", "save many.swb", "undo 3"],
     ],
 )
 def test_many_unsaved_rules_are_logged_as_arrays(folder, typed):
-    many_rules(folder, "q")
+    many_rules(folder)
     run = Run(*typed)
     (described,) = json.loads(run.db._recovery._lines[0])["contexts"]
     assert described["tables"] and len(described["rules"]) < 10
@@ -444,7 +445,7 @@ def test_many_unsaved_rules_are_logged_as_arrays(folder, typed):
 
 
 def test_a_rule_among_many_that_has_changed_since_is_named(folder):
-    many_rules(folder, "q")
+    many_rules(folder)
     known = Run(*BULK, *AFRESH).die()
     again = Run("inverse-to |q5> => |mine>", "recover")
     assert "this replaced 1 rule that had changed since: inverse-to |q5>" in again.said
