@@ -233,14 +233,15 @@ void sdb_rows_holding(const int64_t *offsets, const int32_t *ids, int64_t count,
 /* names.c: comparing a typed name with labels, by their letters and letter n-grams. */
 
 /* How labels are read. Code point c folds to `folded` from fold_starts[c] up to fold_starts[c + 1].
- * If `is_padded`, a label loses its category and each word has one space on either side. If not, it
- * loses a leading "text: ". `letters` needs room for the longest label, folded, and two more. */
+ * If `is_padded`, each word has one space on either side. If not, a label loses a leading "text: ".
+ * `letters` needs room for the longest label, folded, and two more. */
 typedef struct {
     const uint8_t *text;
     const int64_t *offsets;
     const int32_t *fold_starts;
     const uint32_t *folded;
     int64_t is_padded;
+    int64_t drops_category;
     uint32_t *letters;
 } Names;
 

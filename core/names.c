@@ -45,7 +45,8 @@ static inline const uint32_t *read_name(const Names *names, int64_t id, int64_t 
     const int32_t *starts = names->fold_starts;
     uint32_t *letters = names->letters, *next = letters, previous = ' ';
     bool is_padded = names->is_padded;
-    if (is_padded) at = past_category(at, end), *next++ = ' ';
+    if (names->drops_category) at = past_category(at, end);
+    if (is_padded) *next++ = ' ';
     while (at < end) {
         uint32_t code = next_code_point(&at);
         for (int32_t i = starts[code], stop = starts[code + 1]; i < stop; i++) {

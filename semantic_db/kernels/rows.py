@@ -189,14 +189,14 @@ class Rows:
         return Rows(bounds[:-1], *new)
 
     def inverted(self, names: Ints, keys: Ints, count: int) -> tuple[Ints, "Rows"]:
-        """The keys that some label has, ascending; and for each, the names of those rows."""
+        """The keys that some label has, ascending; and for each, those rows' names and values."""
         if len(self.ids) * SPARSE < count:
             held, ids = np.unique(keys[self.ids], return_inverse=True)
-            return held, Rows(self.offsets, ids).by_key(names, None, len(held))
-        every = Rows(self.offsets, self.ids).by_key(names, keys, count)
+            return held, Rows(self.offsets, ids, self.coefficients).by_key(names, None, len(held))
+        every = self.by_key(names, keys, count)
         held = np.empty(count, np.int32)
         kept = core.drop_empty_rows(every.offsets, count, held)
-        return held[:kept], Rows(every.offsets[: kept + 1], every.ids)
+        return held[:kept], Rows(every.offsets[: kept + 1], every.ids, every.coefficients)
 
     def _has_repeats(self, part: slice) -> bool:
         offsets, ids, _ = self.arrays

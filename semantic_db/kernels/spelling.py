@@ -35,6 +35,7 @@ class Form(NamedTuple):
 
     fold: Callable[[str], str]
     is_padded: bool
+    drops_category: bool = False
 
 
 class Spellings:
@@ -144,6 +145,7 @@ class Spellings:
                 text=self._labels.buffer,
                 offsets=self._labels.offsets,
                 is_padded=self._form.is_padded,
+                drops_category=self._form.drops_category,
                 letters=np.empty(self._longest * self._growth + 3, np.uint32),
                 **self._folds,
             )

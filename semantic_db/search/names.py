@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.spelling import Form, Spellings, shortest, starting_with
 from semantic_db.store.context import Context
-from semantic_db.text.spelling import fold_letter, most_typos, padded, typos
+from semantic_db.text.spelling import fold_letter, most_typos, numbers_in, padded, typos
 from semantic_db.values.kets import Kets
 from semantic_db.values.labels import SEPARATOR
 from semantic_db.values.similarity import ranking
@@ -45,8 +46,10 @@ def name_of(label: str) -> str:
     return name if name and " " not in category else label
 
 
-# The forms that `lowered` gives, and `padded` of `name_of`.
-LOWERED, PADDED = Form(_lower, is_padded=False), Form(fold_letter, is_padded=True)
+# The forms that `lowered` gives, `padded` of `name_of`, and `padded` alone.
+LOWERED = Form(_lower, is_padded=False)
+PADDED = Form(fold_letter, is_padded=True, drops_category=True)
+_WHOLE = Form(fold_letter, is_padded=True)
 
 
 class Names:
@@ -106,14 +109,23 @@ class Names:
         order = np.lexsort((self._context.known_order().ordinals_of(ids), -scores))[:count]
         return ArrayKets(self._labels, ids[order], scores[order])
 
+    def meant(self, typed: str) -> str | None:
+        """The label itself, or one that has all the typed words in any case and with any accents."""
+        return next(self._sure_matches(typed, 1), None)
+
+    def guessed(self, typed: str) -> str | None:
+        """The label that is near enough to be misspelt so. Another number is no typo."""
+        best = next(self._spelt_matches(typed, 1, TAKEN_FLOOR), None)
+        return best if best is not None and numbers_in(typed) <= numbers_in(best) else None
+
     def resolve(self, typed: str) -> str | None:
-        """The label that is near enough to be taken for what was typed."""
-        return next(self._matches(typed, 1, TAKEN_FLOOR), None)
+        return self.meant(typed) or self.guessed(typed)
 
     def nearest(self, typed: str, count: int) -> list[str]:
         """Up to `count` labels to offer instead, best first."""
         found: dict[str, None] = {}
-        for label in self._matches(typed, count, OFFERED_FLOOR):
+        spelt_alike = self._spelt_matches(typed, count, OFFERED_FLOOR)
+        for label in chain(self._sure_matches(typed, count), spelt_alike):
             found[label] = None
             if len(found) >= count:
                 break
@@ -156,26 +168,29 @@ class Names:
                 best += [x for x in shortest(self._labels, own, limit + 2) if x and x != prefix]
         return best[:limit]
 
-    def _matches(self, typed: str, count: int, floor: float) -> Iterator[str]:
-        """The label itself, those with all its words, then those spelt alike. Some may repeat."""
+    def _sure_matches(self, typed: str, count: int) -> Iterator[str]:
+        """The label itself, then those with all its words. Some may repeat."""
         if typed in self:
             yield typed
-        # What looks like a category may be the start of a title, so both readings are tried.
-        queries = [x for x in dict.fromkeys(map(padded, (typed, name_of(typed)))) if x.split()]
-        for query in queries:
+        for query in _readings(typed):
             yield from self._with_words(query, typed, count)
+            if query == padded(typed):
+                found = self._with_words(query, typed, count, _WHOLE)
+                yield from (x for x in found if not _is_category(query, x))
+
+    def _spelt_matches(self, typed: str, count: int, floor: float) -> Iterator[str]:
         scores: dict[str, float] = {}
-        for query in queries:
+        for query in _readings(typed):
             found = ArrayKets(self._labels, *self._spelt_like(PADDED, query, count, floor))
             for label, score in found.items():
                 scores[label] = max(score, scores.get(label, 0.0))
         yield from sorted(scores, key=lambda label: (-scores[label], _preference(typed, label)))
 
-    def _with_words(self, query: str, typed: str, count: int) -> list[str]:
+    def _with_words(self, query: str, typed: str, count: int, form: Form = PADDED) -> list[str]:
         """The best `count` labels or more that have all the words of a padded query."""
-        spelt, is_candidate = Spellings.of(self._labels, PADDED), self._is_candidate
+        spelt, is_candidate = Spellings.of(self._labels, form), self._is_candidate
         # Signatures are quicker to read than the labels, but slower to make.
-        if PADDED in self._signed_forms:
+        if form in self._signed_forms:
             ids = spelt.may_have_words(is_candidate, query)
         else:
             ids = is_candidate.nonzero()[0]
@@ -212,6 +227,17 @@ def guess_among(texts: list[str], typed: str, count: int | None) -> Kets:
     ids = (labels := LabelTable()).intern_texts(texts)
     scores = Spellings.of(labels, LOWERED).scores(ids, lowered(typed))
     return ranking(dict(zip(texts, scores.tolist(), strict=True)), count)
+
+
+def _readings(typed: str) -> list[str]:
+    """What looks like a category may be the start of a title, so both are tried."""
+    return [x for x in dict.fromkeys(map(padded, (typed, name_of(typed)))) if x.split()]
+
+
+def _is_category(query: str, label: str) -> bool:
+    """Whether only a category was typed, such as `person` or `WP`. `Dune` starts a title."""
+    start = label.partition(SEPARATOR)[0]
+    return padded(start) == query and (start.islower() or start.isupper())
 
 
 def _preference(typed: str, label: str) -> tuple[int, bool, bool, bool, str]:

@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Floats, Ints, distinct, offsets_of, positions_in, sort_pairs
+from semantic_db.kernels.arrays import Floats, Ints, distinct, offsets_of, positions_in
 from semantic_db.kernels.kets import ArrayKets, rows_of
 from semantic_db.kernels.measures import HUGE, SIMM
 from semantic_db.kernels.postings import best_first
@@ -249,7 +249,7 @@ class _Edits:
         turns = ordinals.astype(np.int64)
         if self._sources.inward:
             sources = self._linking(self._sources.inward)
-            inward = Rows(sources.offsets, self._known.ids[sources.ids])
+            inward = Rows(sources.offsets, self._known.ids[sources.ids], sources.coefficients)
             patterns = inward if self._base.method.direction == "in" else summed([outward, inward])
             linked = is_target & sources.filled()
             firsts = sources.ids[sources.offsets[:-1][linked]]
@@ -270,11 +270,12 @@ class _Edits:
         old, new = inward.at(np.where(rows < 0, -1, keys[rows])), self._edited.rows
         ordinals = self._known.ordinals_of(old.ids)
         is_kept = positions_in(self._edited.keys, ordinals) < 0
-        targets, sources = sort_pairs(
-            np.append(old.row_numbers()[is_kept], self.names.searchsorted(new.ids)),
-            np.append(ordinals[is_kept], self._edited.keys.repeat(new.lengths())),
-        )
-        return Rows(offsets_of(np.bincount(targets, minlength=len(self.names))), sources)
+        targets = np.append(old.row_numbers()[is_kept], self.names.searchsorted(new.ids))
+        sources = np.append(ordinals[is_kept], self._edited.keys.repeat(new.lengths()))
+        weights = np.append(old.weights()[is_kept], new.weights())
+        order = np.lexsort((sources, targets))
+        offsets = offsets_of(np.bincount(targets, minlength=len(self.names)))
+        return Rows(offsets, sources[order], weights[order])
 
     def _first_mentions(self, targets: Ints, firsts: Ints) -> tuple[Floats, Ints]:
         """The places of names that hold no rule, and numbers that put equal places in order.

@@ -92,7 +92,7 @@ def _stored(context: Context, op: str) -> list[str]:
 
 def _learn(context: Context, dest: str, links: _Links, times: Ints | None) -> None:
     """`times` are for the targets in known order."""
-    known, rows = context.known_order(), links.rows
+    known, rows = context.known_order(), Rows(links.rows.offsets, links.rows.ids)
     targets, inverse = rows.inverted(
         known.ids[links.ordinals], known.by_label(rows.ids), len(known)
     )

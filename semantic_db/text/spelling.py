@@ -1,5 +1,6 @@
 """What counts as the same spelling, and what as a typo. Every match of a name rests on these."""
 
+import re
 import unicodedata
 from functools import cache
 from itertools import takewhile
@@ -8,17 +9,34 @@ from itertools import takewhile
 _ONE_TYPO_FROM = 4
 _TWO_TYPOS_FROM = 9
 
+# Unicode does not take a stroke or a hook for an accent, but people who lack the key do.
+_MARKED_LETTER = re.compile(r"LATIN SMALL LETTER (?:DOTLESS )?([A-Z])(?: WITH .*)?")
+_SPELT_OUT = {"ς": "σ", "ß": "ss", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"}
+_NUMBER = re.compile(r"\d+|(?<= )[ivx]+(?= )")
+
 
 @cache
 def fold_letter(letter: str) -> str:
     """Lower case without accents, and a space for anything that is no letter or digit."""
-    parts = unicodedata.normalize("NFKD", letter).lower().replace("ς", "σ")
-    return "".join(c if c.isalnum() else " " for c in parts if not unicodedata.combining(c))
+    parts = map(_plain, unicodedata.normalize("NFKD", letter).lower())
+    return "".join(
+        c if c.isalnum() else " " for c in "".join(parts) if not unicodedata.combining(c)
+    )
+
+
+def _plain(letter: str) -> str:
+    marked = _MARKED_LETTER.fullmatch(unicodedata.name(letter, ""))
+    return marked[1].lower() if marked else _SPELT_OUT.get(letter, letter)
 
 
 def padded(text: str) -> str:
     """The folded words, with one space before each and one after the last."""
     return " ".join(["", *"".join(map(fold_letter, text)).split(), ""])
+
+
+def numbers_in(text: str) -> set[str]:
+    """Its runs of digits, and its words that are Roman numerals."""
+    return set(_NUMBER.findall(padded(text)))
 
 
 def spellings(letter: str) -> list[str]:

@@ -69,8 +69,8 @@ def test_rows_by_key_are_those_that_mention_it(rng):
         keys, names = rng.choices(range(count), k=LABELS), rng.choices(range(99), k=len(plain))
         expected = {}
         for name, row in zip(names, plain, strict=True):
-            for label, _ in row:
-                expected.setdefault(keys[label], []).append((name, 1.0))
+            for label, weight in row:
+                expected.setdefault(keys[label], []).append((name, weight))
         held, rows = packed(plain).inverted(np.array(names, np.int32), np.array(keys), count)
         assert list(zip(held.tolist(), unpacked(rows), strict=True)) == sorted(expected.items())
 

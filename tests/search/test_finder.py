@@ -50,8 +50,8 @@ def plain_patterns(machine, ops, direction):
         return out
     patterns = {name: Counter(kets if direction == "both" else {}) for name, kets in out.items()}
     for name, kets in out.items():
-        for target in kets:
-            patterns.setdefault(target, Counter())[name] += 1
+        for target, coefficient in kets.items():
+            patterns.setdefault(target, Counter())[name] += coefficient
     return {name: kets for name, kets in patterns.items() if kets}
 
 

@@ -72,15 +72,18 @@ def preference(typed, label):
     return len(padded(name)), differences, label
 
 
-def plain_with_words(labels, query, typed):
-    found = [x for x in labels if set(query.split()) <= set(padded(name_of(x)).split())]
+def plain_with_words(labels, query, typed, read=name_of):
+    found = [x for x in labels if set(query.split()) <= set(padded(read(x)).split())]
     return sorted(found, key=lambda x: (padded(name_of(x)) != query, preference(typed, x)))
 
 
 def plain_matches(labels, typed, floor):
     queries = [query for query in map(padded, (typed, name_of(typed))) if query.split()]
     found = [typed] if typed in labels else []
-    found += [x for query in queries for x in plain_with_words(labels, query, typed)]
+    for query in queries:
+        found += plain_with_words(labels, query, typed)
+        if query == padded(typed) and query != " wp ":
+            found += plain_with_words(labels, query, typed, str)
     scores = {x: max([gram_score(q, padded(name_of(x))) for q in queries] or [0]) for x in labels}
     near = [x for x in labels if scores[x] >= floor]
     return list(
