@@ -1,34 +1,18 @@
-"""Category precision on Wikispeedia: the share of a page's ten best matches with a category of its.
+"""Category precision of similar pages. The page is left out, and ties follow one random order."""
 
-The page itself is left out, a missing match is a miss, and ties follow one fixed random order.
-"""
-
-from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from random import Random
-from statistics import mean
-from urllib.parse import unquote
 
+from benchmarks import wikispeedia
 from benchmarks.report import AtLeast, Row
+from benchmarks.wikispeedia import SEED, TOP
 from semantic_db import SemanticDB
 
-TOP = 10
-TARGET = 0.43
-SEED = 2016
 THE_POSTS_METHOD = {"direction": "in", "measure": "simm", "weight": "none"}
 
 
-def read_groups(path: Path) -> dict[str, list[str]]:
-    """Each title in the first column, with everything beside it in the second."""
-    groups = defaultdict(list)
-    for line in path.read_text(encoding="utf-8").splitlines():
-        if line and not line.startswith("#"):
-            title, other = map(unquote, line.split("\t"))
-            groups[title].append(other)
-    return dict(groups)
-
-
-def best(db: SemanticDB, page: str, settings: dict[str, str], turns: dict[str, float]) -> list[str]:
+def best(db: SemanticDB, turns: dict[str, float], page: str, **settings: object) -> list[str]:
     wanted = 2 * TOP
     matches = db.similar(page, top=wanted, **settings)
     # Every page that ties for the last place must get its chance.
@@ -40,25 +24,24 @@ def best(db: SemanticDB, page: str, settings: dict[str, str], turns: dict[str, f
 
 
 def measure(data_folder: Path) -> list[Row]:
-    links = read_groups(data_folder / "wikispeedia" / "links.tsv")
-    categories = read_groups(data_folder / "wikispeedia" / "categories.tsv")
-    db = SemanticDB()
-    for page, targets in links.items():
-        db.learn("links-to", page, targets)
+    links, categories = wikispeedia.links(data_folder), wikispeedia.categories(data_folder)
     linked_to = set().union(*links.values())
     pages = [page for page in links if page in linked_to and page in categories]
     rng = Random(SEED)
     turns = {page: rng.random() for page in sorted(linked_to.union(links))}
-
-    def precision(settings: dict[str, str]) -> float:
-        def hits(page: str) -> int:
-            own, found = set(categories[page]), best(db, page, settings, turns)
-            return sum(not own.isdisjoint(categories.get(other, ())) for other in found)
-
-        return mean(map(hits, pages)) / TOP
-
-    what = f"category precision at {TOP}, {len(pages):,} pages, default settings"
-    against = "simm on in-links, as in the post"
+    ours = partial(best, wikispeedia.linked_pages(data_folder), turns)
+    precision = partial(wikispeedia.precision, pages, categories)
+    exact, post = precision(ours), precision(partial(ours, **THE_POSTS_METHOD))
+    themes, vectors = (
+        precision(partial(ours, themes=True)),
+        wikispeedia.vectors_from_walks(data_folder),
+    )
+    walks = precision(lambda page: [name for name, _ in vectors.most_similar(page, topn=TOP)])
+    what, show = f"similar pages, {len(pages):,}: category precision at {TOP}", "{:.3f}".format
     return [
-        AtLeast(what, precision({}), against, precision(THE_POSTS_METHOD), TARGET, "{:.3f}".format)
+        AtLeast(what, exact[0], "simm on in-links, as in the post", post[0], 0.43, show),
+        AtLeast("the same, by themes", themes[0], "gensim on walks", walks[0], 0.485, show),
+        AtLeast(
+            "the same, on the held-out half", themes[1], "gensim on walks", walks[1], None, show
+        ),
     ]

@@ -13,6 +13,10 @@ from semantic_db import SemanticDBError
 # Each is a module of this package with a function `measure(data_folder) -> list[Row]`.
 MEASUREMENTS = {
     "precision": "similar pages that share a category, in wikispeedia/",
+    "documents": "similar openings that share one, beside scikit-learn",
+    "recommending": "held-out ratings of movielens/, beside implicit",
+    "analogies": "the capitals in judgements/, and other relations, beside gensim",
+    "word_themes": "agreement with judgements/ by themes, beside gensim and scikit-learn",
     "typos": "titles found when typed carelessly, in wikispeedia/",
     "word_quality": "the counts of two books in text/, and agreement with judgements/",
 }

@@ -28,6 +28,7 @@ MEASUREMENTS = {
     "tables": "the links from TSV and Parquet, and to Parquet, beside .sw",
     "all_pairs": "the top 10 of every page, beside sparse_dot_topn",
     "words": "from a text to its first answer, beside gensim",
+    "themes": "recommending and themes, beside implicit, scikit-learn and gensim",
     "scanning": "filters, sorts and other scans, per link, beside a tenth of the pages",
     "comparing": "topics, clusters and predictions, in the same way",
     "growth": "ten times as many small steps, and a default search after an edit",

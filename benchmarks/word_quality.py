@@ -9,7 +9,6 @@ from semantic_db import SemanticDB
 from semantic_db.files.rated_pairs import read_pairs
 from semantic_db.files.texts import Window
 from semantic_db.kernels.measures import spearman
-from semantic_db.search import WordFinder
 from semantic_db.search.patterns import MIN_OCCURRENCES
 from semantic_db.values.similarity import distance
 from semantic_db.values.words import OCCURRENCES, RIGHT, WINDOW
@@ -52,8 +51,8 @@ def rating_row(data_folder: Path) -> Row:
     times = db.run(f"{OCCURRENCES} rel-kets[{OCCURRENCES}]")
     rated = [((word.lower(), other.lower()), rating) for word, other, rating in ratings]
     rated = [row for row in rated if all(times.get(x, 0) >= MIN_OCCURRENCES for x in row[0])]
-    finder = WordFinder(db._machine)
-    by_sentence = WordFinder(counted(data_folder, RATED_BOOK, "sentence")._machine)
+    finder = db.word_search()._finder
+    by_sentence = counted(data_folder, RATED_BOOK, "sentence").word_search()._finder
     people = [rating for _, rating in rated]
     ours = spearman([finder.score(*pair) for pair, _ in rated], people)
     theirs = spearman([-distance(*by_sentence.sides(*pair)) for pair, _ in rated], people)

@@ -11,7 +11,7 @@ from semantic_db.errors import (
 )
 from semantic_db.extending import function, operator
 from semantic_db.results.public import KetSequence, Superposition, TableResult, simm
-from semantic_db.search import Match
+from semantic_db.results.rankings import Match
 from semantic_db.version import __version__
 
 __all__ = [

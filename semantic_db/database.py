@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, Unpack
 
 from semantic_db.commands.registry import Instruction, Invocation, Quit
 from semantic_db.commands.session import Client, Outcome, Session, rules_in
-from semantic_db.database_search import Search, WordSearch
+from semantic_db.database_search import Asking, Recommendations, Search, WordSearch
 from semantic_db.errors import EvaluationError, FaultyFileError, FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
@@ -34,8 +34,17 @@ from semantic_db.results.public import (
     records_of,
     to_value,
 )
+from semantic_db.results.rankings import Match
 from semantic_db.results.records import Records
-from semantic_db.search import Finder, Match, WordFinder
+from semantic_db.search import Finder, WordFinder
+from semantic_db.search.details import Details, Wanted
+from semantic_db.search.method import (
+    Settings,
+    choose_method,
+    holds_only_word_counts,
+    taste_method,
+    word_method,
+)
 from semantic_db.store.context import CONTEXT_LABEL, is_bookkeeping
 from semantic_db.store.knowledge import require_context
 from semantic_db.syntax.lines import BLANKS, Entry, file_entries, numbered
@@ -49,6 +58,24 @@ if TYPE_CHECKING:
 
 FileName = str | os.PathLike[str]
 Result = TypeVar("Result")
+# One name or several.
+Names = str | Iterable[str] | None
+
+
+class Finding(Settings, Wanted, total=False):
+    """The keywords of a search."""
+
+    why: bool
+
+
+class ClientFinding(Finding, total=False):
+    """`facts` is asked first for titles and the like, and is not searched."""
+
+    facts: "SemanticDB | None"
+    may_guess: bool
+
+
+_SHAPING = ClientFinding.__optional_keys__ - Settings.__optional_keys__
 
 
 class SemanticDB:
@@ -209,32 +236,67 @@ class SemanticDB:
         # As with a statement, what its bodies had learned before an error stays.
         return from_value(*self._change(f"{op} ...", apply, SemanticDBError))
 
+    # Finding. A name may differ in case and accents, or be some of a label's words.
+
     def similar(
         self,
-        name: str,
-        op: str | None = None,
+        name: Names = None,
+        op: Names = None,
         top: int | None = 30,
         *,
-        measure: str | None = None,
-        weight: str | None = None,
-        direction: str | None = None,
-        why: bool = False,
+        query: str | None = None,
+        **keywords: Unpack[Finding],
     ) -> list[Match]:
-        """The names most like `name`, as `sdb similar` finds them. A `top` of None gives all.
+        """The names most like one, which comes first, or like several; as `sdb similar` finds them.
 
-        A name that is not a label stands for the nearest one. The first match is the name taken.
+        In place of a name, `query` is free text to find documents by. A `top` of None gives all.
+        The keywords are `measure`, `weight`, `direction`, `themes`, `sides`, `title`, `show`,
+        `where` and `why`.
         """
-        _check_count("top", top)
+        if bool(names := _name_list(name)) == (query is not None):
+            raise EvaluationError("give a name, several names or a query, and only one of those")
         with self._lock:
-            search = self.search(op, measure=measure, weight=weight, direction=direction)
-            return Matches(search.rank(checked_label(name), top, why, brief=True).matches)
+            search = self.search(op, top, **keywords)
+            if query is None:
+                return Matches.of(search.rank(names))
+            return Matches.of(search.rank_text(checked_label(query, "a query")))
+
+    def recommend(
+        self,
+        items: Names = None,
+        op: Names = None,
+        top: int | None = 30,
+        *,
+        user: str | None = None,
+        **keywords: Unpack[Finding],
+    ) -> list[Match]:
+        """The best other items for whoever likes these, or for a user, as in `sdb recommend`."""
+        if not (names := _name_list(items)) and user is None:
+            raise EvaluationError("give some items, or a user")
+        user = None if user is None else checked_label(user, "a user")
+        with self._lock:
+            return Matches.of(self.recommendations(op, top, **keywords).rank(names, user))
+
+    def analogy(
+        self,
+        a: str,
+        b: str,
+        c: str,
+        op: Names = None,
+        top: int | None = 30,
+        **keywords: Unpack[Finding],
+    ) -> list[Match]:
+        """The answers to "a is to b as c is to what?", as in `sdb analogy`."""
+        with self._lock:
+            search = self.themed_search(op, top, **keywords)
+            return Matches.of(search.analogy(_name_list([a, b, c])))
 
     # Files.
 
     def export(
         self, result: KetsLike | KetSequence | list[Match] | Records, file: FileName
     ) -> None:
-        """Write what `run`, `recall` or `similar` gave as a table, such as CSV or Parquet."""
+        """Write what `run`, `recall` or a search gave as a table, such as CSV or Parquet."""
         from semantic_db.files.exports import write_result
 
         records = result if isinstance(result, Records) else records_of(result)
@@ -245,8 +307,8 @@ class SemanticDB:
 
         With faulty statements, the rest are learned before the error. `echo` prints the values of
         the file's queries. The other keywords are the command line's options for reading:
-        `encoding`, `format`, `edges`, `columns`, `key`, `split`, `sheet`, `delimiter`, `header` and
-        `unquote`.
+        `encoding`, `format`, `edges`, `columns`, `key`, `split`, `sheet`, `delimiter`, `header`,
+        `unquote` and `text`. A folder of text files is read as documents.
         """
         name = os.fspath(file)
 
@@ -316,23 +378,32 @@ class SemanticDB:
         self._guarded(lambda: self._files.save(name, multi, chosen))
 
     def convert(
-        self, source: FileName, target: FileName, *, context: str | None = None, **reading: Any
+        self,
+        source: FileName,
+        target: FileName,
+        *,
+        context: str | None = None,
+        themes: int | None = None,
+        **reading: Any,
     ) -> None:
         """Write everything in one file to another, or one `context`, and learn none of it.
 
-        Other keywords are `load`'s.
+        With `themes`, a snapshot gets those of the last context. Other keywords are `load`'s.
         """
         scratch = SemanticDB(output=self.output, encoding=self._files.encoding)
         scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
         scratch.name_formats(self._files.format, self._files.to)
         # What is quick to refuse comes before a long load.
-        self._guarded(lambda: self._files.check_conversion(os.fspath(source), os.fspath(target)))
+        names = os.fspath(source), os.fspath(target)
+        self._guarded(lambda: self._files.check_conversion(*names, has_themes=bool(themes)))
         with scratch.transaction():
             with knowledge.verbatim():
                 scratch.load(source, **reading)
             if context is not None:
                 require_context(context, scratch.contexts(), os.fspath(source))
                 knowledge.keep_only([knowledge.contexts[context]])
+        if themes:
+            scratch.themed_search(themes=themes).theme_count()
         scratch.save(target, multi=True)
 
     # Other libraries' data.
@@ -345,6 +416,7 @@ class SemanticDB:
         columns: str | Iterable[str] | None = None,
         key: str | None = None,
         split: str | Iterable[str] | Mapping[str, str] | None = None,
+        text: str | None = None,
     ) -> None:
         """Learn a pandas or polars DataFrame, whose facts replace their subjects' older rules.
 
@@ -352,7 +424,7 @@ class SemanticDB:
         """
         from semantic_db.files.frames import learn_frame
 
-        options = ReadOptions.of(edges=edges, columns=columns, key=key, split=split)
+        options = ReadOptions.of(edges=edges, columns=columns, key=key, split=split, text=text)
         self._change("learn_frame", lambda: learn_frame(self._machine, frame, options))
 
     def learn_matrix(
@@ -482,6 +554,10 @@ class SemanticDB:
         """Those of `-`. The second also stands in for any unknown extension that is written."""
         self._files.format, self._files.to = reading, writing
 
+    def protect(self, file: str) -> None:
+        """Never write over this file, which was read for another purpose."""
+        self._files.protect(self._files.path_of(file), "this run read it")
+
     def note_unseen_error(self) -> None:
         """Statements go on after an error with nobody watching, so spare the files not yet read."""
         self._files.saver.is_wary = True
@@ -502,14 +578,40 @@ class SemanticDB:
         with self._lock:
             return self._session.explain_empty(instruction)
 
-    def search(self, op: str | None = None, **settings: str | None) -> Search:
-        """A search to put many questions to. The settings are those of `similar`."""
-        ops = None if op is None else (_checked_op(op),)
-        return Search(self._guarded(lambda: Finder(self._machine, ops, **settings)), self._change)
+    def search(
+        self, op: Names = None, top: int | None = 30, **keywords: Unpack[ClientFinding]
+    ) -> Search:
+        """A search to put many questions to. The keywords are those of `similar`."""
+        with self._lock:
+            asking, settings = self._asking(top, keywords)
+            method = choose_method(self._machine.context, _operator_names(op), **settings)
+            return Search(Finder(self._machine, method), asking)
 
-    def word_search(self) -> WordSearch:
+    def word_search(self, top: int | None = 30, **keywords: Unpack[ClientFinding]) -> WordSearch:
         """A search among the words that `load_text` counted."""
-        return WordSearch(self._guarded(lambda: WordFinder(self._machine)), self._change)
+        with self._lock:
+            asking, settings = self._asking(top, keywords)
+            method = word_method(self._machine.context, settings.get("themes"))
+            return WordSearch(WordFinder(self._machine, method), asking)
+
+    def themed_search(
+        self, op: Names = None, top: int | None = 30, **keywords: Unpack[ClientFinding]
+    ) -> Search:
+        """A search by themes: of words, if there is nothing but their counts."""
+        keywords["themes"] = True if keywords.get("themes") in (None, False) else keywords["themes"]
+        with self._lock:
+            if op is None and holds_only_word_counts(self._machine.context):
+                return self.word_search(top, **keywords)
+            return self.search(op, top, **keywords)
+
+    def recommendations(
+        self, op: Names = None, top: int | None = 30, **keywords: Unpack[ClientFinding]
+    ) -> Recommendations:
+        """A recommender to put many questions to. The keywords are those of `recommend`."""
+        with self._lock:
+            (asking, settings), context = self._asking(top, keywords), self._machine.context
+            method = taste_method(context, _operator_names(op), asking.details.ops, settings)
+            return Recommendations(self._machine, method, asking)
 
     def check(self, *files: FileName, script: bool = False, **reading: Any) -> bool:
         """Print the faults in files, as `sdb check` does. Says whether there was no error."""
@@ -522,6 +624,15 @@ class SemanticDB:
     @property
     def _machine(self) -> Machine:
         return self._session.machine
+
+    def _asking(self, top: int | None, keywords: ClientFinding) -> tuple[Asking, Settings]:
+        """Parts the keywords that shape an answer from those that choose a method."""
+        _check_count("top", top)
+        facts, why = keywords.get("facts"), bool(keywords.get("why"))
+        details = Details([each._machine.context for each in (facts, self) if each], keywords)
+        asking = Asking(self._change, details, top, why, bool(keywords.get("may_guess")))
+        settings: Any = {name: x for name, x in keywords.items() if name not in _SHAPING}
+        return asking, settings
 
     def _logging(self, work: "LoggedWork") -> AbstractContextManager[None]:
         return self._recovery.logging(work) if self._recovery else nullcontext()
@@ -546,6 +657,17 @@ class SemanticDB:
 
 def _checked_op(op: object) -> str:
     return checked_label(op, "an operator's name")
+
+
+def _name_list(names: Names, role: str = "a label") -> list[str]:
+    if names is None:
+        return []
+    is_one = isinstance(names, str) or not isinstance(names, Iterable)
+    return [checked_label(name, role) for name in ([names] if is_one else names)]
+
+
+def _operator_names(ops: Names) -> list[str]:
+    return _name_list(ops, "an operator's name")
 
 
 def _check_count(name: str, count: object) -> None:

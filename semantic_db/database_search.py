@@ -1,83 +1,287 @@
-"""What `db.search()` gives: the questions of `sdb similar` and `sdb words`, answered as results."""
+"""What `db.search()` and its like give: the questions of `sdb similar`, `words`, `analogy` and
+`recommend`, answered as results.
+"""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from typing import Any, TypeVar
+from functools import partial
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from semantic_db import progress
+from semantic_db.errors import EvaluationError
 from semantic_db.results.rankings import (
+    Block,
+    Columns,
     Comparison,
     Correlation,
+    DetailedMatch,
+    Match,
     Ranking,
+    RankingList,
     Rankings,
     WordPair,
     WordPairs,
 )
 from semantic_db.search import Finder, WordFinder
+from semantic_db.search.details import Details
+from semantic_db.search.method import Method
+from semantic_db.search.ranking import Recaller
+from semantic_db.search.reasons import REASONS, reasons_from
+from semantic_db.search.resolving import resolve
+from semantic_db.search.sides import FIRST_SIDE, Name
+from semantic_db.values.kets import Kets, add_up
 from semantic_db.values.similarity import distance
 
+if TYPE_CHECKING:
+    from semantic_db.kernels.all_pairs import BestMatches
+    from semantic_db.kernels.arrays import Bools
+    from semantic_db.search.recommending import Recommender
+
 Result = TypeVar("Result")
+# Works in the database's turn and a transaction, as a stored rule may learn.
+Transact = Callable[[str, Callable[[], Any]], Any]
+# Is handed many answers. A block is worked out when it is asked for.
+Take = Callable[[Iterator[Block]], object]
+
+_RANKINGS_IN_A_BLOCK = 256
 
 
-class Search:
-    """Compares the names of one database, with fixed settings and the rules as they stand."""
+class Asking(NamedTuple):
+    """How to answer: with which details, how many matches, and whether with their reasons."""
 
-    def __init__(self, finder: Finder, transact: Callable[[str, Callable[[], Any]], Any]) -> None:
-        """`transact` works in the database's turn and a transaction, as a stored rule may learn."""
-        self.method = finder.method
+    transact: Transact
+    details: Details
+    top: int | None = 30
+    why: bool = False
+    # Whether a name may be taken for one that is spelt alike. Whoever allows that must say so.
+    may_guess: bool = False
+
+
+class Tally(NamedTuple):
+    """Of some analogies: how many were right, had an answer to check, and had an unknown name."""
+
+    right: int
+    checked: int
+    unknown: int
+
+
+class Answerer(ABC):
+    """Answers questions with fixed settings, and the rules as they stand."""
+
+    def __init__(self, method: Method, asking: Asking) -> None:
+        self.method, self._asking, self._details = method, asking, asking.details
+        self.columns = Columns(asking.why, self._details.is_titled, self._details.columns)
+
+    def theme_count(self) -> int:
+        """Finds the themes, if the method has any."""
+        return self._ask(self._theme_count)
+
+    def describe(self) -> str:
+        return self._ask(lambda: f"{self.method.source}, by {self._scoring()}")
+
+    @abstractmethod
+    def _theme_count(self) -> int: ...
+
+    def _scoring(self) -> str:
+        return self.method.scoring(self._theme_count())
+
+    def _allowed(self, side: str) -> "Bools | None":
+        return self._details.allowed(self.method, side)
+
+    def _titled(self, name: str) -> str:
+        return self._details.titled(self.method, name)
+
+    def _ranking(
+        self,
+        typed: Sequence[str],
+        names: Sequence[Name],
+        found: Kets,
+        side: str,
+        why: Callable[[str], Iterable[str]],
+        form: Callable[[list[str]], str] = " + ".join,
+    ) -> Ranking:
+        """`form` makes one text of the names, and `why` gives a match's reasons."""
+        if self._asking.why or self._details:
+            matches = tuple(self._match(Name.on(side, x), c, why) for x, c in found.items())
+        else:
+            matches = tuple(map(Match, found.keys(), found.values()))
+        titles, is_guess = list(map(self._titled, names)), any(name.is_guess for name in names)
+        query, source = form(list(map(str, typed or titles))), self.method.source
+        heading = query, form(titles), matches, self.columns, source, self._scoring()
+        return Ranking(*heading, side=side, is_guess=is_guess)
+
+    def _match(self, name: Name, score: float, why: Callable[[str], Iterable[str]]) -> Match:
+        reasons = tuple(map(self._titled, islice(why(name), REASONS))) if self._asking.why else ()
+        if not self._details:
+            return Match(str(name), score, reasons)
+        match = DetailedMatch(self._titled(name), score, reasons)
+        return match.with_details(str(name), self._details.shown(self.method, name))
+
+    def _stream(self, blocks: Generator[Block, None, None], take: Take) -> None:
+        with closing(blocks):
+            self._ask(lambda: take(blocks))
+
+    def _ask(self, work: Callable[[], Result], description: str = "similar") -> Result:
+        answer: Result = self._asking.transact(description, work)
+        return answer
+
+
+def _in_blocks(description: str, count: int, rankings: Iterator[Ranking]) -> Iterator[Block]:
+    with progress.task(description, count) as task:
+        while block := list(islice(rankings, _RANKINGS_IN_A_BLOCK)):
+            yield RankingList(block)
+            task.advance(len(block))
+
+
+class Search(Answerer):
+    """Compares the names of one database. A `Name` that it is given is taken as it is."""
+
+    def __init__(self, finder: Finder, asking: Asking) -> None:
+        super().__init__(finder.method, asking)
         self._finder = finder
-        self._transact = transact
 
     def resolve(self, typed: str) -> str:
         """The name that was meant by what somebody typed."""
-        return self._ask(lambda: self._finder.resolve(typed))
+        return self._ask(lambda: self._resolve(typed))
+
+    def knows(self, label: str) -> bool:
+        return self._ask(lambda: self._finder.placed(label) is not None)
 
     def complete(self, prefix: str, limit: int) -> list[str]:
         from semantic_db.search.names import Names
 
-        finder = self._finder
-        return self._ask(
-            lambda: Names.of(finder.machine.context, finder.names()).completions(prefix, limit)
-        )
+        def work() -> list[str]:
+            names = self._finder.names()
+            own = self._details.titles(names) or Names.of(self._finder.machine.context, names)
+            return own.completions(prefix, limit)
 
-    def rank(
-        self, typed: str, top: int | None, why: bool, name: str | None = None, brief: bool = False
-    ) -> Ranking:
-        """What is most like `name`, or else `typed`. A `brief` answer leaves out its pattern."""
-        finder, method = self._finder, self.method
+        return self._ask(work)
+
+    def rank(self, typed: Sequence[str], with_pattern: bool = False) -> Ranking:
+        """What is most like one name, which comes first; or like several, which are left out."""
+        finder, top = self._finder, self._asking.top
 
         def work() -> Ranking:
-            taken = name or finder.resolve(typed)
-            matches = tuple(finder.matches(taken, top, why))
-            pattern = None if brief else finder.pattern(taken)
-            return Ranking(typed, taken, matches, why, method.source, method.scoring, pattern)
+            names = finder.on_one_side(list(map(self._resolve, typed)))
+            distinct, side = list(dict.fromkeys(names)), names[0].side
+            if len(names) > 1:
+                found = finder.more_like(distinct, top, self._allowed(side))
+            else:
+                found = finder.ranking(names[0], top, self._allowed(side))
+            said = [self._titled(x) if isinstance(x, Name) else x for x in typed]
+            ranking = self._ranking(said, names, found, side, partial(finder.why, distinct))
+            if not with_pattern or len(names) > 1:
+                return ranking
+            pattern = finder.pattern(names[0])
+            if self._details.is_titled:
+                pattern = add_up((self._titled(x), c) for x, c in pattern.items())
+            return ranking._replace(pattern=pattern)
 
-        return self._ask(work, f"similar {typed}")
+        return self._ask(work, f"similar {typed[0]}")
 
-    def rank_all(self, top: int, why: bool, take: Callable[[Iterator[Rankings]], object]) -> None:
-        """Hand `take` every name's ranking. A block is worked out when it is asked for."""
-        with closing(self._blocks(top, why)) as blocks:
-            self._ask(lambda: take(blocks))
+    def rank_text(self, text: str) -> Ranking:
+        """The documents most like some free text."""
 
-    def _blocks(self, top: int, why: bool) -> Generator[Rankings, None, None]:
-        import numpy as np
+        def work() -> Ranking:
+            documents, query = self._finder.query(text)
+            found = documents.answering(query, self._asking.top, self._allowed(FIRST_SIDE))
 
-        with progress.task("comparing every name") as task:
-            labels, answers = self._finder.all_rankings(top)
-            task.total, texts = len(labels), np.array(labels, object)
-            for queries, rows in answers:
-                matches, reasons = texts[rows.ids].tolist(), None
-                if why:
-                    reasons = list(
-                        map(self._finder.why, texts[queries.repeat(rows.lengths())], matches)
-                    )
-                names, scores = texts[queries].tolist(), rows.weights().tolist()
-                yield Rankings(names, rows.offsets.tolist(), matches, scores, reasons)
-                task.advance(len(queries))
+            def why(name: str) -> Kets:
+                return reasons_from(documents.query_terms(query, name))
 
-    def _ask(self, work: Callable[[], Result], description: str = "similar") -> Result:
-        answer: Result = self._transact(description, work)
-        return answer
+            ranking = self._ranking([], [], found, FIRST_SIDE, why)
+            return ranking._replace(query=text, name=text, role="query")
+
+        return self._ask(work)
+
+    def rank_all(self, take: Take) -> None:
+        """Every name's ranking; or with details that describe one side, those of that side."""
+
+        def blocks() -> Generator[Block, None, None]:
+            finder, top = self._finder, self._asking.top
+            if top and self.columns == Columns() and not self._details:
+                with progress.task("comparing every name") as task:
+                    if every := finder.all_rankings(top):
+                        yield from _as_columns(*every, task)
+                        return
+            side = self._details.side(self.method)
+            placed = (
+                finder.placed(x if side is None else Name.on(side, x)) for x in finder.names()
+            )
+            names = [name for name in placed if name is not None]
+            found = finder.rankings(names, top, self._allowed(side or FIRST_SIDE))
+            rankings = (
+                self._ranking([], [name], kets, name.side, partial(finder.why, [name]))
+                for name, kets in zip(names, found, strict=True)
+            )
+            yield from _in_blocks("comparing every name", len(names), rankings)
+
+        self._stream(blocks(), take)
+
+    def analogy(self, typed: Sequence[str]) -> Ranking:
+        """The answers to "A is to B as C is to what?". The method must have themes."""
+        return self._ask(lambda: self._analogy(typed, list(map(self._resolve, typed))))
+
+    def analogies(self, questions: Sequence[Sequence[str]], take: Take) -> Tally:
+        """Each question is A, B, C and perhaps the answer. With an unknown name it gets none."""
+        checks: list[bool] = []
+        meant: dict[str, Name | None] = {}
+
+        def known(typed: str) -> Name | None:
+            if typed not in meant:
+                try:
+                    meant[typed] = self._finder.resolve(typed, self._details)
+                except EvaluationError:
+                    meant[typed] = None
+            return meant[typed]
+
+        def answer(question: Sequence[str]) -> Ranking:
+            names = [name for name in map(known, question[:3]) if name is not None]
+            if len(names) < 3:
+                return Ranking(text := _as_analogy(list(question[:3])), text, (), self.columns)
+            ranking = self._analogy(question[:3], names)
+            if len(question) > 3 and (expected := known(question[3])) is not None:
+                checks.append([match.label for match in ranking.matches[:1]] == [expected])
+            return ranking
+
+        def blocks() -> Generator[Block, None, None]:
+            yield from _in_blocks("answering the questions", len(questions), map(answer, questions))
+
+        self._stream(blocks(), take)
+        unknown = sum(any(meant.get(x, x) is None for x in question) for question in questions)
+        return Tally(sum(checks), len(checks), unknown)
+
+    def _analogy(self, typed: Sequence[str], names: list[Name]) -> Ranking:
+        side = names[1].side
+        found = self._finder.themed().analogous(names, self._asking.top, self._allowed(side))
+        why = partial(self._finder.why, [name for name in names[1:] if name.side == side])
+        return self._ranking(typed, names, found, side, why, _as_analogy)._replace(role="question")
+
+    def _theme_count(self) -> int:
+        return self._finder.theme_count()
+
+    def _resolve(self, typed: str) -> Name:
+        if isinstance(typed, Name):
+            return typed
+        return self._finder.resolve(typed, self._details, self._asking.may_guess)
+
+
+def _as_analogy(names: list[str]) -> str:
+    return "{} : {} :: {} : ?".format(*names)
+
+
+def _as_columns(
+    labels: list[str], answers: "Iterator[BestMatches]", task: progress.Task
+) -> Iterator[Rankings]:
+    import numpy as np
+
+    task.total, texts = len(labels), np.array(labels, object)
+    for queries, rows in answers:
+        names, matches = texts[queries].tolist(), texts[rows.ids].tolist()
+        yield Rankings(names, rows.offsets.tolist(), matches, rows.weights().tolist())
+        task.advance(len(queries))
 
 
 class WordSearch(Search):
@@ -85,35 +289,103 @@ class WordSearch(Search):
 
     _finder: WordFinder
 
-    def compare(self, typed: str, other_typed: str, why: bool) -> Comparison:
-        finder = self._finder
+    def compare(self, typed: str, other_typed: str) -> Comparison:
+        finder, why = self._finder, self._asking.why
 
         def work() -> Comparison:
-            word, other = finder.resolve(typed), finder.resolve(other_typed)
+            word, other = str(finder.resolve(typed)), str(finder.resolve(other_typed))
             score, (left, right) = finder.score(word, other), finder.sides(word, other)
-            reasons = finder.why(word, other) if why else None
+            reasons = finder.why([word], other) if why else None
             apart = distance(left, right)
-            return Comparison(word, other, score, self.method.scoring, apart, left, right, reasons)
+            return Comparison(word, other, score, self._scoring(), apart, left, right, reasons)
 
         return self._ask(work)
 
     def score_pairs(
-        self, pairs: Iterable[tuple[str, str, float | None]], why: bool
+        self, pairs: Iterable[tuple[str, str, float | None]]
     ) -> tuple[WordPairs, Correlation]:
         """Score the pairs of known words, and say how the scores follow any ratings."""
         from semantic_db.kernels.measures import spearman
 
-        finder = self._finder
+        finder, why = self._finder, self._asking.why
 
         def work() -> tuple[WordPairs, Correlation]:
             scored, scores, ratings = [], [], []
             for word, other, rating in pairs:
                 if (a := finder.known(word)) and (b := finder.known(other)):
                     score = finder.score(a, b)
-                    scored.append(WordPair(a, b, score, finder.why(a, b) if why else None))
+                    scored.append(WordPair(a, b, score, finder.why([a], b) if why else None))
                     if rating is not None:
                         scores.append(score)
                         ratings.append(rating)
             return WordPairs(tuple(scored)), Correlation(spearman(scores, ratings), len(ratings))
 
         return self._ask(work)
+
+
+class Recommendations(Answerer):
+    """Recommends items to a user, or to whoever likes some others."""
+
+    def __init__(self, machine: Recaller, method: Method, asking: Asking) -> None:
+        super().__init__(method, asking)
+        self._machine = machine
+
+    def rank(self, typed: Sequence[str], user: str | None = None) -> Ranking:
+        """Each item counts as much as the user's best. Those and the user's own are left out."""
+
+        def work() -> Ranking:
+            recommender, details, may_guess = (
+                self._recommender(),
+                self._details,
+                self._asking.may_guess,
+            )
+            names = [resolve(recommender.items(), x, details, may_guess) for x in typed]
+            basket: dict[str, float] = {}
+            if user is not None:
+                # Titles are those of items, unless users are of the same kind.
+                titles = details if details.side(self.method) == FIRST_SIDE else None
+                names.insert(0, resolve(recommender.users(), user, titles, may_guess))
+                basket.update(recommender.ratings_of(names[0]))
+            best = max(map(abs, basket.values()), default=0) or 1.0
+            basket.update(dict.fromkeys(names[user is not None :], best))
+            (found,) = recommender.rankings([basket], self._asking.top, self._items_allowed())
+            said = [*[user or ""] * (user is not None), *typed]
+            ranking = self._answer(said, names, basket, found)
+            return ranking._replace(role="likes" if user is None else "user")
+
+        return self._ask(work, "recommend")
+
+    def rank_all(self, take: Take) -> None:
+        """For every user."""
+
+        def blocks() -> Generator[Block, None, None]:
+            recommender = self._recommender()
+            users = [Name.on(recommender.user_side, x) for x in recommender.users().names()]
+            baskets = map(recommender.ratings_of, users)
+            found = recommender.rankings(baskets, self._asking.top, self._items_allowed())
+            rankings = (
+                self._answer([], [user], recommender.ratings_of(user), kets)
+                for user, kets in zip(users, found, strict=True)
+            )
+            yield from _in_blocks("recommending to every user", len(users), rankings)
+
+        self._stream(blocks(), take)
+
+    def _answer(self, typed: list[str], names: list[Name], basket: Kets, found: Kets) -> Ranking:
+        recommender = self._recommender()
+
+        def why(item: str) -> Kets:
+            return recommender.reasons(basket, item, REASONS)
+
+        return self._ranking(typed, names, found, recommender.item_side, why)
+
+    def _items_allowed(self) -> "Bools | None":
+        return self._allowed(self._recommender().item_side)
+
+    def _theme_count(self) -> int:
+        return self._recommender().count
+
+    def _recommender(self) -> "Recommender":
+        from semantic_db.search.recommending import Recommender
+
+        return Recommender.of(self._machine, self.method)

@@ -60,6 +60,12 @@ class FileError(SemanticDBError):
     """A file that cannot be read, or cannot safely be written."""
 
 
+class MissingColumnError(FileError):
+    """A table lacks a column that an option names."""
+
+    heading = ""
+
+
 class FaultyFileError(FileError):
     """A file had faulty statements; the others were learned. `faults` holds the first few."""
 

@@ -12,6 +12,9 @@ MAX_CHARACTERS = 500_000_000
 MAX_DIGITS = 100_000
 # When the window takes in a whole sentence, its pairs grow as the square of its words.
 MAX_SENTENCE_WORDS = 5_000
+# A search takes no more themes than this, and makes them from no more of the commonest features.
+MAX_THEMES = 1_000
+MAX_THEME_FEATURES = 2**19
 # Every power is written out in a label, so the result grows as the square of the digits.
 MAX_BASE_DIGITS = 2_000
 # The work of a product or power, in characters of the terms made before like ones are added.

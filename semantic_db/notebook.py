@@ -26,10 +26,10 @@ from semantic_db.results import Result
 from semantic_db.results.html import table_html
 from semantic_db.results.pictures import BarChart, Graph
 from semantic_db.results.public import KetSequence, Superposition, checked_label, from_value
+from semantic_db.results.rankings import Match
 from semantic_db.results.svg_png import svg
 from semantic_db.results.tables import Table
 from semantic_db.results.text import text_lines
-from semantic_db.search import Match
 from semantic_db.syntax.lines import file_entries, numbered, outline
 from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import EMPTY, Value
@@ -218,7 +218,7 @@ def _as_value(given: Any) -> Superposition | KetSequence:
 
 def _as_term(item: Any) -> Any:
     if isinstance(item, Match):
-        return item.name, item.score
+        return item.label, item.score
     if isinstance(item, bool):
         return "yes" if item else "no"
     if isinstance(item, Real):

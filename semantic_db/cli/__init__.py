@@ -18,7 +18,7 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    # Nothing here uses BLAS, whose threads would only slow down the import of numpy.
+    # BLAS's threads would slow down the import of numpy, and themes are found on our own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Knowledge is many small objects with no cycles, so frequent collections find nothing.
     gc.set_threshold(50_000)
@@ -51,7 +51,7 @@ def _run(words: list[str]) -> int:
     at = int(words[:1] == ["--strict"])
     name = words.pop(at) if words[at:] and words[at] in SUBCOMMANDS else "start"
     module = SUBCOMMANDS[name][0] if name in SUBCOMMANDS else "scripts"
-    if module == "explorer":
+    if module in ("finding", "words"):
         # These write any file before they print.
         stop_when_unread()
     try:

@@ -1,6 +1,8 @@
 """The subcommands, and what their argument parsers have in common."""
 
 import argparse
+import re
+import sys
 from inspect import cleandoc
 from typing import NoReturn
 
@@ -12,14 +14,17 @@ from semantic_db.output import Output
 # Each has a function of its name in this module of the package, which gives the exit status.
 SUBCOMMANDS = {
     "run": ("scripts", "run scripts, which may hold commands such as load and save"),
-    "similar": ("explorer", "rank the names most like one name, and say why"),
-    "words": ("explorer", "rank the words most like one word in a text"),
+    "similar": ("finding", "rank the names or documents most like some others, and say why"),
+    "recommend": ("finding", "recommend items to a user, or to whoever likes some others"),
+    "analogy": ("finding", "answer: A is to B as C is to what?"),
+    "words": ("words", "rank the words most like one word in a text"),
     "convert": ("files", "write a knowledge file in another format"),
     "draw": ("files", "draw a graph, or the neighbourhood of one name, as a picture"),
     "check": ("files", "report the faults in files, with their places, and run nothing"),
 }
 
 _WRONG_ARGUMENTS = 2
+_NUMBER = re.compile(r"[-+]?[\d.]+")
 
 
 class Parser(argparse.ArgumentParser):
@@ -40,6 +45,12 @@ class Parser(argparse.ArgumentParser):
         text = f"the output's format, if its name lacks it as - does (default: {default})"
         self.add_argument("--to", metavar="EXT", help=text)
 
+    def add_themes_option(self, text: str) -> None:
+        def themes(given: str) -> int:
+            return count(given) if given else True
+
+        self.add_argument("--themes", nargs="?", type=themes, metavar="K", help=text)
+
     def parse(self, arguments: list[str]) -> argparse.Namespace:
         """Every subcommand reads files. `reading` has those options, as keywords of `db.load`."""
         add = self.add_argument_group("reading files").add_argument
@@ -56,6 +67,12 @@ class Parser(argparse.ArgumentParser):
         text = "whether the first row names the columns"
         add("--header", action=argparse.BooleanOptionalAction, help=text)
         add("--unquote", action="store_true", help="decode a table's percent-encoded names")
+        add("--text", metavar="COLUMN", help="read a table's rows as documents, from this column")
+        # Only a number is the K of `--themes [K]`, so that a name may follow.
+        arguments = [
+            f"{word}=" if word == "--themes" and not _NUMBER.fullmatch(following) else word
+            for word, following in zip(arguments, [*arguments[1:], ""], strict=False)
+        ]
         options = self.parse_intermixed_args(arguments)
         options.reading = {name: getattr(options, name) for name in ReadOptions._fields}
         try:
@@ -67,6 +84,12 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         Output().error(f"{message}; see {self.prog} --help")
         raise SystemExit(_WRONG_ARGUMENTS)
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number, 1 or more")
+    return min(int(text), sys.maxsize)
 
 
 def database(options: argparse.Namespace, output: Output | None = None) -> SemanticDB:

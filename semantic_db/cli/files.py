@@ -14,10 +14,12 @@ def convert(arguments: list[str]) -> int:
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
     parser.add_to_option("sw")
     parser.add_context_option("all")
+    parser.add_themes_option("find themes, K of them or the usual number, for a snapshot to keep")
     options = parser.parse(arguments)
     db = database(options)
     try:
-        db.convert(options.source, options.target, context=options.context, **options.reading)
+        chosen = {"context": options.context, "themes": options.themes}
+        db.convert(options.source, options.target, **chosen, **options.reading)
     except FaultyFileError as faults:
         db.output.error(faults)
         raise FileError(f"{options.target} was not written; mend {options.source}") from None

@@ -90,7 +90,7 @@ def _learn(source: Source, text: DelimitedText) -> None:
 
 
 def _is_header(source: Source, first: TextRow, below: list[list[str]]) -> bool:
-    if extent(first.cells) < 2:
+    if extent(first.cells) < 2 and source.options.text is None:
         advice = f"if a rarer mark parts them, name it with {both_ways('delimiter')}"
         raise source.fault(first.line, f"{TOO_NARROW}; {advice}")
     if (verdict := has_header(first.cells, below, source.options)) is not None:

@@ -81,8 +81,9 @@ class Format(NamedTuple):
         plain = options and ReadOptions(options.encoding, options.format, unquote=options.unquote)
         default = ".sw" if options == plain else ".tsv"
         kind = FORMATS.get(extension_of(path), FORMATS[default])
-        if options and path != STANDARD and os.path.isdir(path) and any(parts_in(path)):
-            kind = FORMATS[".parquet"]
+        if options and path != STANDARD and os.path.isdir(path):
+            is_data_set = kind.extension == ".parquet" or any(parts_in(path))
+            return FORMATS[".parquet" if is_data_set else FOLDER]
         if compression_of(path) and not kind.is_text:
             raise FileError(f"{path.name}: only text formats may end in {path.suffix}")
         return kind._replace(compression=compression_of(path))
@@ -133,6 +134,8 @@ class Format(NamedTuple):
         return found
 
 
+# Stands for the extension of a folder of documents.
+FOLDER = "/"
 FORMATS = {
     each.extension: each
     for each in (
@@ -151,6 +154,7 @@ FORMATS = {
         Format(".xlsx", "facts", "workbooks", "tables", is_text=False),
         *(Format(x, "facts", "workbooks", None, is_text=False) for x in (".xlsm", ".xls", ".ods")),
         Format(".parquet", "facts", "parquet", "parquet", is_text=False),
+        Format(FOLDER, "facts", "documents", None, is_text=False),
         Format(".nt", "facts", "rdf", "rdf"),
         Format(".ttl", "facts", "rdf", "rdf"),
         Format(".dot", "a picture", None, "exports"),
@@ -185,7 +189,8 @@ def _named(extension: str, path: Path) -> Path:
     """A name in that format, which is compressed if either is."""
     named = Path(f"named{extension}")
     if extension_of(named) not in FORMATS:
-        raise FileError(f"there is no format {extension}; use {', '.join(FORMATS)}")
+        known = ", ".join(each for each in FORMATS if each != FOLDER)
+        raise FileError(f"there is no format {extension}; use {known}")
     return named if compression_of(named) else Path(f"{named}{compression_of(path)}")
 
 

@@ -61,7 +61,7 @@ class Loader:
                 return
             # A file that is not there has nothing to protect from a later save.
             path.stat()
-            if not (path.is_file() or (path.is_dir() and source.kind.extension == ".parquet")):
+            if not (path.is_file() or path.is_dir()):
                 is_text = source.kind.is_text
                 with (
                     path.open("rb") as pipe,

@@ -10,7 +10,7 @@ from semantic_db.text.messages import closest, did_you_mean
 _DELIMITERS = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "bar": "|"}
 _FLAGS = {"unquote": ("unquote", True), "header": ("header", True), "no-header": ("header", False)}
 _TRUTHS = {"true": True, "yes": True, "false": False, "no": False}
-_SETTINGS = ("columns", "key", "split", "sheet", "delimiter", "encoding", "format", "edges")
+_SETTINGS = ("columns", "key", "text", "split", "sheet", "delimiter", "encoding", "format", "edges")
 # A comma between quotes parts nothing.
 _ITEM = re.compile(r'(?:"[^"]*"|[^,])+')
 
@@ -28,6 +28,7 @@ class ReadKeywords(TypedDict, total=False):
     sheet: str | None
     delimiter: str | None
     header: bool | None
+    text: str | int | None
 
 
 class ReadOptions(NamedTuple):
@@ -48,6 +49,8 @@ class ReadOptions(NamedTuple):
     delimiter: str | None = None
     # Whether the first row names the columns. None leaves that to the reader.
     header: bool | None = None
+    # The column that holds each row's document, whose words are counted.
+    text: str | None = None
 
     @classmethod
     def of(cls, **keywords: Unpack[ReadKeywords]) -> "ReadOptions":
@@ -55,8 +58,9 @@ class ReadOptions(NamedTuple):
         for name in given.keys() - cls._fields:
             advice = did_you_mean(closest(name, cls._fields))
             raise EvaluationError(f"there is no way of reading called {name}{advice}")
-        if type(given.get("key")) is int:
-            given["key"] = str(given["key"])
+        given |= {
+            name: str(given[name]) for name in ("key", "text") if type(given.get(name)) is int
+        }
         for name in (given.keys() & _SETTINGS) - {"columns", "split"}:
             if not isinstance(given[name], str):
                 raise EvaluationError(f"{name} must be text, not {given[name]!r}")
@@ -67,8 +71,10 @@ class ReadOptions(NamedTuple):
         if "format" in given:
             given["format"] = as_extension(given["format"])
         options = cls(**given)
-        if options.key is not None and options.is_edge_list:
-            raise EvaluationError("key is for a table with a column for each operator, not edges")
+        for name in sorted(given.keys() & {"key", "text"}) if options.is_edge_list else ():
+            raise EvaluationError(
+                f"{name} is for a table with a column for each operator, not edges"
+            )
         return options
 
     @property
@@ -78,7 +84,7 @@ class ReadOptions(NamedTuple):
     @property
     def names_columns(self) -> bool:
         """Whether they choose a column by its heading."""
-        names = [*(self.columns or ()), *dict(self.split), self.key or "row"]
+        names = [*(self.columns or ()), *dict(self.split), self.key or "row", self.text or "row"]
         return not all(name.isdigit() or name.lower() == "row" for name in names)
 
     @property

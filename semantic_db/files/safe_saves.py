@@ -38,7 +38,7 @@ class FileRecord:
     encoding: str | None = None
     was_loaded: bool = False
     is_unreadable: bool = False
-    is_prose: bool = False
+    spared_because: str = ""
     was_saved: bool = False
     # The contexts that this run last saved in it, each with its number of saves at the time.
     saved: WeakKeyDictionary[Context, int] = field(default_factory=WeakKeyDictionary)
@@ -58,8 +58,8 @@ class FileRecord:
         """Why these rules must not replace the file, of which `load` is what memory holds."""
         if self.is_unreadable:
             return f"this run failed to read it; mend it and load it again, {_ELSEWHERE}"
-        if self.is_prose:
-            return "it is a text whose words this run counted; save under another name"
+        if self.spared_because:
+            return f"{self.spared_because}; save under another name"
         if load is None:
             lost = "loading it was taken back by undo, reset or Ctrl-C, so its rules would be lost"
             return f"{lost}; load it again, {_ELSEWHERE}" if self.was_loaded else None

@@ -12,6 +12,7 @@ from semantic_db.files.snapshot_manifest import Image, ManifestReader, ManifestW
 from semantic_db.kernels.arrays import Ints, gather, marks_of, run_starts
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
+from semantic_db.search.themes import kept_themes
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.rules import RuleEntry
 from semantic_db.store.table import Table, same_time
@@ -26,6 +27,8 @@ def read(reading: Reading) -> None:
         if image.name is not None:
             machine.knowledge.switch(image.name)
         _learn(machine.context, image)
+        for op, headings in image.headings.items():
+            machine.knowledge.set_item(machine.context.headings, op, headings)
         for op in image.operators_of_plain_labels():
             machine.warn_if_reserved(op)
 
@@ -79,6 +82,10 @@ def _learn(context: Context, image: Image) -> None:
                 context.put(op, label, rule)
     for name, stars, rule in image.functions:
         context.put_function(name, stars, rule)
+    for method, themes in image.themes.items():
+        kept_themes(context)[method] = (
+            themes if adopts else themes.renumbered(context.labels, numbers)
+        )
 
 
 def _capture(context: Context, ops: Collection[str] | None) -> Image:
@@ -99,6 +106,12 @@ def _capture(context: Context, ops: Collection[str] | None) -> Image:
             for ordinal, time, op, label, rule in sorted(rules)
         ],
         [(*key, rule) for key, rule in context.functions.items() if ops is None or key[0] in ops],
+        {op: headings for op, headings in context.headings.items() if op in tables},
+        {
+            method: themes.renumbered(labels, numbers)
+            for method, themes in kept_themes(context).items()
+            if themes.labels is context.labels and tables.keys() >= set(themes.ops)
+        },
     )
 
 

@@ -6,7 +6,7 @@ which are never read: making one takes no longer than checking it would.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import isfinite
 from pathlib import Path
 from typing import Any
@@ -18,7 +18,10 @@ from semantic_db.files.snapshot_container import Array
 from semantic_db.kernels.columns import is_well_formed
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.word_pairs import pair_keys
 from semantic_db.limits import MAX_GENERATED_KETS
+from semantic_db.search.sources import label_of, side_or_channel
+from semantic_db.search.themes import Themes
 from semantic_db.store.context import CONTEXT_LABEL
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, RuleEntry, StoredRule
@@ -49,6 +52,9 @@ class Image:
     rules: list[RuleEntry]
     # The name, number of stars and rule of each.
     functions: list[tuple[str, int, Rule]]
+    headings: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # By their method.
+    themes: dict[str, Themes] = field(default_factory=dict)
 
     def operators(self) -> list[str]:
         """In the order that `dump` first mentions them."""
@@ -84,6 +90,19 @@ class ManifestWriter:
             "rules": list(map(_described_rule, image.rules)),
             "functions": [_described_function(*function) for function in image.functions],
             "names": None,
+            "headings": image.headings,
+            "themes": [self._themes(method, themes) for method, themes in image.themes.items()],
+        }
+
+    def _themes(self, method: str, themes: Themes) -> Json:
+        return {
+            "method": method,
+            "ops": themes.ops,
+            "channels": self._array(side_or_channel(themes.features), np.int32),
+            "labels": self._array(label_of(themes.features), np.int32),
+            "basis": self._array(themes.basis.reshape(-1), np.float32),
+            "strengths": self._array(themes.strengths, np.float32),
+            "totals": self._array(themes.totals, np.float32),
         }
 
     def _table(self, op: str, table: Table) -> Json:
@@ -142,7 +161,21 @@ class ManifestReader:
             {_text(each["op"]): self._table(each, labels, known) for each in record["tables"]},
             [self._rule(rule, labels, known) for rule in record["rules"]],
             list(map(self._function, record["functions"])),
+            {_text(op): (_text(a), _text(b)) for op, (a, b) in record.get("headings", {}).items()},
+            {_text(x["method"]): self._themes(x, labels) for x in record.get("themes", ())},
         )
+
+    def _themes(self, record: Json, labels: LabelTable) -> Themes:
+        channels, ids, *numbers = (
+            self.arrays[record[key]]
+            for key in ("channels", "labels", "basis", "strengths", "totals")
+        )
+        basis, strengths, totals = numbers
+        _require(_within(channels, 0, 1 << 31), _within(ids, 0, len(labels)))
+        _require(len(channels) == len(ids) == len(totals) - 1, (strengths > 0).all())
+        _require(*(each.dtype == np.float32 and np.isfinite(each).all() for each in numbers))
+        ops, basis = tuple(map(_text, record["ops"])), basis.reshape(len(ids), len(strengths))
+        return Themes(ops, labels, pair_keys(channels, ids), basis, strengths, totals)
 
     def _table(self, record: Json, labels: LabelTable, known: int) -> Table:
         ordinals, times, offsets, ids = (

@@ -213,9 +213,20 @@ def _is_parquet(path: Path) -> bool:
         return file.read(4) == b"PAR1"
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Every file at any depth, but for hidden ones."""
+    files = []
+    for path in sorted(x for x in folder.iterdir() if not x.name.startswith(".")):
+        if path.is_file():
+            files.append(path)
+        elif path.is_dir() and not path.is_symlink():
+            files += files_in(path)
+    return files
+
+
 def listing_of(folder: Path) -> BinaryIO:
-    """Stands for the contents of a data set, to notice a change by."""
-    parts = [(x.relative_to(folder), x.stat()) for x in parts_in(folder)]
+    """Stands for the contents of a data set or of documents, to notice a change by."""
+    parts = [(x.relative_to(folder), x.stat()) for x in parts_in(folder) or files_in(folder)]
     return io.BytesIO(repr([(str(x), s.st_size, s.st_mtime_ns) for x, s in parts]).encode())
 
 

@@ -10,6 +10,7 @@ from semantic_db.evaluator.operator_names import seeming_operator
 from semantic_db.files.formats import FORMATS, Reading
 from semantic_db.files.line_limit import read_statements
 from semantic_db.files.streams import is_utf8, size_of
+from semantic_db.files.sw_headings import READ_BYTES, learn_headings
 from semantic_db.files.sw_outline import run_outlined
 from semantic_db.syntax.lines import Entry, file_entries, numbered
 from semantic_db.syntax.parser import parse
@@ -30,6 +31,8 @@ def read(reading: Reading) -> None:
     if is_worth_scanning(size, reading.options.encoding):
         from semantic_db.files.sw_bulk import BulkLoad, ScannedFile
 
+        text = reading.file.read(READ_BYTES).decode(errors="replace")
+        reading.file.seek(0)
         scanned = ScannedFile(reading.name, reading.file, size)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(scanned.entries_to_check())
@@ -42,6 +45,7 @@ def read(reading: Reading) -> None:
             for entry in file_entries(numbered(reading.name, text)):
                 runner.run(runner.parse(entry))
                 task.done = entry.line.number
+    learn_headings(reading.machine.knowledge, text[:READ_BYTES])
     runner.finish()
 
 

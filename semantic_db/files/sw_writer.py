@@ -7,6 +7,7 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.files.formats import Writing
 from semantic_db.files.line_limit import parsable
+from semantic_db.files.sw_headings import heading_lines
 from semantic_db.kernels.arrays import balanced_blocks, in_parallel, offsets_of, run_starts
 from semantic_db.kernels.labels import Spans
 from semantic_db.kernels.rows import Rows
@@ -26,6 +27,7 @@ def write(writing: Writing) -> None:
     def write_text(lines: list[str]) -> None:
         writing.file.write("".join(f"{line}\n" for line in lines).encode())
 
+    write_text([line for context in writing.contexts for line in heading_lines(context, ops)])
     for number, context in enumerate(writing.contexts):
         chosen = [op for op in context.operators() if ops is None or op in ops]
         functions = list(map(parsable, function_groups(context, SAVED, ops)))

@@ -37,7 +37,9 @@ def title_count(rows: Sequence[TextRow], options: ReadOptions) -> int:
     """How many of these rows stand above the table."""
     table, is_headed = [row.cells for row in rows], options.expects_header
     usual = Counter(map(extent, table)).most_common(1)[0][0]
-    wanted = set(map(folded, options.columns or filter(None, [options.key]))) - {"row"}
+    wanted = set(map(folded, options.columns or filter(None, [options.key, options.text]))) - {
+        "row"
+    }
     for index, cells in enumerate(table[: _TITLE_ROWS * is_headed]):
         if wanted <= set(map(folded, cells)) if wanted else fact_columns(cells):
             return index

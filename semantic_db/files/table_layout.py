@@ -11,6 +11,7 @@ from semantic_db.files.options import ReadOptions
 from semantic_db.files.table_numbers import is_number, quoted, weight_attribute
 from semantic_db.files.table_writers import distinct
 from semantic_db.text.messages import closest, did_you_mean
+from semantic_db.values.words import DOCUMENT_LENGTH
 
 Row = Sequence[str]
 
@@ -34,7 +35,14 @@ AMOUNTS = (
 
 
 class LayoutError(Exception):
-    """Its argument is the cause."""
+    """Its first argument is the cause."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+class NoSuchColumn(LayoutError):
+    """Its second argument is the column, as it was given."""
 
 
 @dataclass
@@ -54,6 +62,9 @@ class Layout:
     width: int = 0
     # The separator of each column that holds lists.
     splits: dict[int, str] = field(default_factory=dict)
+    # The column of documents. As a column of objects it gives their lengths.
+    text: int | None = None
+    headings: Row = ()
     # For the note on the load: each column as a message calls it, and what else there is to say.
     names: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
@@ -90,18 +101,20 @@ def layout_of(
         first = used_columns(rows)[0]
         layout = Layout(first, {first + 1: options.edges}, weight=first + 2)
         headings += [""] * (first + 3 - width)
-    elif options.key is None and (found := fact_columns(headings)):
+    elif options.key is None and options.text is None and (found := fact_columns(headings)):
         layout = Layout(found[0], {found[2]: ""}, found[1], find(headings, _WEIGHTS))
     else:
-        layout = _wide(headings, rows, options.key)
+        layout = _wide(headings, rows, options.key, options.text)
         if None not in (find(headings, SOURCES), find(headings, TARGETS)):
             layout.notes.append(f"for an edge list, use {spell('edges')}")
         elif None not in (find(headings, "operator"), find(headings, "subject|object")):
             layout.notes.append("a fact in each row would need subject, operator and object")
     # An edge's weight may be left off.
     needed = [at for at in layout.columns if at != layout.weight or options.columns]
-    layout.required = max(extent(headings), 2) if layout.is_wide else max(needed) + 1
-    layout.width = len(headings)
+    layout.required = (
+        max(extent(headings), 2 - bool(options.text)) if layout.is_wide else max(needed) + 1
+    )
+    layout.width, layout.headings = len(headings), headings
     layout.names = [quoted(x) if x else f"column {at}" for at, x in enumerate(headings, 1)]
     unused = sorted({*used_columns([headings, *rows])} - {*layout.columns})
     layout.left_out = [layout.names[at] for at in unused if at < len(headings)]
@@ -110,16 +123,21 @@ def layout_of(
     for name, separator in options.split:
         if (at := column_named(name, headings)) not in (layout.subject, *layout.objects):
             raise LayoutError(f"cannot split {layout.names[at]}: it gives no subjects or objects")
+        if layout.text is not None and at in (layout.subject, layout.text):
+            raise LayoutError(f"cannot split {layout.names[at]}: a row is one document")
         layout.splits[at] = separator
     return layout
 
 
-def _wide(headings: Row, rows: Sequence[Row], key: str | None) -> Layout:
+def _wide(headings: Row, rows: Sequence[Row], key: str | None, text: str | None) -> Layout:
     first = min(used_columns([headings, *rows]), default=0)
-    subject: int | None = first
+    documents = None if text is None else column_named(text, headings)
+    subject = None if first == documents else first
     if key is not None:
         is_numbered = folded(key) == "row" and "row" not in map(folded, headings)
         subject = None if is_numbered else column_named(key, headings)
+    if subject is not None and subject == documents:
+        raise LayoutError("one column cannot be both the key and the text")
     own = {
         at: headings[at] or f"column {at + 1}"
         for at in range(first, len(headings))
@@ -134,7 +152,9 @@ def _wide(headings: Row, rows: Sequence[Row], key: str | None) -> Layout:
     renamed = {
         op: quoted(headings[at]) for at, op in objects.items() if headings[at] not in (op, "")
     }
-    return Layout(subject, objects, is_wide=True, renamed=renamed)
+    if documents is not None:
+        objects[documents] = DOCUMENT_LENGTH
+    return Layout(subject, objects, is_wide=True, text=documents, renamed=renamed)
 
 
 def _named_edges(header: Row, rows: Sequence[Row], op: str) -> Layout:
@@ -168,7 +188,7 @@ def column_named(name: str, headings: Row) -> int:
     shown = ", ".join(map(quoted, known[:_MOST_LISTED])) + ", ..." * (len(known) > _MOST_LISTED)
     choices = f"the columns are {shown}" if known else f"they go by number, 1 to {len(headings)}"
     advice = did_you_mean(closest(name, known))
-    raise LayoutError(f"there is no column {quoted(name)}; {choices}{advice}")
+    raise NoSuchColumn(f"there is no column {quoted(name)}; {choices}{advice}", name)
 
 
 def fact_columns(header: Row) -> list[int] | None:

@@ -3,18 +3,27 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from semantic_db.errors import FileError
+from semantic_db.errors import FileError, MissingColumnError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.cells import Record, unquoted
+from semantic_db.files.documents import Documents
 from semantic_db.files.facts import Facts, GeneralSubjectError, Merge, facts_to_save
 from semantic_db.files.formats import Reading, Writing
 from semantic_db.files.options import ReadOptions, both_ways
-from semantic_db.files.table_layout import SAMPLE, Layout, LayoutError, Row, cells_at, layout_of
+from semantic_db.files.table_layout import (
+    SAMPLE,
+    Layout,
+    LayoutError,
+    NoSuchColumn,
+    Row,
+    cells_at,
+    layout_of,
+)
 from semantic_db.files.table_numbers import WeightError, WeightReader
 from semantic_db.files.table_writers import FACT_HEADER, write_rows
 from semantic_db.kernels.arrays import BLOCK, Bools, Floats, Ints, run_starts
@@ -23,6 +32,7 @@ from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.text.messages import counted
 from semantic_db.text.terminal import on_one_line
+from semantic_db.values.words import word_counts
 
 NO_FACTS = "there are no facts in it"
 TOO_NARROW = "a table needs two columns or more"
@@ -64,12 +74,18 @@ class Source(NamedTuple):
 
     def layout(self, header: Row | None, sample: Sequence[Row], line: int = 1) -> Layout:
         try:
-            if header is not None and len(header) < 2:
+            if header is not None and len(header) < 2 and self.options.text is None:
                 raise LayoutError(TOO_NARROW)
             layout = layout_of(header, sample, self.options, self.spell)
         except LayoutError as failure:
-            raise FileError(f"{self.name}{f':{line}' * self.has_lines}: {failure}") from None
-        labels = [at for at in layout.columns if at != layout.weight and at not in layout.splits]
+            message = f"{self.name}{f':{line}' * self.has_lines}: {failure}"
+            if isinstance(failure, NoSuchColumn):
+                missing = MissingColumnError(message)
+                missing.heading = failure.args[1]
+                raise missing from None
+            raise FileError(message) from None
+        unlabelled = {layout.weight, layout.text, *layout.splits}
+        labels = [at for at in layout.columns if at not in unlabelled]
         for usual, other in _SPELLINGS.items():
             if odd := [at for at in labels if any(map(other.fullmatch, cells_at(sample, at)))]:
                 layout.as_typed[usual] = odd
@@ -88,7 +104,7 @@ class TableImport:
         self._source = source
         self._layout = layout
         self._facts = Facts(size=size)
-        self._weights = WeightReader()
+        self._weights, self._documents = WeightReader(), Documents(self._facts)
         # The line of an edge list's first row, if it was only a guess that it is no header.
         self._first_line = first_line
         self._rows = self._without_target = 0
@@ -143,7 +159,18 @@ class TableImport:
         elif layout.weight is not None and (cells := columns.get(layout.weight)):
             weights = self._read_weights(cells, lines) if cells.lengths.any() else None
         self._is_weighted |= weights is not None
-        self._add_facts(subjects, columns, lines, weights)
+        if layout.text is None:
+            self._add_facts(subjects, columns, lines, weights)
+            return
+        texts = columns[layout.text].texts()
+        counts = [word_counts(" ".join(texts[a:b])) for a, b in pairwise([*firsts, len(texts)])]
+        lengths = np.full(len(texts), "", object)
+        lengths[firsts] = [str(own.total()) for own in counts]
+        self._add_facts(subjects, {**columns, layout.text: Spans.of(lengths)}, lines, weights)
+        names = subjects[firsts]
+        self._documents.add(
+            mapped(names, unquoted) if self._source.options.unquote else names, counts
+        )
 
     def learn(self) -> None:
         source, ops = self._source, self._facts.operators
@@ -154,7 +181,18 @@ class TableImport:
             if self._layout.subject is None:
                 self._check_numbers_unused(ops)
             added = self._facts.load(source.reading, Merge.ADD)
+        self._keep_headings()
         source.note("; ".join(self._summary(ops, added)) if ops else NO_FACTS)
+
+    def _keep_headings(self) -> None:
+        """They tell a search whether user 1 is film 1."""
+        layout, machine, ops = self._layout, self._source.machine, set(self._facts.operators)
+        subject = "row" if layout.subject is None else layout.headings[layout.subject]
+        for at, op in layout.objects.items():
+            if op in ops and at != layout.text and layout.headings[at]:
+                machine.knowledge.set_item(
+                    machine.context.headings, op, (subject, layout.headings[at])
+                )
 
     def _check_filled(self, subjects: Spans, columns: Mapping[int, Spans], lines: Ints) -> None:
         layout = self._layout
@@ -246,6 +284,7 @@ class TableImport:
                 f"merged {counted(repeats, 'row')} with an earlier one of the same subject; "
                 f"to keep them apart, give {spell('key')} another column, or row"
             )
+        yield from self._documents.notes()
         if added:
             yield f"added to {counted(added, 'known rule')}"
         for usual, columns in layout.as_typed.items():

@@ -18,6 +18,7 @@ from semantic_db.files.streams import (
     compression_of,
     decode_pieces,
     explained,
+    files_in,
     opened,
     size_of,
 )
@@ -139,11 +140,12 @@ def _count(
     counter = TextCounter(window)
     split = tokenizer and (lambda sentence: _checked_words(tokenizer(sentence)))
     with explained(f"cannot read {name}"):
-        texts = _texts_in(path, name) if path.is_dir() else {name: path}
+        found = [x for x in files_in(path) if not holds_counts(x)] if path.is_dir() else [path]
+        texts = {name if x == path else str(Path(name, x.relative_to(path))): x for x in found}
         size = sum(each.stat().st_size for each in texts.values() if each != STANDARD)
     with progress.task(f"counting the words of {name}", size) as task:
         for shown, each in texts.items():
-            files.protect_prose(each)
+            files.protect(each, "it is a text whose words this run counted")
             with _naming(shown):
                 counter.add(tokens(_pieces(each, shown, encoding, task), split))
     counts = counter.counts()
@@ -152,19 +154,6 @@ def _count(
             f"{name} has no words" if task.done else f"{name} is empty: it has no words"
         )
     return counts
-
-
-def _texts_in(folder: Path, name: str) -> dict[str, Path]:
-    """Every file at any depth, by its name for messages; but not hidden ones or saved counts."""
-    texts = {}
-    for path in sorted(folder.iterdir()):
-        if not path.name.startswith(".") and not holds_counts(path):
-            shown = str(Path(name, path.name))
-            if path.is_file():
-                texts[shown] = path
-            elif path.is_dir() and not path.is_symlink():
-                texts |= _texts_in(path, shown)
-    return texts
 
 
 def _pieces(path: Path, name: str, encoding: str, task: progress.Task) -> Iterator[str]:

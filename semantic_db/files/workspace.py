@@ -85,9 +85,9 @@ class Workspace:
             options = options._replace(encoding=self._records[identity].encoding or self.encoding)
         return Source(name, identity, Format.of(path, options), options)
 
-    def protect_prose(self, path: Path) -> None:
-        """Never let a save replace this file: its words were counted, but it cannot be rebuilt."""
-        self._records[os.path.realpath(path)].is_prose = True
+    def protect(self, path: Path, reason: str) -> None:
+        """Never let a save replace this file, which was read but cannot be rebuilt."""
+        self._records[os.path.realpath(path)].spared_because = reason
 
     # Saving.
 
@@ -136,8 +136,10 @@ class Workspace:
             scratch._loader.read_once(source, source.path, file, source.path.parent)
         return machine.knowledge
 
-    def check_conversion(self, source: str, target: str) -> None:
+    def check_conversion(self, source: str, target: str, has_themes: bool) -> None:
         kind = format_to_write(path := self.path_of(target), self.to)
+        if has_themes and kind.extension != ".swb":
+            raise FileError(f"{target} cannot hold themes; only a snapshot, a .swb file, can")
         with explained(f"cannot save {target}"):
             self.saver.check_unchanged(Source(target, os.path.realpath(path), kind), path)
         with suppress(OSError):

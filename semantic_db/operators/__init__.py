@@ -43,6 +43,9 @@ NAMES_BY_MODULE = {
         bar-chart dump gdump ggraph gmessage long-display plot print print-dot raw-bar-chart
         recursive-dump shout sorted-bar-chart sp-as-list sprint
     """,
+    "finding": """
+        analogy find-documents like more-like recommend similar-words why why-recommended
+    """,
     "graph": """
         exp exp-max find-operators-between find-path-between find-steps-between full-exp inherit
         inherit-path path-op stransitive train-of-thought transitive
@@ -85,9 +88,8 @@ NAMES_BY_MODULE = {
     """,
     "similarity_search": """
         active-buffer average-categorize categorize equal-input explain fast-explain find-topic
-        guess-ket guess-operator like natural-similar-input predict self-similar similar
-        similar-input similar-words simm-add star-equal-input strict-similar-input
-        unscaled-similar-input why
+        guess-ket guess-operator natural-similar-input predict self-similar similar similar-input
+        simm-add star-equal-input strict-similar-input unscaled-similar-input
     """,
     "sorting": """
         coeff-sort ket-sort natural-sort reverse rotate-left rotate-right shuffle sort-by sreverse

@@ -6,6 +6,7 @@ from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import function
 from semantic_db.search import WordFinder
+from semantic_db.search.method import word_method
 from semantic_db.values.kets import (
     Kets,
     Value,
@@ -279,7 +280,7 @@ def word_distance(machine: Machine, word: Value, other: Value) -> Kets:
     sa: word-distance(|cat>, |dog>)
     |distance: 0.346574>
     """
-    finder = WordFinder(machine)
+    finder = WordFinder(machine, word_method(machine.context))
     words = (finder.resolve(first_label(each)) for each in (word, other))
     return _as_label(distance(*finder.sides(*words)))
 

@@ -2,15 +2,12 @@
 
 from math import fsum, inf, nextafter
 
-from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.parameters import Count, CountOrStar, Natural, Op, Text, Whole
 from semantic_db.evaluator.registry import operator
 from semantic_db.evaluator.runtime import SUPPORTED_OPS
 from semantic_db.limits import check_size
 from semantic_db.operators.selection import select
-from semantic_db.search import Finder, WordFinder
-from semantic_db.search.method import default_direction
 from semantic_db.search.ranking import (
     at_least,
     equal_holders,
@@ -27,9 +24,8 @@ from semantic_db.values.kets import (
     flatten,
     heaviest_first,
     merged_ranking,
-    scale_kets,
 )
-from semantic_db.values.similarity import Blend, as_factor, as_threshold, ranking, tidy_score
+from semantic_db.values.similarity import Blend, as_factor, as_threshold, tidy_score
 
 
 def above(ranked: Kets, threshold: float) -> Kets:
@@ -127,85 +123,6 @@ def active_buffer(
                 best[holder] = max(score, best.get(holder, 0.0))
         positions.append(best)
     return positions
-
-
-@operator("like", on="sp")
-def like(
-    machine: Machine,
-    kets: Kets,
-    op: Op,
-    measure: Text | None = None,
-    weight: Text | None = None,
-    direction: Text | None = None,
-    *,
-    top: int | None,
-) -> Kets:
-    """Rank the names most like a ket, reading `op` as links, as `sdb similar` does.
-
-    The measure is `cosine` (the default), `simm`, `jaccard` or `bhattacharyya`; the weight `idf`
-    (the default), `none` or `ppmi`; the direction `both` (the default), `in` or `out`. `wikivec`
-    rules are compared as they are, by `simm`. The scores for several kets are added up, each
-    multiplied by its ket's coefficient.
-
-    sa: likes |Ada> => |tea> + |jam>
-    sa: likes |Bo> => |tea> + |figs> + |rice>
-    sa: like[likes] |Bo>
-    |Bo> + 0.208|Ada>
-    sa: like[likes, jaccard, none, in] |jam>
-    |jam> + 0.5|tea>
-    """
-    finder = Finder(machine, (op,), measure, weight, direction or default_direction(op))
-    if len(kets) == 1 and min(kets.values()) > 0:
-        ((label, coefficient),) = kets.items()
-        return scale_kets(finder.ranking(label, top), coefficient)
-    total = add_up(
-        (name, coefficient * score)
-        for label, coefficient in kets.items()
-        for name, score in finder.ranking(label).items()
-    )
-    return ranking({name: round(score, 12) for name, score in total.items()}, top)
-
-
-@operator("why", on="sp")
-def why(
-    machine: Machine,
-    kets: Kets,
-    op: Op,
-    measure: Text | None = None,
-    weight: Text | None = None,
-    direction: Text | None = None,
-) -> Kets:
-    """What two kets share, largest first. The coefficients add up to their score under `like`.
-
-    sa: likes |Ada> => |tea> + |jam>
-    sa: likes |Bo> => |tea> + |figs> + |rice>
-    sa: why[likes] (|Bo> + |Ada>)
-    0.208|tea>
-    """
-    if len(kets) != 2:
-        raise EvaluationError(f"why[...] compares two kets, as in why[{op}] (|a> + |b>)")
-    finder = Finder(machine, (op,), measure, weight, direction or default_direction(op))
-    return finder.reasons(*kets)
-
-
-@operator("similar-words", on="sp")
-def similar_words(machine: Machine, words: Kets) -> Kets:
-    """Rank the words most like a word, as `sdb words` does. The word itself comes first.
-
-    The scores for several words are added up, and the best comes first.
-
-    sa: words-right |cat> => |purrs> + |sleeps>
-    sa: words-right |dog> => |barks> + |sleeps>
-    sa: words-right |sun> => 4|shines>
-    sa: similar-words |cat>
-    |cat> + 0.238|dog>
-    """
-
-    def rank(word: str, weight: float) -> Kets:
-        finder = WordFinder(machine)
-        return scale_kets(finder.ranking(finder.resolve(word)), weight)
-
-    return merged_ranking(words, rank)
 
 
 @operator("natural-similar-input", on="seq")

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import cache
 from itertools import accumulate
-from typing import Annotated, Any
+from typing import Annotated
 from unicodedata import category
 
 from semantic_db.errors import EvaluationError
@@ -22,7 +21,7 @@ from semantic_db.values.kets import (
     number_ket,
     tally,
 )
-from semantic_db.values.labels import SEPARATOR, pieces_of, split_value
+from semantic_db.values.labels import SEPARATOR, hashed, pieces_of, split_value
 from semantic_db.values.numbers import whole_if_near
 from semantic_db.values.sizes import check_extent, check_label, checked_labels, checked_positions
 from semantic_db.values.words import folded
@@ -151,14 +150,6 @@ def _joined(glue: str, labels: Collection[str]) -> str:
     return glue.join(labels)
 
 
-@cache
-def _md5() -> Callable[..., Any]:
-    """Importing it is slow, and so is an import statement that runs for every label."""
-    from hashlib import md5
-
-    return md5
-
-
 @operator("hash", "ket-hash", on="label")
 def hash_(label: str, digits: Count) -> str:
     """Replace each label by the last digits of its MD5 digest. Labels that collide add up.
@@ -166,8 +157,7 @@ def hash_(label: str, digits: Count) -> str:
     sa: hash[6] |WP: Adelaide>
     |d96f29>
     """
-    digest: str = _md5()(label.encode(), usedforsecurity=False).hexdigest()
-    return digest[-min(digits, 32) :]
+    return hashed(label, digits)
 
 
 @operator("to-upper", on="label", reserved=True, aliases=["upper-case"])

@@ -5,8 +5,8 @@
 """
 
 from semantic_db.results.pictures import BarChart, Bars, Graph
-from semantic_db.results.rankings import Comparison, Correlation, Ranking, Rankings, WordPairs
+from semantic_db.results.rankings import Block, Comparison, Correlation, Ranking, WordPairs
 from semantic_db.results.tables import Grid, Matrices, Table
 
-Answer = Ranking | Rankings | Comparison | WordPairs | Correlation
+Answer = Ranking | Block | Comparison | WordPairs | Correlation
 Result = Table | Matrices | Grid | Bars | BarChart | Graph | Answer

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from itertools import islice
+from itertools import islice, starmap
 
+from semantic_db.results.rankings import Match
 from semantic_db.results.tables import Table, shown_columns
-from semantic_db.search import Match
 from semantic_db.text.terminal import harmless
 from semantic_db.values.kets import Value, slice_kets
 from semantic_db.values.numbers import fixed_form
@@ -24,14 +24,16 @@ def table_html(table: Table) -> str:
     return _element(table.headings, rows, len(table.rows), numeric)
 
 
-def matches_html(matches: Sequence[Match]) -> str:
-    width = 4 if any(match.why for match in matches) else 3
-    rows = (
-        (str(rank), name, fixed_form(score, 3), ", ".join(why))[:width]
-        for rank, (name, score, why) in enumerate(matches, 1)
-    )
-    headings, numeric = ("rank", "name", "score", "why"), (True, False, True, False)
-    return _element(headings[:width], rows, len(matches), numeric[:width])
+def matches_html(matches: Sequence[Match], shown: Sequence[str]) -> str:
+    has_reasons = any(match.why for match in matches)
+
+    def row(rank: int, match: Match) -> list[str]:
+        lists = [*(match.shown.get(op, ()) for op in shown), *[match.why] * has_reasons]
+        return [str(rank), match.name, fixed_form(match.score, 3), *map(", ".join, lists)]
+
+    headings = ["rank", "name", "score", *shown, *["why"] * has_reasons]
+    numeric = [at in (0, 2) for at in range(len(headings))]
+    return _element(headings, starmap(row, enumerate(matches, 1)), len(matches), numeric)
 
 
 def value_html(value: Value) -> str:

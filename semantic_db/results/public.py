@@ -7,10 +7,10 @@ from typing import Any, cast, overload
 
 from semantic_db.errors import EvaluationError
 from semantic_db.results.pictures import Graph
-from semantic_db.results.records import Records, match_records, table_records, value_records
+from semantic_db.results.rankings import Columns, Match, Ranking
+from semantic_db.results.records import Records, answer_records, table_records, value_records
 from semantic_db.results.tables import Table
 from semantic_db.results.text import text_lines
-from semantic_db.search import Match
 from semantic_db.values.kets import Kets, Value, add_up, flatten, is_false, scale_kets, sequence
 from semantic_db.values.printing import show, start_of
 from semantic_db.values.similarity import sequence_similarity
@@ -180,10 +180,19 @@ class TableResult(Superposition):
 class Matches(list[Match]):
     """A list of matches, best first, which a notebook shows as a table."""
 
+    # What they are the answer to.
+    _ranking: Ranking
+
+    @classmethod
+    def of(cls, ranking: Ranking) -> "Matches":
+        matches = cls(ranking.matches)
+        matches._ranking = ranking
+        return matches
+
     def _repr_html_(self) -> str:
         from semantic_db.results.html import matches_html
 
-        return matches_html(self)
+        return matches_html(self, self._ranking.columns.shown)
 
 
 class Drawing(Graph):
@@ -200,11 +209,13 @@ class Drawing(Graph):
 def records_of(given: KetsLike | KetSequence | list[Match]) -> Records:
     if isinstance(given, TableResult):
         return table_records(given._table)
-    if isinstance(given, Matches) or (
-        isinstance(given, list) and given and all(isinstance(each, Match) for each in given)
-    ):
-        matches = cast(list[Match], given)
-        return match_records(matches, any(match.why for match in matches))
+    if isinstance(given, Matches):
+        return answer_records(given._ranking._replace(matches=tuple(given)))
+    if isinstance(given, list) and given and all(isinstance(each, Match) for each in given):
+        # All that such a list tells of its question is its first match.
+        matches = tuple(cast(list[Match], given))
+        columns = Columns(any(match.why for match in matches))
+        return answer_records(Ranking(matches[0].name, matches[0].name, matches, columns))
     return value_records(to_value(cast(KetsLike, given)))
 
 

@@ -3,13 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import repeat, zip_longest
 from math import isfinite
-from operator import add
 from typing import Any, NamedTuple
 
 from semantic_db.results import Answer
-from semantic_db.results.rankings import Comparison, Correlation, Ranking, Rankings, WordPairs
+from semantic_db.results.rankings import (
+    Block,
+    Columns,
+    Comparison,
+    Correlation,
+    Match,
+    Ranking,
+    RankingList,
+    Rankings,
+    WordPairs,
+)
 from semantic_db.results.tables import Table, exact_cell
-from semantic_db.search import Match
 from semantic_db.search.reasons import REASONS
 from semantic_db.values.kets import Value
 
@@ -33,36 +41,34 @@ def table_records(table: Table) -> Records:
     return Records(table.headings, ([exact_cell(table, x) for x in row] for row in table.rows))
 
 
-def match_records(matches: Sequence[Match], has_reasons: bool) -> Records:
-    """The first match is the name that was asked about."""
-    names, scores = [match.name for match in matches], [match.score for match in matches]
-    reasons = [match.why for match in matches] if has_reasons else None
-    blocks = [Rankings(names[:1], [0, len(names)], names, scores, reasons)] if names else []
-    return ranking_records(blocks, has_reasons)
-
-
-def ranking_records(blocks: Iterable[Rankings], has_reasons: bool) -> Records:
+def ranking_records(blocks: Iterable[Block], columns: Columns) -> Records:
     """A row for each match. A block is not taken until its rows are."""
+
+    def cells(match: Match) -> Iterator[str]:
+        if columns.has_reasons:
+            yield from match.why + ("",) * (REASONS - len(match.why))
+        yield from (", ".join(match.shown.get(op, ())) for op in columns.shown)
+        if columns.has_labels:
+            yield match.label
 
     def rows() -> Iterator[tuple[Any, ...]]:
         for block in blocks:
-            for name, own in block.by_name():
-                ranks = range(1, own.stop - own.start + 1)
-                found = zip(repeat(name), ranks, block.matches[own], block.scores[own])
-                if block.reasons is None:
-                    yield from found
-                else:
-                    cells = (why + ("",) * (REASONS - len(why)) for why in block.reasons[own])
-                    yield from map(add, found, cells)
+            if isinstance(block, Rankings):
+                for name, own in block.by_name():
+                    ranks = range(1, own.stop - own.start + 1)
+                    yield from zip(repeat(name), ranks, block.matches[own], block.scores[own])
+                continue
+            for ranking in block.rankings:
+                for rank, match in enumerate(ranking.matches, 1):
+                    yield ranking.name, rank, match.name, match.score, *cells(match)
 
-    return Records(["name", "rank", "match", "score", *_WHY * has_reasons], rows())
+    more = [*_WHY * columns.has_reasons, *columns.shown, *["label"] * columns.has_labels]
+    return Records(["name", "rank", "match", "score", *more], rows())
 
 
-def answer_records(answer: Answer) -> Records:
+def answer_records(answer: Ranking | Comparison | WordPairs) -> Records:
     if isinstance(answer, Ranking):
-        return match_records(answer.matches, answer.has_reasons)
-    if isinstance(answer, Rankings):
-        return ranking_records([answer], answer.reasons is not None)
+        return ranking_records([RankingList([answer])], answer.columns)
     rows = list(_objects(answer))
     for row in rows:
         if "why" in row:
@@ -79,25 +85,25 @@ def json_lines(answer: Answer) -> Iterable[str]:
 
 def _joined(block: Rankings) -> Iterator[str]:
     """Each name's line as for a `Ranking`. `dumps` would take over twice as long."""
-    from json import dumps
     from json.encoder import encode_basestring_ascii as quoted
 
     scores = {score: f', "score": {score!r}' for score in set(block.scores)}
     ends = list(map(scores.__getitem__, block.scores))
-    if block.reasons is not None:
-        ends = [f'{x}, "why": {dumps(why)}' for x, why in zip(ends, block.reasons, strict=True)]
     rows = [f'{{"name": {quoted(x)}{end}}}' for x, end in zip(block.matches, ends, strict=True)]
     for name, own in block.by_name():
         text = quoted(name)
         yield f'{{"query": {text}, "name": {text}, "matches": [{", ".join(rows[own])}]}}'
 
 
-def _objects(answer: Ranking | Comparison | WordPairs | Correlation) -> Iterator[dict[str, Any]]:
+def _objects(
+    answer: Ranking | RankingList | Comparison | WordPairs | Correlation,
+) -> Iterator[dict[str, Any]]:
     match answer:
-        case Ranking(query, name, matches, has_reasons):
-            fields = Match._fields if has_reasons else Match._fields[:2]
-            listed = [dict(zip(fields, match, strict=False)) for match in matches]
-            yield {"query": query, "name": name, "matches": listed}
+        case Ranking(query, name, matches, columns):
+            yield {"query": query, "name": name, "matches": [_object(x, columns) for x in matches]}
+        case RankingList(rankings):
+            for ranking in rankings:
+                yield from _objects(ranking)
         case Comparison(score=score, distance=distance, left=left, right=right):
             distances = {"distance": distance if isfinite(distance) else None}
             yield {"score": score, **distances, "left": left, "right": right, **_why(answer.why)}
@@ -106,6 +112,17 @@ def _objects(answer: Ranking | Comparison | WordPairs | Correlation) -> Iterator
                 yield {"word": word, "other": other, "score": score, **_why(shared)}
         case Correlation():
             yield answer._asdict()
+
+
+def _object(match: Match, columns: Columns) -> dict[str, Any]:
+    fields: dict[str, Any] = {"name": match.name, "score": match.score}
+    if columns.has_reasons:
+        fields["why"] = match.why
+    if columns.has_labels:
+        fields["label"] = match.label
+    if columns.shown:
+        fields["shown"] = match.shown
+    return fields
 
 
 def _why(reasons: Sequence[str] | None) -> dict[str, Sequence[str]]:

@@ -8,7 +8,16 @@ from typing import assert_never
 from semantic_db.results import Result
 from semantic_db.results.dot import shortened
 from semantic_db.results.pictures import BarChart, Bars, Graph
-from semantic_db.results.rankings import Comparison, Correlation, Ranking, Rankings, WordPairs
+from semantic_db.results.rankings import (
+    Columns,
+    Comparison,
+    Correlation,
+    Match,
+    Ranking,
+    RankingList,
+    Rankings,
+    WordPairs,
+)
 from semantic_db.results.tables import Grid, Matrices, Matrix, Table, shown_columns
 from semantic_db.text.terminal import columns_of, harmless, on_one_line, padded, without_breaks
 from semantic_db.values.kets import Kets, slice_kets
@@ -17,6 +26,8 @@ from semantic_db.values.printing import short_number, show
 
 _LABEL_COLUMNS, _BAR_COLUMNS = 36, 30
 _PATTERN_KETS = 8
+# A wider cell sticks out, and does not push every other row apart.
+_WIDEST_COLUMN = 80
 
 
 def tabulated(
@@ -56,6 +67,8 @@ def text_lines(result: Result) -> Iterable[str]:
             return _ranking(result)
         case Rankings():
             return _rankings(result)
+        case RankingList():
+            return _ranking_list(result)
         case Comparison():
             return _comparison(result)
         case WordPairs():
@@ -147,29 +160,51 @@ def _percent(score: float) -> str:
 
 
 def _ranking(ranking: Ranking) -> Iterator[str]:
-    pattern, matches = ranking.pattern or {}, ranking.matches
-    start = without_breaks(show((slice_kets(pattern, 0, _PATTERN_KETS),)))
+    pattern, matches, columns = ranking.pattern, ranking.matches, ranking.columns
     guessed = "" if ranking.query == ranking.name else f" (nearest to {ranking.query!r})"
-    yield f"name:     {ranking.name}{guessed}"
+    yield f"{ranking.role + ':':<10}{without_breaks(ranking.name)}{guessed}"
     yield f"operator: {ranking.source}"
     yield f"measure:  {ranking.scoring}"
-    yield f"pattern:  {start}{' + ...' * (len(pattern) > _PATTERN_KETS)}"
-    yield f"length:   {len(pattern):,}"
+    if pattern is not None:
+        start = without_breaks(show((slice_kets(pattern, 0, _PATTERN_KETS),)))
+        yield f"pattern:  {start}{' + ...' * (len(pattern) > _PATTERN_KETS)}"
+        yield f"length:   {len(pattern):,}"
     yield ""
     if not matches:
-        yield "no matches: no ket of this pattern has a weight above 0"
+        yield "no matches: nothing scores above 0"
         return
     # Importing the table library would add a tenth to the time of an answer from a snapshot.
-    names = [without_breaks(match.name) for match in matches]
-    room = max(columns_of(harmless(name)) for name in ["name", *names])
-    yield f"rank  {padded('name', room)}   score{'  why' * ranking.has_reasons}"
-    for rank, (name, (_, score, why)) in enumerate(zip(names, matches, strict=True), 1):
-        reasons = f"  {without_breaks(', '.join(why))}" if why else ""
-        yield f"{rank:>4}  {padded(name, room)}  {_percent(score):>6}{reasons}"
+    rows = [["rank", "name", "score", *_more_headings(columns)]]
+    rows += [_cells(rank, match, columns) for rank, match in enumerate(matches, 1)]
+    widths = [[columns_of(harmless(x)) for x in cells] for cells in zip(*rows, strict=True)]
+    rooms = [max(min(x, _WIDEST_COLUMN) for x in own) for own in widths]
+    for rank, name, score, *more in rows:
+        rest = "".join(f"  {padded(x, room)}" for x, room in zip(more, rooms[3:], strict=True))
+        yield f"{rank:>4}  {padded(name, rooms[1])}  {score:>6}{rest}".rstrip(" ")
 
 
-def rankings_heading(has_reasons: bool) -> str:
-    return "name\trank\tmatch\tscore" + "\twhy" * has_reasons
+def _more_headings(columns: Columns) -> list[str]:
+    return [*map(without_breaks, columns.shown), *["why"] * columns.has_reasons]
+
+
+def _cells(rank: int, match: Match, columns: Columns) -> list[str]:
+    lists = [*(match.shown[op] for op in columns.shown), *[match.why] * columns.has_reasons]
+    texts = (without_breaks(", ".join(labels)) for labels in lists)
+    return [str(rank), without_breaks(match.name), _percent(match.score), *texts]
+
+
+def rankings_heading(columns: Columns) -> str:
+    return "\t".join(["name", "rank", "match", "score", *_more_headings(columns)])
+
+
+def _ranking_list(block: RankingList) -> list[str]:
+    """As `_rankings`."""
+    rows = [
+        "\t".join([without_breaks(ranking.name), *_cells(rank, match, ranking.columns)])
+        for ranking in block.rankings
+        for rank, match in enumerate(ranking.matches, 1)
+    ]
+    return ["\n".join(rows)] if rows else []
 
 
 def _rankings(block: Rankings) -> list[str]:
@@ -177,9 +212,6 @@ def _rankings(block: Rankings) -> list[str]:
     names = {name: without_breaks(name) for name in {*block.names, *block.matches}}
     scores = {score: _percent(score) for score in set(block.scores)}
     ends = [f"{names[x]}\t{scores[c]}" for x, c in zip(block.matches, block.scores, strict=True)]
-    if block.reasons is not None:
-        reasons = (without_breaks(", ".join(why)) for why in block.reasons)
-        ends = list(map("\t".join, zip(ends, reasons, strict=True)))
     rows = [
         f"{names[name]}\t{rank}\t{end}"
         for name, own in block.by_name()

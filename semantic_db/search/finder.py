@@ -1,34 +1,39 @@
 """`Finder`: the one search behind `sdb similar`, `sdb words`, `like[op]` and `db.similar`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from semantic_db.errors import EvaluationError
-from semantic_db.search.method import choose_method
+from semantic_db.search.details import Details
+from semantic_db.search.method import WIKIVEC, Method
 from semantic_db.search.ranking import Recaller, search, without
-from semantic_db.search.reasons import REASONS, reasons_from, simm_terms
-from semantic_db.store.context import CONTEXT_LABEL
-from semantic_db.store.prefixes import unabridged
+from semantic_db.search.reasons import REASONS, reasons_from, simm_terms, unhashed
+from semantic_db.search.resolving import Pool, resolve
+from semantic_db.search.sides import Name
+from semantic_db.store.context import CONTEXT_LABEL, Context
+from semantic_db.text.messages import clipped, listed
 from semantic_db.values.kets import Kets, Value, flatten
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
-from semantic_db.values.words import LEFT, OCCURRENCES, RIGHT, folded, words_in
+from semantic_db.values.words import (
+    DOCUMENT_WORDS,
+    LEFT,
+    OCCURRENCES,
+    RIGHT,
+    folded,
+    word_counts,
+    words_in,
+)
 
 if TYPE_CHECKING:
     from semantic_db.kernels.all_pairs import BestMatches
+    from semantic_db.kernels.arrays import Bools
+    from semantic_db.kernels.kets import ArrayKets
     from semantic_db.search.patterns import Patterns
     from semantic_db.search.revisions import PatternKeeper, Revision
+    from semantic_db.search.themed import Themed
 
 _OFFERED_WORDS = 5
-_NAMES_AT_A_TIME = 64
-
-
-class Match(NamedTuple):
-    """A name, its score from 0 to 1 and, if asked for, the shared kets that add most to it."""
-
-    name: str
-    score: float
-    why: tuple[str, ...] = ()
 
 
 class _Rules(NamedTuple):
@@ -39,6 +44,11 @@ class _Rules(NamedTuple):
 
     def names(self) -> Kets:
         return self.machine.context.holders(self.op)
+
+    def placed(self, label: str) -> Name | None:
+        # A general rule, such as that of `|*>`, would give a pattern to any misspelling.
+        is_known = _has_rules(self.machine.context, (self.op,), label)
+        return Name(label) if is_known and self.pattern(label) else None
 
     def pattern(self, label: str) -> Kets:
         return flatten(self._value(label))
@@ -57,26 +67,29 @@ class _Rules(NamedTuple):
 
 
 class Finder:
-    """Compares names by their patterns, as the rules stand. Several `ops` are added together."""
+    """Compares names by their patterns, as the rules stand.
 
-    def __init__(
-        self,
-        machine: Recaller,
-        ops: tuple[str, ...] | None = None,
-        measure: str | None = None,
-        weight: str | None = None,
-        direction: str | None = None,
-    ) -> None:
-        self.machine = machine
-        self.method = choose_method(machine.context, ops, measure, weight, direction)
+    Where a method takes `allowed`, that marks by label number the names that may be answers.
+    """
+
+    def __init__(self, machine: Recaller, method: Method) -> None:
+        self.machine, self.method = machine, method
 
     def names(self) -> Kets:
         """The names that can be answers: the holders in known order, then other links' targets."""
         return self._patterns().names()
 
+    def placed(self, label: str) -> Name | None:
+        """The label on its side, if it has a pattern."""
+        return self._patterns().placed(label)
+
     def pattern(self, label: str) -> Kets:
         """The label's pattern before any weighting. It is empty for an unknown label."""
         return self._patterns().pattern(label)
+
+    def theme_count(self) -> int:
+        """It is less than the method asks for if the patterns hold fewer."""
+        return self.themed().count if self.method.themes else 0
 
     def score(self, a: str, b: str) -> float:
         return self._patterns().score(a, b)
@@ -85,55 +98,121 @@ class Finder:
         """The kets that two patterns share, each with its part of the score, largest first."""
         return reasons_from(self._patterns().terms(a, b))
 
-    def ranking(self, label: str, top: int | None = None) -> Kets:
-        """The label itself, then those that score above 0, best first. Ties are as in `names`."""
-        found = self._patterns().nearest(label, top)
-        if next(iter(found), None) == label or not (own := self.score(label, label)):
-            return found
-        return {label: own, **without(found, label, top and top - 1)}
+    def why(self, labels: Sequence[str], match: str) -> tuple[str, ...]:
+        """The few reasons that count most for a match of these labels, for a person to read."""
+        patterns = self._patterns()
+        reasons = tuple(reasons_from(*(patterns.terms(x, match) for x in labels)))[:REASONS]
+        if self.method.ops == (WIKIVEC,):
+            return unhashed(self.machine.context, WIKIVEC, match, reasons)
+        return reasons
 
-    def all_rankings(self, top: int) -> "tuple[list[str], Iterator[BestMatches]]":
-        """Some labels, and in blocks `ranking` for each name, as positions among those labels."""
-        if self.method.is_self_similar and not self._has_only_rows():
-            names = list(self.names())
-            return names, self._one_by_one(names, top)
+    def ranking(self, label: str, top: int | None = None, allowed: "Bools | None" = None) -> Kets:
+        """The label itself, then those that score above 0, best first. Ties are as in `names`."""
+        if allowed is None:
+            found = self._patterns().nearest(label, top)
+        elif self.method.themes:
+            found = self.themed().nearest(label, top, allowed)
+        else:
+            found = self._passing(self._patterns().nearest(label, None), allowed, top)
+        return self._with_itself(label, found, top, allowed)
+
+    def rankings(
+        self, labels: Sequence[str], top: int | None, allowed: "Bools | None"
+    ) -> Iterator[Kets]:
+        """`ranking` for each of some labels that have a pattern."""
+        if not self.method.themes:
+            return (self.ranking(label, top, allowed) for label in labels)
+        every = zip(labels, self.themed().nearest_to_each(labels, top, allowed), strict=True)
+        return (self._with_itself(label, found, top, allowed) for label, found in every)
+
+    def all_rankings(self, top: int) -> "tuple[list[str], Iterator[BestMatches]] | None":
+        """Some labels, and in blocks `ranking` for each name, as positions among those labels.
+
+        None if there is no quicker way than `rankings`.
+        """
+        method = self.method
+        if method.themes or method.sides or (method.is_self_similar and not self._has_only_rows()):
+            return None
         index = self._keeper().whole(self.machine).index
         return index.labels.texts(index.owners), index.all_rankings(top)
 
-    def matches(self, label: str, top: int | None = 30, why: bool = False) -> list[Match]:
-        return [
-            Match(name, score, self.why(label, name) if why else ())
-            for name, score in self.ranking(label, top).items()
-        ]
+    def more_like(
+        self, labels: Sequence[str], top: int | None, allowed: "Bools | None" = None
+    ) -> Kets:
+        """The other names, by their mean score with some labels that have a pattern."""
+        from semantic_db.search.patterns import mean_ranking
 
-    def why(self, a: str, b: str) -> tuple[str, ...]:
-        return tuple(self.reasons(a, b))[:REASONS]
+        wanted = top and top + len(labels)
+        if self.method.themes:
+            found = self.themed().nearest_to_all(labels, wanted, allowed)
+        else:
+            rankings = (self._patterns().nearest(label, None) for label in labels)
+            found = mean_ranking(self.machine.context.labels, rankings, self.names())
+        others = self._passing(found, allowed, wanted).without(dict.fromkeys(labels, 1.0))
+        return self._passing(others, None, top)
 
-    def resolve(self, typed: str) -> str:
+    def on_one_side(self, labels: Sequence[str]) -> list[Name]:
+        """Labels that have a pattern, each on the first side that has them all."""
+        names = [x if isinstance(x, Name) else self.placed(x) or Name(x) for x in labels]
+        for side in sorted({name.side for name in names}):
+            moved = (x if x.side == side else self.placed(Name.on(side, x)) for x in names)
+            if len(placed := [name for name in moved if name is not None]) == len(names):
+                return placed
+        raise EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
+
+    def query(self, text: str) -> "tuple[Patterns, ArrayKets]":
+        """Free text as a pattern, with the documents that it can be compared with."""
+        if not self.method.is_for_documents:
+            raise EvaluationError(
+                f"free text can be compared only with documents, by their {DOCUMENT_WORDS} rules; "
+                "read a folder, or name a table's column with --text (text=)"
+            )
+        documents = self.themed() if self.method.themes else self._keeper().whole(self.machine)
+        if not (query := documents.query_of(word_counts(text))):
+            raise EvaluationError(f"no document has any word of {clipped(text)!r}")
+        return documents, query
+
+    def resolve(self, typed: str, details: Details | None = None, may_guess: bool = False) -> Name:
         """The name that was meant by what somebody typed."""
-        typed = unabridged(self.machine.context, typed)
-        is_label = self._is_label(typed)
-        # A general rule, such as that of `|*>`, would give a pattern to any misspelling.
-        if (is_label or not self.method.is_self_similar) and self.pattern(typed):
-            return typed
-        if is_label or self._is_only_a_target(typed):
-            raise EvaluationError(f"{typed!r} has no pattern to compare in {self.method.source}")
-        from semantic_db.search.names import Names
+        context, method = self.machine.context, self.method
+        refusal = f"has no pattern to compare in {method.source}"
+        if method.is_for_documents:
+            refusal = "has no words to compare"
 
-        name = Names.of(self.machine.context, self.names()).resolve(typed)
-        if name is None:
-            raise EvaluationError(f"no name in {self.method.source} is near {typed!r}")
-        return name
+        def others() -> Kets:
+            return context.holders().without({CONTEXT_LABEL: 1.0})
 
-    def _is_label(self, text: str) -> bool:
-        ops = self.machine.context.operators_of(text)
-        # Every context has rules about itself, under an everyday word.
-        return self.method.ops[0] in ops if text == CONTEXT_LABEL else bool(ops)
+        pool = Pool(
+            context, method, "name", self.names, self.placed, self._is_known, refusal, others
+        )
+        return resolve(pool, typed, details, may_guess)
 
-    def _is_only_a_target(self, text: str) -> bool:
-        if self.method.direction != "out" or self.machine.context.labels.find(text) < 0:
+    def themed(self) -> "Themed":
+        from semantic_db.search.themed import Themed
+
+        return Themed.of(self.machine, self.method)
+
+    def _with_itself(
+        self, label: str, found: Kets, top: int | None, allowed: "Bools | None"
+    ) -> Kets:
+        if next(iter(found), None) == label or not (own := self.score(label, label)):
+            return found
+        if allowed is not None and not self._passing({label: own}, allowed, None):
+            return found
+        return {str(label): own, **without(found, label, top and top - 1)}
+
+    def _passing(self, ranked: Kets, allowed: "Bools | None", top: int | None) -> "ArrayKets":
+        from semantic_db.search.patterns import passing
+
+        return passing(self.machine.context.labels, ranked, allowed, top)
+
+    def _is_known(self, text: str) -> bool:
+        context, method = self.machine.context, self.method
+        if _has_rules(context, method.ops, text):
+            return True
+        if method.direction != "out" or context.labels.find(text) < 0:
             return False
-        return bool(Finder(self.machine, self.method.ops, "simm", "none", "in").pattern(text))
+        return bool(Finder(self.machine, Method(method.ops, "simm", "none", "in")).pattern(text))
 
     def _has_only_rows(self) -> bool:
         """Whether no score depends on something that only the language can do."""
@@ -142,24 +221,9 @@ class Finder:
             return False
         return bool(context.rows(op)) and context.labels.find(MATCH_ALL) < 0
 
-    def _one_by_one(self, names: list[str], top: int) -> "Iterator[BestMatches]":
-        import numpy as np
-
-        from semantic_db.kernels.all_pairs import BestMatches
-        from semantic_db.kernels.arrays import blocks
-        from semantic_db.kernels.kets import TextLabels, rows_of
-
-        known, positions = set(names), TextLabels()
-        positions.intern_texts(names)
-        for block in blocks(len(names), _NAMES_AT_A_TIME):
-            # Running a stored rule may teach the operator new names, which are left out.
-            rankings = [
-                {x: c for x, c in self.ranking(name, top).items() if x in known}
-                for name in names[block]
-            ]
-            yield BestMatches(np.arange(block.start, block.stop), rows_of(positions, rankings))
-
     def _patterns(self) -> "_Rules | Patterns | Revision":
+        if self.method.themes:
+            return self.themed()
         if self.method.is_self_similar:
             return _Rules(self.machine, self.method.ops[0])
         return self._keeper().current(self.machine)
@@ -170,18 +234,14 @@ class Finder:
         return self.machine.context.cached(self.method, None, lambda: PatternKeeper(self.method))
 
 
+def _has_rules(context: Context, searched: Sequence[str], label: str) -> bool:
+    ops = context.operators_of(label)
+    # Every context has rules about itself, under an everyday word.
+    return searched[0] in ops if label == CONTEXT_LABEL else bool(ops)
+
+
 class WordFinder(Finder):
     """Compares words by their neighbours. It offers no rare word, and never guesses at one."""
-
-    def __init__(self, machine: Recaller) -> None:
-        ops = tuple(op for op in (LEFT, RIGHT) if machine.context.count(op))
-        if not ops:
-            raise EvaluationError(
-                f"no word has a neighbour: there are no {LEFT} or {RIGHT} rules, "
-                "which load-text makes from sentences of two words or more"
-            )
-        super().__init__(machine, ops, "cosine", "ppmi")
-        self.method = self.method._replace(counted_by=OCCURRENCES)
 
     def pattern(self, label: str) -> Kets:
         """The word's neighbours, commonest first."""
@@ -195,9 +255,9 @@ class WordFinder(Finder):
         ops = (*self.method.ops, OCCURRENCES)
         return next((x for x in spellings if any(context.get(op, x) for op in ops)), None)
 
-    def resolve(self, typed: str) -> str:
+    def resolve(self, typed: str, details: Details | None = None, may_guess: bool = False) -> Name:
         if word := self.known(typed):
-            return word
+            return Name(word)
         from semantic_db.search.names import Names
 
         context = self.machine.context
@@ -213,15 +273,21 @@ class WordFinder(Finder):
             coefficient(flatten(apply(op, word)), flatten(apply(op, other))) for op in (LEFT, RIGHT)
         ]
 
+    def themed(self) -> "Themed":
+        self._check_counts()
+        return super().themed()
+
     def _keeper(self) -> "PatternKeeper":
-        context = self.machine.context
-        for op in (*self.method.ops, OCCURRENCES):
-            for entry in context.irregular(op):
-                if not is_pattern(entry.label):
-                    raise EvaluationError(
-                        f"{op} |{entry.label}> is a stored rule or a sequence, not counts"
-                    )
+        self._check_counts()
         keeper = super()._keeper()
         if not len(keeper.whole(self.machine).index.rows):
             raise EvaluationError(f"no word has a {LEFT} or {RIGHT} rule of its own")
         return keeper
+
+    def _check_counts(self) -> None:
+        for op in (*self.method.ops, OCCURRENCES):
+            for entry in self.machine.context.irregular(op):
+                if not is_pattern(entry.label):
+                    raise EvaluationError(
+                        f"{op} |{entry.label}> is a stored rule or a sequence, not counts"
+                    )

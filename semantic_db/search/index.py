@@ -52,6 +52,7 @@ class Index:
     """Scores patterns against a query. Row i is the pattern of the label numbered `owners[i]`.
 
     Rows and queries are normalised for the measure, except under `simm`, which needs their scale.
+    Their numbers may be those of other features than labels, unless there are wildcards.
     """
 
     labels: LabelTable

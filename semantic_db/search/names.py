@@ -110,7 +110,7 @@ class Names:
         return ArrayKets(self._labels, ids[order], scores[order])
 
     def meant(self, typed: str) -> str | None:
-        """The label itself, or one that has all the typed words in any case and with any accents."""
+        """The label itself, or one with all the typed words, in any case and with any accents."""
         return next(self._sure_matches(typed, 1), None)
 
     def guessed(self, typed: str) -> str | None:

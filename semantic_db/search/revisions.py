@@ -19,12 +19,13 @@ from semantic_db.kernels.postings import best_first
 from semantic_db.kernels.rows import Rows
 from semantic_db.search.index import Index
 from semantic_db.search.method import Method
-from semantic_db.search.patterns import Part, Patterns, for_index, score_of, summed
+from semantic_db.search.patterns import Patterns, for_index, score_of
 from semantic_db.search.ranking import Recaller
+from semantic_db.search.sides import Name
+from semantic_db.search.sources import Part, Sources, reads_other_rules, summed, version_of
 from semantic_db.search.weights import Frequencies
 from semantic_db.store.context import Context
 from semantic_db.store.excerpts import NO_RULES, Excerpt
-from semantic_db.store.rules import StoredRule
 from semantic_db.values.kets import Kets, flatten
 from semantic_db.values.labels import is_pattern
 
@@ -45,10 +46,10 @@ class PatternKeeper:
         self._method = method
         self._latest: tuple[Hashable, Patterns | Revision] | None = None
         # What was last built whole, and the rules of that time, if it can be revised.
-        self._base: tuple[Patterns, dict[str, Excerpt]] | None = None
+        self._base: tuple[Patterns, Sources, dict[str, Excerpt]] | None = None
 
     def current(self, machine: Recaller) -> "Patterns | Revision":
-        version = self._version(machine.context)
+        version = version_of(machine.context, self._method)
         if self._latest and self._latest[0] == version:
             return self._latest[1]
         if revision := self._revised(machine.context):
@@ -58,38 +59,26 @@ class PatternKeeper:
 
     def whole(self, machine: Recaller) -> Patterns:
         """With all of them in one index."""
-        context, method, version = machine.context, self._method, self._version(machine.context)
+        context, method = machine.context, self._method
+        version = version_of(context, method)
         if self._latest and self._latest[0] == version and isinstance(self._latest[1], Patterns):
             return self._latest[1]
         self._latest = self._base = None
         # Under PPMI an edit can make any ket start or cease to count.
-        is_revisable = method.weight != "ppmi" and not self._reads_others(context)
+        is_revisable = method.weight in ("none", "idf") and not reads_other_rules(context, method)
         with progress.task(f"reading the patterns of {method.source}"):
             patterns = Patterns(machine, method)
-        if is_revisable and (method.weight == "none" or patterns.frequencies):
-            self._base = patterns, context.excerpts(method.ops)
+        is_weighable = method.weight == "none" or patterns.frequencies
+        if is_revisable and is_weighable and isinstance(patterns.sources, Sources):
+            self._base = patterns, patterns.sources, context.excerpts(method.ops)
         self._latest = version, patterns
         return patterns
 
-    def _version(self, context: Context) -> Hashable:
-        ops, counted_by = self._method.ops, self._method.counted_by
-        if self._reads_others(context):
-            return context.version
-        return context.version_of(*ops, counted_by) if counted_by else context.version_of(*ops)
-
-    def _reads_others(self, context: Context) -> bool:
-        """A stored rule may read any other rule."""
-        return any(
-            isinstance(entry.rule, StoredRule) and not is_pattern(entry.label)
-            for op in self._method.ops
-            for entry in context.irregular(op)
-        )
-
     def _revised(self, context: Context) -> "Patterns | Revision | None":
-        if self._base is None or self._reads_others(context):
+        if self._base is None or reads_other_rules(context, self._method):
             return None
-        (base, earlier), now = self._base, context.excerpts(self._method.ops)
-        holders, ordinals = base.sources.holders, base.sources.rules.keys
+        (base, sources, earlier), now = self._base, context.excerpts(self._method.ops)
+        holders, ordinals = sources.holders, sources.rules.keys
         # Undoing and renaming can change the known order.
         known = context.known_order().ids
         if context.labels is not base.index.labels or not np.array_equal(
@@ -106,7 +95,7 @@ class PatternKeeper:
             return None
         labels = sorted((x for x in edited if x and not is_pattern(x)), key=context.ordinal)
         try:
-            return Revision(base, context, labels) if labels else base
+            return Revision(base, sources, context, labels) if labels else base
         except _TooDifferent:
             return None
 
@@ -114,13 +103,15 @@ class PatternKeeper:
 class Revision:
     """It answers as `Patterns` does. The base's row for a name that has changed is *stale*."""
 
-    def __init__(self, base: Patterns, context: Context, edited: list[str]) -> None:
+    def __init__(
+        self, base: Patterns, sources: Sources, context: Context, edited: list[str]
+    ) -> None:
         """`edited` are the holders whose rules differ, in known order."""
         self._base, self._labels, self._measure = base, context.labels, base.index.measure
-        edits = _Edits(base, context, edited)
+        self._sources, edits = sources, _Edits(base, sources, context, edited)
         rows = base.rows_of(edits.names)
         stale = rows[rows >= 0]
-        offsets = base.sources.patterns.offsets
+        offsets = sources.patterns.offsets
         if (offsets[stale + 1] - offsets[stale]).sum() > offsets[-1] * _REBUILT_SHARE:
             raise _TooDifferent
         self._owners, self._places, self._patterns = edits.patterns()
@@ -140,12 +131,15 @@ class Revision:
     def names(self) -> Kets:
         return self._names
 
+    def placed(self, label: str) -> Name | None:
+        return Name(label) if len(self._pattern(label).ids) else None
+
     def pattern(self, label: str) -> Kets:
         own = self._pattern(label)
         return ArrayKets(self._labels, own.ids, own.coefficients)
 
     def nearest(self, label: str, top: int | None) -> Kets:
-        own, sources = self._weighted(self._pattern(label)), self._base.sources
+        own, sources = self._weighted(self._pattern(label)), self._sources
         query = ArrayKets(self._labels, own.ids, own.coefficients)
         # Between two single kets scale counts, which pruning knows nothing of.
         pruned = None if self._measure is SIMM and len(query) == 1 else top
@@ -168,7 +162,7 @@ class Revision:
 
     @cached_property
     def _names(self) -> Kets:
-        sources, is_kept = self._base.sources, ~self._is_stale
+        sources, is_kept = self._sources, ~self._is_stale
         at = sources.places[is_kept].searchsorted(self._places)
         return ArrayKets(self._labels, np.insert(sources.owners[is_kept], at, self._owners))
 
@@ -183,7 +177,7 @@ class Revision:
         return self._old_patterns(row)
 
     def _old_patterns(self, rows: Ints) -> Rows:
-        patterns = self._base.sources.patterns
+        patterns = self._sources.patterns
         return patterns.at(patterns.keys[rows])
 
     def _weighted(self, patterns: Rows) -> Rows:
@@ -218,8 +212,10 @@ def _margin(old: Frequencies, new: Frequencies, moved: Ints) -> float:
 class _Edits:
     """The edited rules laid over those that some patterns were made from."""
 
-    def __init__(self, base: Patterns, context: Context, edited: list[str]) -> None:
-        self._base, self._sources, self._known = base, base.sources, context.known_order()
+    def __init__(
+        self, base: Patterns, sources: Sources, context: Context, edited: list[str]
+    ) -> None:
+        self._base, self._sources, self._known = base, sources, context.known_order()
         labels = context.labels
         holders = labels.intern_texts(edited)
         rules = [[context.get(op, label) for label in edited] for op in base.method.ops]

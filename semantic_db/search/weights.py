@@ -11,11 +11,14 @@ from semantic_db.kernels.rows import Rows
 from semantic_db.values.similarity import SCORE_GRID, SHRINK
 
 _PPMI_SMOOTHING = 0.75
+# Two documents that share only a very rare word are seldom about one thing. In the exact search,
+# a word that this many hold counts half.
+_HALF_TRUSTED = 8
 _COUNTED_KETS = 1 << 21
 
 
 class Weighting(NamedTuple):
-    """What `none`, `idf` or `ppmi` does to any of some patterns. Kets that weigh 0 are dropped."""
+    """What a weight does to any of some patterns. Kets that weigh 0 are dropped."""
 
     weigh: Callable[[Rows], Rows]
     # What IDF weights were made from, unless the coefficients had to be shrunk.
@@ -27,16 +30,27 @@ class Frequencies(NamedTuple):
 
     holders: Ints
     patterns: int
+    # For the words of documents: repeats count less and less, and no word weighs nothing.
+    is_damped: bool = False
+    half_trusted: int = 0
 
     def rarities(self, holders: Ints) -> Floats:
         with np.errstate(divide="ignore"):
-            rarities: Floats = np.log(self.patterns / np.maximum(holders, 1))
+            rarities: Floats = np.log((self.patterns + self.is_damped) / np.maximum(holders, 1))
         return rarities
 
-    def weigh(self, rows: Rows) -> Rows:
+    def weigh(self, rows: Rows, trust: int = 1) -> Rows:
         rows = positive(rows)
-        rarities = self.rarities(self.holders[rows.ids])
-        return positive(Rows(rows.offsets, rows.ids, rarities * rows.weights()))
+        holders, counts = self.holders[rows.ids], rows.weights()
+        rarities = self.rarities(holders)
+        if self.is_damped:
+            counts = np.minimum(counts, 1 + np.log(np.maximum(counts, 1)))
+            rarities *= (holders / (holders + self.half_trusted)) ** trust
+        return positive(Rows(rows.offsets, rows.ids, rarities * counts))
+
+    def weigh_query(self, rows: Rows) -> Rows:
+        """Whoever asks for a rare word means it, so this makes up for the patterns' distrust."""
+        return self.weigh(rows, trust=-1)
 
     def exchanged(self, old: Rows, new: Rows) -> "Frequencies":
         """After some of the patterns have been replaced."""
@@ -48,7 +62,7 @@ class Frequencies(NamedTuple):
         return Frequencies(holders, self.patterns + int(new.filled().sum() - old.filled().sum()))
 
 
-def weighting(name: str, patterns: Rows) -> Weighting:
+def weighting(name: str, patterns: Rows, is_exact: bool = True) -> Weighting:
     if name == "none" or not len(patterns.ids):
         return Weighting(lambda rows: rows)
     factor = SHRINK if patterns.weights().max() > HUGE else None
@@ -60,11 +74,12 @@ def weighting(name: str, patterns: Rows) -> Weighting:
     totals, filled = np.zeros(int(patterns.ids.max()) + 1), 0
     for block in balanced_blocks(patterns.offsets, _COUNTED_KETS):
         rows = counts(patterns[block])
-        terms = np.ones(len(rows.ids)) if name == "idf" else rows.weights()
+        terms = rows.weights() if name == "ppmi" else np.ones(len(rows.ids))
         totals += sums_by(rows.ids, terms, len(totals))
         filled += int(np.count_nonzero(rows.filled()))
-    if name == "idf":
-        frequencies = Frequencies(totals.astype(np.int32), filled)
+    if name != "ppmi":
+        damping = (True, _HALF_TRUSTED * is_exact) if name == "tf-idf" else ()
+        frequencies = Frequencies(totals.astype(np.int32), filled, *damping)
         return Weighting(
             lambda rows: frequencies.weigh(rows.scaled(factor)), None if factor else frequencies
         )

@@ -103,6 +103,8 @@ class Context:
         self.prefixes: dict[str, str] = {}
         # The folders that such files came from, numbered to keep their relative IRIs apart.
         self.rdf_folders: dict[str, int] = {}
+        # The headings that a table had above an operator's subjects and above its objects.
+        self.headings: dict[str, tuple[str, str]] = {}
         self._version = self._restored_at = 0
         # When each operator and subject was last given a stored rule, in that order.
         self._stored_at: dict[tuple[str, Subject], int] = {}

@@ -1,7 +1,9 @@
-"""What a label's text can mean: categories, escapes, selves and natural order."""
+"""What a label's text can mean: categories, escapes, hashes, selves and natural order."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any
 
 SEPARATOR = ": "
 INVERSE_PREFIX = "inverse-"
@@ -23,6 +25,19 @@ def escape(label: str) -> str:
 
 def unescape(text: str) -> str:
     return ESCAPE.sub(lambda match: chr(int(match[1], 16)), text) if "<" in text else text
+
+
+def hashed(label: str, digits: int) -> str:
+    digest: str = _md5()(label.encode(), usedforsecurity=False).hexdigest()
+    return digest[-min(digits, 32) :]
+
+
+@cache
+def _md5() -> Callable[..., Any]:
+    """Importing it is slow, and so is an import statement that runs for every label."""
+    from hashlib import md5
+
+    return md5
 
 
 def split_value(label: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """What a word and a sentence are, and the operators that hold a text's counts."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import chain
@@ -10,6 +11,8 @@ LEFT = "words-left"
 RIGHT = "words-right"
 # `word-count |cat> => 2|cat>`: how often the word itself occurs.
 OCCURRENCES = "word-count"
+# `document-words |a.txt> => 2|cat> + |dog>`, and `document-length |a.txt> => |3>`.
+DOCUMENT_WORDS, DOCUMENT_LENGTH = "document-words", "document-length"
 WINDOW = 5
 
 # Gives the words of a sentence.
@@ -40,6 +43,13 @@ def folded(text: str) -> str:
 def words_in(text: str) -> list[str]:
     """Those of a name or a cell, where a short run of a script without spaces is one word."""
     return [word for chunk in text.split() for word in _parted_words(chunk) if word]
+
+
+def word_counts(text: str) -> Counter[str]:
+    """How often a document has each word."""
+    counts = Counter(_sentence_words(text))
+    del counts[""]
+    return counts
 
 
 def tokens(pieces: Iterable[str], tokenizer: Tokenizer | None = None) -> Iterator[list[str]]:

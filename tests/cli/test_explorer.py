@@ -34,7 +34,7 @@ def answers(*arguments):
 )
 def test_each_measure_at_any_scale(measure, score, scale):
     db = database(f"{PAIR}f |q> => {scale} f |q>")
-    assert db.similar("p", "f", measure=measure) == [
+    assert db.similar("p", "f", measure=measure, weight="none", direction="out") == [
         Match("p", 1),
         Match("q", pytest.approx(score, abs=1e-6)),
     ]
@@ -77,7 +77,7 @@ def test_a_general_rule_does_not_make_a_misspelling_a_name():
 def test_all_gives_each_names_own_answer(folder, why):
     odd = 'f |"é\t<0A;{> => |a> + |c>\nf |nothing> => 0|a>\n'
     (folder / "f.sw").write_text(PAIR + odd, encoding="utf-8")
-    options = ["--op", "f", "--top", "2", *why]
+    options = ["--direction", "out", "--measure", "simm", "--weight", "none", "--top", "2", *why]
     every = answers("f.sw", "--all", *options)
     assert [answer["name"] for answer in every] == ["p", "q", '"é\t\n{', "nothing"]
     assert every[2:] == [answers("f.sw", each["name"], *options)[0] for each in every[2:]]
@@ -97,14 +97,13 @@ def test_another_encoding(folder):
     ("text", "arguments", "cause"),
     [
         ("", ["p"], "f.sw: there are no rules"),
-        (PAIR + "g |p> => |q>", ["p"], "several operators: f, g; choose one with --op"),
         (PAIR, ["p", "--op", "F"], "operator 'F'; did you mean f?"),
         (PAIR, ["p", "--op", "h"], "operator 'h'; the operators are f"),
         (PAIR, ["zzzz"], "is near 'zzzz'"),
         (PAIR, ["p", "--direction", "in"], "'p' has no pattern"),
         (PAIR, ["a", "--direction", "out"], "'a' has no pattern"),
         (PAIR, [], "give a NAME"),
-        (PAIR, ["p", "--all"], "not both"),
+        (PAIR, ["p", "--all"], "not two of them"),
         (PAIR, ["p", "--top", "0"], "1 or more"),
     ],
 )

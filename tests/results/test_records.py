@@ -160,17 +160,16 @@ def test_a_table_is_exported_only_while_it_is_the_last_result(last, folder):
     assert read_back("out.csv")[0] == ("label", "coefficient")
 
 
-@pytest.mark.parametrize("why", [False, True])
-def test_json_for_a_block_is_the_json_for_each_ranking(why):
+def test_json_for_a_block_is_the_json_for_each_ranking():
     chance = random.Random(0)
     names = ["a", 'say "hi"', "\\", "咖啡\n", "\x1b", "😀", "}, {"]
 
     def match():
         score = chance.choice([1.0, 1e-20, chance.random()])
-        return Match(chance.choice(names), score, (*chance.sample(names, chance.randrange(3)),))
+        return Match(chance.choice(names), score)
 
-    rankings = [Ranking(x, x, [match() for _ in range(n % 4)], why) for n, x in enumerate(names)]
-    matches, scores, reasons = zip(*(each for x in rankings for each in x.matches), strict=True)
+    rankings = [Ranking(x, x, [match() for _ in range(n % 4)]) for n, x in enumerate(names)]
+    matches, scores, _ = zip(*(each for x in rankings for each in x.matches), strict=True)
     offsets = [0, *accumulate(len(each.matches) for each in rankings)]
-    block = Rankings(names, offsets, matches, scores, reasons if why else None)
+    block = Rankings(names, offsets, matches, scores)
     assert list(json_lines(block)) == [line for each in rankings for line in json_lines(each)]

@@ -9,7 +9,7 @@ import pytest
 from semantic_db import SemanticDB
 from semantic_db.kernels import all_pairs
 from semantic_db.search import Finder, WordFinder
-from semantic_db.search.method import MEASURES, WEIGHTS
+from semantic_db.search.method import MEASURES, WEIGHTS, Method, word_method
 from semantic_db.values.kets import flatten, positive
 from semantic_db.values.similarity import scaled_similarity, shares
 from twins import DICTS, Twin
@@ -41,17 +41,22 @@ def plain_score(measure, a, b):
 
 
 def plain_patterns(machine, ops, direction):
-    out = {}
-    for name in machine.context.holders():
-        for op in ops:
-            if machine.context.get(op, name):
-                out.setdefault(name, Counter()).update(flatten(machine.answer(op, name, 1.0)))
-    if direction in (None, "out"):
-        return out
-    patterns = {name: Counter(kets if direction == "both" else {}) for name, kets in out.items()}
-    for name, kets in out.items():
-        for target, coefficient in kets.items():
-            patterns.setdefault(target, Counter())[name] += coefficient
+    links = [
+        (name, op, target, coefficient)
+        for name in machine.context.holders()
+        for op in ops
+        if machine.context.get(op, name)
+        for target, coefficient in flatten(machine.answer(op, name, 1.0)).items()
+    ]
+    is_apart = direction and len(ops) > 1
+    patterns = {} if is_apart else {name: Counter() for name, *_ in links}
+    for name, op, target, coefficient in links if direction != "in" else ():
+        patterns.setdefault(name, Counter())[f"{op}: {target}" if is_apart else target] += (
+            coefficient
+        )
+    for name, op, target, coefficient in links if direction in ("in", "both") else ():
+        feature = f"inverse-{op}: {name}" if is_apart else name
+        patterns.setdefault(target, Counter())[feature] += coefficient
     return {name: kets for name, kets in patterns.items() if kets}
 
 
@@ -69,6 +74,9 @@ def plain_weights(patterns, weight):
     def weigh(kets, x):
         if weight == "idf":
             return kets[x] * log(count / holders[x])
+        if weight == "tf-idf":
+            damped = 1 + log(kets[x]) if kets[x] > 1 else kets[x]
+            return damped * log((count + 1) / holders[x]) * holders[x] / (holders[x] + 8)
         return log(kets[x] * z / (sum(kets.values()) * totals[x] ** 0.75))
 
     return {
@@ -86,7 +94,10 @@ def link(rng, coefficients):
 
 
 def everything(finder, top):
-    names, answers = finder.all_rankings(top)
+    if (every := finder.all_rankings(top)) is None:
+        names = list(finder.names())
+        return dict(zip(names, finder.rankings(names, top, None), strict=True))
+    names, answers = every
     found = {}
     for queries, matches in answers:
         for place, query in enumerate(queries):
@@ -111,7 +122,7 @@ def test_every_search_equals_the_definition(measure, weight, direction, monkeypa
     for _ in range(50):
         twin.run(link(rng, coefficients))
     ops = rng.choice([("f",), ("f", "g")]) if direction else ("f", "g")
-    finder = Finder(twin.machine, ops, measure, weight, direction)
+    finder = Finder(twin.machine, Method(ops, measure, weight, direction))
     for change in (link(rng, coefficients), "aside |x> => |h3>", link(rng, coefficients)):
         twin.run(change)
         raw = plain_patterns(twin.machine, ops, direction)
@@ -145,7 +156,7 @@ def test_plain_simm_is_self_similar_with_the_name_first(seed):
     coefficients, odd = rng.choice(COEFFICIENTS), rng.choice([0, 0.1])
     for _ in range(40):
         twin.run(edit(rng, coefficients, odd))
-    finder, top = Finder(twin.machine, ("f",)), rng.choice([1, 3, 50])
+    finder, top = Finder(twin.machine, Method(("f",), "simm", "none", None)), rng.choice([1, 3, 50])
     every = twin.write(everything, finder, top)
     assert list(every) == list(finder.names())
     for name, found in every.items():
@@ -161,7 +172,7 @@ def test_words_are_ranked_by_their_neighbours_and_rare_ones_are_not_offered(seed
     words = rng.choices("abcdefghijklmnop.", [*range(1, 17), 20], k=150)
     (tmp_path / "text").write_text(" ".join(words))
     db.run(f"load-text[2] {tmp_path / 'text'}")
-    finder = WordFinder(db._machine)
+    finder = WordFinder(db._machine, word_method(db._machine.context))
     raw = plain_patterns(db._machine, ("words-left", "words-right"), None)
     patterns = plain_weights(raw, "ppmi")
     offered = [word for word in raw if words.count(word) >= 5]

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from semantic_db.search import Finder, revisions
-from semantic_db.search.method import MEASURES
+from semantic_db.search.method import MEASURES, Method
 from semantic_db.search.patterns import Patterns
 from semantic_db.search.revisions import Revision
 from twins import Twin
@@ -34,8 +34,8 @@ def test_a_revision_equals_a_rebuild_to_the_last_bit(measure, weight, direction,
     twin, coefficients = Twin.packed(rng.randrange(10)), rng.choice(COEFFICIENTS)
     for _ in range(70):
         twin.run(edit(rng, coefficients, NAMES[:70]))
-    ops = rng.choice([("f",), ("f", "g")]) if direction else ("f", "g")
-    finder, kinds = Finder(twin.machine, ops, measure, weight, direction), Counter()
+    ops = ("f",) if direction else ("f", "g")
+    finder, kinds = Finder(twin.machine, Method(ops, measure, weight, direction)), Counter()
     twin.run("h |n0> => |n1>")
     for _ in range(16):
         others = ["undo", "undo", "f |n2> #=> h |n0>", "find-inverse[h]", "map[h,f] rel-kets[h]"]
@@ -62,7 +62,7 @@ def test_a_shift_of_weights_reorders_patterns_that_no_edit_touched(measure):
         twin.run(f"f |other {number}> => |own {number}>")
     for line in ("f |q> => |x> + |y>", "f |a> => 1.05|x> + |p>", "f |b> => |y> + |r>"):
         twin.run(line)
-    finder = Finder(twin.machine, ("f",), measure, "idf", "out")
+    finder = Finder(twin.machine, Method(("f",), measure, "idf", "out"))
     assert [list(finder.ranking("q", 2)) for _ in range(2)] == [["q", "a"]] * 2
     twin.run("f |new> => 0.01|x> + |s>")
     assert list(finder.ranking("q", 2)) == ["q", "b"]
@@ -74,7 +74,7 @@ def test_a_weight_of_zero_and_a_huge_coefficient_are_as_in_a_rebuild(line):
     twin = Twin.packed(1)
     for number in range(40):
         twin.run(f"f |n{number}> => |own {number}>" + " + |everywhere>" * ("y" in line))
-    finder = Finder(twin.machine, ("f",), "cosine", "idf", "out")
+    finder = Finder(twin.machine, Method(("f",), "cosine", "idf", "out"))
     assert [list(finder.ranking("n1")) for _ in range(2)] == [["n1"]] * 2
     twin.run(line)
     assert_identical(

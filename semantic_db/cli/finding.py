@@ -1,0 +1,226 @@
+"""`sdb similar`, `sdb recommend` and `sdb analogy`."""
+
+from argparse import ArgumentTypeError, Namespace
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from semantic_db.cli.arguments import Parser, database
+from semantic_db.cli.explorer import (
+    add_answer_options,
+    explore,
+    find_themes,
+    is_interactive,
+    is_text,
+    naming,
+    show,
+)
+from semantic_db.database import SemanticDB
+from semantic_db.database_search import Answerer, Take
+from semantic_db.errors import MissingColumnError
+from semantic_db.files.formats import Format
+from semantic_db.files.options import ReadOptions
+from semantic_db.results.public import checked_label
+from semantic_db.results.rankings import Ranking
+from semantic_db.results.records import answer_records, ranking_records
+from semantic_db.results.text import rankings_heading
+from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
+from semantic_db.text.messages import counted
+from semantic_db.text.terminal import on_one_line
+
+Made = TypeVar("Made", bound=Answerer)
+Result = TypeVar("Result")
+
+_SETTINGS = ("measure", "weight", "direction", "themes", "sides", "title", "show", "where", "why")
+
+
+def similar(arguments: list[str]) -> int:
+    """Rank the names most like NAME, or like several, and at a terminal go on to any row or name.
+
+    FILE's operators are read as links in both directions, and compared by cosine with IDF weights.
+    If it has wikivec rules, only those are compared, by simm. The files of a folder, and a table's
+    rows with --text, are compared as documents, by their words.
+    """
+    parser = _parser("similar", similar.__doc__, "a knowledge file, a table, or a folder of texts")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="a label, or something near one")
+    add("--query", metavar="TEXT", help="in place of a NAME, free text to find documents by")
+    add("--all", action="store_true", help="answer for every name")
+    add("--measure", type=str.lower, choices=MEASURES, help="default: cosine, or for wikivec simm")
+    add("--weight", type=str.lower, choices=WEIGHTS, help="default: idf, or for documents tf-idf")
+    add("--direction", type=str.lower, choices=DIRECTIONS, help="which links (default: both)")
+    parser.add_themes_option("compare by themes, K of them or 128, which finds more by meaning")
+    options = _parsed(parser, arguments)
+    asked = bool(options.names) + (options.query is not None) + options.all
+    if asked > 1:
+        parser.error("give a NAME, --query or --all, not two of them")
+    if not asked and (options.output is not None or not is_interactive(options)):
+        parser.error("give a NAME, or --all for every name")
+    db, search = _opened(options, SemanticDB.search)
+    first = None
+    if options.all:
+        _answer_all(db, options, search, search.rank_all, "every name")
+        return 0
+    if options.query is not None:
+        first = search.rank_text(checked_label(options.query, "a query"))
+    elif options.names:
+        first = search.rank(options.names, is_text(options) and options.output is None)
+    if first is not None and not (is_text(options) and options.output is None):
+        _answer(db, options, search, first)
+    else:
+        explore(search, first, options, db.output)
+    return 0
+
+
+def recommend(arguments: list[str]) -> int:
+    """Recommend items to whoever likes each NAME, or to a user. Their own items are left out.
+
+    FILE's operator leads from users to items, and its coefficients are ratings or counts. For a
+    table, name those with --columns USER,ITEM,RATING.
+    """
+    parser = _parser("recommend", recommend.__doc__, "a knowledge file, or a table of ratings")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="an item that is liked")
+    add("--for", dest="user", metavar="USER", help="recommend to this user")
+    add("--all", action="store_true", help="recommend to every user")
+    parser.add_themes_option("how many themes of taste to find (default: 256)")
+    options = _parsed(parser, arguments)
+    if options.all == (bool(options.names) or options.user is not None):
+        parser.error("give a NAME or --for USER, or else --all")
+    user = None if options.user is None else checked_label(options.user)
+    db, recommendations = _opened(options, SemanticDB.recommendations)
+    if options.all:
+        _answer_all(db, options, recommendations, recommendations.rank_all, "every user")
+    else:
+        _answer(db, options, recommendations, recommendations.rank(options.names, user))
+    return 0
+
+
+def analogy(arguments: list[str]) -> int:
+    """A is to B as C is to what? The answers go by the names' themes and their links."""
+    parser = _parser("analogy", analogy.__doc__, "a knowledge file or a table")
+    add = parser.add_argument
+    add("names", nargs="*", metavar="NAME", help="A, B and C, as in France Paris Italy")
+    add("--questions", metavar="TSV", help="answer rows of A, B, C and perhaps the right answer")
+    parser.add_themes_option("how many themes to find (default: 128)")
+    options = _parsed(parser, arguments)
+    if len(options.names) != (3 if options.questions is None else 0):
+        parser.error("give three names, A B C, or else --questions")
+    from semantic_db.files.questions import is_heading, read_questions
+
+    # What is quick to refuse comes before a long load.
+    rows = [] if options.questions is None else read_questions(options.questions, options.encoding)
+    db, search = _opened(options, SemanticDB.themed_search)
+    if options.questions is not None:
+        db.protect(options.questions)
+    else:
+        _answer(db, options, search, search.analogy(options.names))
+        return 0
+    questions = rows[is_heading(rows[0]) and not all(map(search.knows, rows[0])) :]
+    work = partial(search.analogies, questions)
+    right, checked, unknown = _answer_all(db, options, search, work, "the questions")
+    if unknown:
+        db.output.note(f"{unknown:,} of {counted(len(questions), 'question')} had an unknown name")
+    if checked:
+        share = f"right at the first answer: {right / checked:.1%}, {right:,} of {checked:,}"
+        (db.output.print if is_text(options) else db.output.note)(share)
+    return 0
+
+
+def _parser(name: str, description: str | None, file: str) -> Parser:
+    parser = Parser(f"sdb {name}", description)
+    parser.add_argument("file", metavar="FILE", help=file)
+    return parser
+
+
+def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
+    add = parser.add_argument
+    add("--op", action="append", help="use only this operator; may be repeated")
+    text = "whether a label in both columns is one thing or two (default: by the header)"
+    add("--sides", type=int, choices=(1, 2), help=text)
+    add("-o", "--output", metavar="OUT", help="write the rows to .csv, .xlsx, .parquet or the like")
+    parser.add_to_option("csv")
+    add_answer_options(parser)
+    add = parser.add_argument_group("facts about the names").add_argument
+    text = "load more facts, which are not searched; may be repeated"
+    add("--with", dest="others", action="append", default=[], metavar="FILE", help=text)
+    add("--title", metavar="OP", help="the operator that names them, in questions and answers")
+    add("--show", action="append", metavar="OP", help="add a column; may be repeated")
+    text = "answer only with those that have this value; may be repeated"
+    add("--where", action="append", type=_condition, metavar="OP=VALUE", help=text)
+    options = parser.parse(arguments)
+    options.names = list(map(checked_label, options.names))
+    if options.output is not None and not is_text(options):
+        parser.error("give --json, --csv or -o, not two; -o OUT.jsonl writes JSON Lines")
+    if options.csv:
+        options.output, options.to = "-", "csv"
+    if options.output is not None:
+        from semantic_db.files.exports import result_format
+
+        result_format(options.output, options.to)
+    return options
+
+
+def _condition(text: str) -> tuple[str, str]:
+    op, _, value = text.partition("=")
+    if not (op.strip() and value):
+        raise ArgumentTypeError(f"{text!r} is not OP=VALUE, as in genres=Horror")
+    return op.strip(), value
+
+
+def _opened(options: Namespace, make: Callable[..., Made]) -> tuple[SemanticDB, Made]:
+    db, reading = database(options), ReadOptions.of(**options.reading)
+    facts = SemanticDB(output=db.output, encoding=options.encoding) if options.others else None
+    splits = dict(reading.split)
+    for file in options.others:
+        assert facts
+        db.protect(file)
+        for column in _load_splitting(facts, file, reading):
+            splits.pop(column, None)
+    db.load(options.file, **options.reading | {"split": splits or None})
+    db.focus(options.context, options.file)
+    settings: dict[str, Any] = {x: getattr(options, x) for x in _SETTINGS if hasattr(options, x)}
+    with naming(options.file):
+        made = make(db, options.op, options.top, facts=facts, may_guess=True, **settings)
+        find_themes(made, options, db.output)
+    return db, made
+
+
+def _load_splitting(db: SemanticDB, file: str, reading: ReadOptions) -> list[str]:
+    """Load a file of more facts. Gives the columns to split that it turned out to have."""
+    splits = dict(reading.split) if Format.of(Path(file)).adds_up else {}
+    while True:
+        try:
+            db.load(file, split=splits or None, unquote=reading.unquote)
+        except MissingColumnError as missing:
+            del splits[missing.heading]
+        else:
+            return list(splits)
+
+
+def _answer(db: SemanticDB, options: Namespace, search: Answerer, ranking: Ranking) -> None:
+    if ranking.is_guess and not (is_text(options) and options.output is None):
+        db.output.note(on_one_line(f"took {ranking.query!r} for {ranking.name!r}"))
+    if options.output is None:
+        show(db.output, options, [ranking])
+        return
+    db.export(answer_records(ranking), options.output)
+    _note_written(db, options, search, ranking.name)
+
+
+def _answer_all(
+    db: SemanticDB, options: Namespace, search: Answerer, work: Callable[[Take], Result], what: str
+) -> Result:
+    if options.output is not None:
+        result = work(lambda x: db.export(ranking_records(x, search.columns), options.output))
+        _note_written(db, options, search, what)
+        return result
+    if not options.json:
+        db.output.note(f"comparing {search.describe()}")
+        db.output.print(rankings_heading(search.columns))
+    return work(partial(show, db.output, options))
+
+
+def _note_written(db: SemanticDB, options: Namespace, search: Answerer, what: str) -> None:
+    db.output.note(f"wrote the matches of {what} to {options.output}: {search.describe()}")
