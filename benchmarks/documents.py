@@ -48,7 +48,8 @@ def measure(data_folder: Path) -> list[Row]:
     texts, categories = wikispeedia.openings(data_folder), wikispeedia.categories(data_folder)
     titles, db = list(texts), SemanticDB()
     db.load(wikispeedia.openings_file(data_folder), text="text")
-    precision = partial(wikispeedia.precision, [x for x in titles if x in categories], categories)
+    pages = [page for page in wikispeedia.scored_pages(data_folder) if page in texts]
+    precision = partial(wikispeedia.precision, pages, categories)
 
     def ours(title: str, themes: bool) -> list[str]:
         return [match.name for match in db.similar(title, top=TOP + 1, themes=themes)[1:]]
@@ -57,7 +58,10 @@ def measure(data_folder: Path) -> list[Row]:
     sparse = precision(nearest(titles, tf_idf(texts, 5)).get)
     dense = TruncatedSVD(200, random_state=SEED).fit_transform(tf_idf(texts, 2))
     svd, show = precision(nearest(titles, dense).get), "{:.3f}".format
-    what, half = f"similar documents, {len(titles):,}: the same", "the same, on the held-out half"
+    what, half = (
+        f"similar documents, among {len(titles):,}: the same",
+        "the same, on the held-out half",
+    )
     return [
         AtLeast(what, exact[0], "scikit-learn's TF-IDF", sparse[0], 0.565, show),
         AtLeast(half, exact[1], "scikit-learn's TF-IDF", sparse[1], None, show),

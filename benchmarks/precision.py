@@ -25,10 +25,8 @@ def best(db: SemanticDB, turns: dict[str, float], page: str, **settings: object)
 
 def measure(data_folder: Path) -> list[Row]:
     links, categories = wikispeedia.links(data_folder), wikispeedia.categories(data_folder)
-    linked_to = set().union(*links.values())
-    pages = [page for page in links if page in linked_to and page in categories]
-    rng = Random(SEED)
-    turns = {page: rng.random() for page in sorted(linked_to.union(links))}
+    pages, rng = wikispeedia.scored_pages(data_folder), Random(SEED)
+    turns = {page: rng.random() for page in sorted(set(links).union(*links.values()))}
     ours = partial(best, wikispeedia.linked_pages(data_folder), turns)
     precision = partial(wikispeedia.precision, pages, categories)
     exact, post = precision(ours), precision(partial(ours, **THE_POSTS_METHOD))

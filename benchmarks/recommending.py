@@ -15,7 +15,10 @@ TOP, LIKED, TARGET = 10, 4, 0.315
 # method was chosen on splits 1 and 2, and the peer's settings are chosen on the first of those.
 REPORTED, TUNING = (0, 3, 4), 1
 # Factors, regularisation and the confidence in a rating.
-ALS_SETTINGS = [(16, 30, 1), (32, 30, 1), (32, 60, 1), (64, 60, 1), (64, 30, 0.5), (128, 100, 2)]
+ALS_SETTINGS = [
+    *((factors, 10, alpha) for factors in (16, 32, 64) for alpha in (0.2, 0.4)),
+    *((16, 30, 1), (32, 5, 0.1), (64, 5, 0.1)),
+]
 
 
 class Split:

@@ -52,6 +52,13 @@ def linked_pages(data_folder: Path) -> SemanticDB:
     return db
 
 
+def scored_pages(data_folder: Path) -> list[str]:
+    """Those with out-links, in-links and a category."""
+    every, own = links(data_folder), categories(data_folder)
+    linked_to = set().union(*every.values())
+    return [page for page in every if page in linked_to and page in own]
+
+
 def is_held_out(title: str) -> bool:
     """Methods were chosen on the other half."""
     return crc32(title.encode()) % 2 == 1

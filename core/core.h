@@ -143,6 +143,12 @@ void sdb_mark(const int32_t *ids, int64_t count, uint8_t *marks);
 int64_t sdb_admit(const int32_t *ids, int64_t count, int32_t *ordinals, int64_t next,
                   int32_t *admitted);
 
+/* Join the labels of each row into one group. Each label's entry is that of an earlier one of its
+ * group, or its own number, as all must be at the start. */
+void sdb_join_labels(const int64_t *offsets, const int32_t *ids, int64_t count, int32_t *earlier);
+/* Then give each label the first of its group. */
+void sdb_settle_groups(int32_t *earlier, int64_t count);
+
 /* `seen` needs room for four times the longest row. The seed must be odd. */
 int32_t sdb_has_repeats(const int64_t *offsets, const int32_t *ids, int64_t count, int32_t *seen,
                         uint64_t seed);

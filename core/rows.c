@@ -56,6 +56,27 @@ int64_t sdb_admit(const int32_t *ids, int64_t count, int32_t *ordinals, int64_t 
     return added;
 }
 
+static inline int32_t first_of_group(int32_t *earlier, int32_t id) {
+    while (earlier[id] != id) {
+        earlier[id] = earlier[earlier[id]];
+        id = earlier[id];
+    }
+    return id;
+}
+
+void sdb_join_labels(const int64_t *offsets, const int32_t *ids, int64_t count, int32_t *earlier) {
+    for (int64_t row = 0; row < count; row++)
+        for (int64_t ket = offsets[row] + 1; ket < offsets[row + 1]; ket++) {
+            int32_t a = first_of_group(earlier, ids[ket - 1]);
+            int32_t b = first_of_group(earlier, ids[ket]);
+            earlier[a > b ? a : b] = a > b ? b : a;
+        }
+}
+
+void sdb_settle_groups(int32_t *earlier, int64_t count) {
+    for (int64_t id = 0; id < count; id++) earlier[id] = earlier[earlier[id]];
+}
+
 /* The labels of one row so far. A slot of `seen` holds a label's place in the row, plus 1. */
 typedef struct {
     const int32_t *ids;

@@ -14,7 +14,7 @@ def main(path: str) -> None:
         np.unique(table[:, at].astype(int), return_inverse=True) for at in (0, 1)
     )
     ratings = csr_matrix((table[:, 2].astype(np.float32), (rows, columns)))
-    model = AlternatingLeastSquares(32, regularization=60)
+    model = AlternatingLeastSquares(32, regularization=10, alpha=0.2)
     model.fit(ratings, show_progress=False)
     best, scores = model.recommend(np.arange(len(users)), ratings, 10)
     for user, own, values in zip(

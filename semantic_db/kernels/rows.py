@@ -198,6 +198,14 @@ class Rows:
         kept = core.drop_empty_rows(every.offsets, count, held)
         return held[:kept], Rows(every.offsets[: kept + 1], every.ids, every.coefficients)
 
+    def groups(self, count: int) -> Ints:
+        """For each of `count` labels, the first that a chain of rows joins it to."""
+        (offsets, ids, _), firsts = self.arrays, np.arange(count, dtype=np.int32)
+        for part in balanced_blocks(offsets, LONG_BLOCK):
+            core.join_labels(offsets[part.start :], ids, part.stop - part.start, firsts)
+        core.settle_groups(firsts, count)
+        return firsts
+
     def _has_repeats(self, part: slice) -> bool:
         offsets, ids, _ = self.arrays
         count, seen = part.stop - part.start, self._room_for_a_row(part)

@@ -1,13 +1,13 @@
 """A truncated singular value decomposition of sparse rows, and the nearest among dense ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Floats, Ints, blocks, for_each, in_parallel
+from semantic_db.kernels.arrays import Floats, Ints, blocks, distinct, for_each, in_parallel
 from semantic_db.kernels.rows import Rows
 
 # One vector or a row for each, in single precision, which halves the memory and the time.
@@ -29,6 +29,7 @@ _NOISE = 1e-12
 _WEAKEST_THEME = 1e-3
 # A group is large if it has this share of the entries.
 _LARGE_SHARE = 1 / 5
+_WORTH_SHARING = 3 / 4
 
 
 def matrix_of(rows: Rows, columns: Ints, width: int) -> Matrix:
@@ -47,9 +48,16 @@ def matrix_of(rows: Rows, columns: Ints, width: int) -> Matrix:
 def decomposed(matrix: Matrix, count: int) -> tuple[Vectors, Vectors]:
     """V and the diagonal of Σ in matrix ≈ UΣVᵀ, by Halko, Martinsson and Tropp's randomised method.
 
-    There are fewer than `count` themes if the matrix holds fewer. U is never made, and the random
-    numbers go by row, so the numbering of the columns changes nothing.
+    There are fewer than `count` themes if the matrix holds fewer.
     """
+    if matrix.shape[0] >= matrix.shape[1]:
+        return _right_vectors(matrix, count)
+    # The time and the memory go with the length of the vectors that are sought.
+    left, strengths = _right_vectors(turned := matrix.T.tocsr(), count)
+    return _projected(turned, left / strengths), strengths
+
+
+def _right_vectors(matrix: Matrix, count: int) -> tuple[Vectors, Vectors]:
     width = min(count + _SPARE_THEMES, min(matrix.shape) + 2) if matrix.nnz else 0
     sample, turned = np.empty((matrix.shape[1], width), np.float32), matrix.T
 
@@ -83,12 +91,12 @@ def decomposed_apart(matrix: Matrix, count: int) -> tuple[Vectors, Vectors]:
     # The small groups go together; or with the largest, if they are small even so.
     rest = -1 if sizes[~is_large].sum() >= _LARGE_SHARE * matrix.nnz else sizes.argmax()
     parts = np.where(is_large, np.arange(len(sizes)), rest)
-    if len(distinct := np.unique(parts[sizes > 0])) < 2:
+    if len(used := np.unique(parts[sizes > 0])) < 2:
         return decomposed(matrix, count)
-    own_columns = [parts[columns] == part for part in distinct]
+    own_columns = [parts[columns] == part for part in used]
     found = [
         decomposed(matrix[parts[rows] == part][:, own], count)
-        for part, own in zip(distinct, own_columns, strict=True)
+        for part, own in zip(used, own_columns, strict=True)
     ]
     strengths = np.concatenate([each for _, each in found])
     basis, start = np.zeros((len(columns), len(strengths)), np.float32), 0
@@ -128,15 +136,33 @@ def _times(vectors: Vectors, factor: Floats) -> Vectors:
     return vectors[:, :width]
 
 
-def directions(matrix: Matrix, basis: Vectors) -> Vectors:
-    """Each row's projection, of length 1."""
+def _projected(
+    matrix: Matrix, basis: Vectors, finish: Callable[[Vectors], Vectors] = np.asarray
+) -> Vectors:
     vectors = np.empty((matrix.shape[0], basis.shape[1]), np.float32)
 
     def project(block: slice) -> None:
-        vectors[block] = unit(matrix[block] @ basis)
+        vectors[block] = finish(matrix[block] @ basis)
 
     for_each(project, blocks(len(vectors), _ROWS_AT_ONCE))
     return vectors
+
+
+def directions(matrix: Matrix, basis: Vectors) -> Vectors:
+    """Each row's projection, of length 1."""
+    return _projected(matrix, basis, unit)
+
+
+def distinct_rows(matrix: Matrix) -> tuple[Ints, Ints] | None:
+    """Some rows, and for each row which of those has its direction; or None if that saves little.
+
+    Most names in a link graph have just one link, and so share their direction with many others.
+    """
+    is_single = np.diff(matrix.indptr) == 1
+    keys = np.arange(len(is_single), dtype=np.int32) + np.int32(matrix.shape[1])
+    keys[is_single] = matrix.indices[matrix.indptr[:-1][is_single]]
+    examples, which = distinct(keys)
+    return (examples, which) if len(examples) < _WORTH_SHARING * len(keys) else None
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -150,14 +176,11 @@ def groups_of(matrix: Matrix) -> tuple[Ints, Ints]:
     """A number for each row and for each column, which is shared by those that a chain of entries
     joins. Any score between two groups is only the error of the decomposition.
     """
-    from scipy.sparse import csr_array
-    from scipy.sparse.csgraph import connected_components
-
-    height, size = matrix.shape[0], sum(matrix.shape)
-    offsets = np.pad(matrix.indptr, (0, size - height), "edge")
-    graph = csr_array((matrix.data, matrix.indices + np.int32(height), offsets), (size, size))
-    groups = connected_components(graph, directed=False)[1]
-    return groups[:height], groups[height:]
+    rows, width = Rows(matrix.indptr, matrix.indices), matrix.shape[1]
+    columns, is_filled = rows.groups(width), rows.filled()
+    groups = np.full(len(rows), width, np.int32)
+    groups[is_filled] = columns[rows.ids[rows.offsets[:-1][is_filled]]]
+    return groups, columns
 
 
 def rough_scores(vectors: Vectors, queries: Vectors) -> Iterator[Vectors]:
@@ -168,24 +191,29 @@ def rough_scores(vectors: Vectors, queries: Vectors) -> Iterator[Vectors]:
 
 
 def best_rows(
-    rough: Vectors, top: int | None, vectors: Vectors | None = None, query: Vectors | None = None
+    rough: Vectors, top: int | None, exactly: Callable[[Ints], Floats] | None = None
 ) -> tuple[Ints, Floats]:
     """The best rows and their scores, given the `rough` ones, in which a barred row has 0.
 
-    If those are the products of some vectors with a query, the best are worked out again in double
-    precision, so that they do not depend on how many queries were multiplied at once.
+    `exactly` scores some rows again in double precision, so that an answer does not depend on how
+    many queries were multiplied at once.
     """
     least = FLOOR
     if top is not None and top < len(rough):
         least = max(least, np.partition(rough, -top)[-top] - FLOOR)
     rows = (rough >= least).nonzero()[0]
     scores = rough[rows].astype(np.float64)
-    if vectors is not None and query is not None:
+    if exactly:
         for block in blocks(len(rows), _ROWS_AT_ONCE):
-            scores[block] = vectors[rows[block]] @ query.astype(np.float64)
+            scores[block] = exactly(rows[block])
     scores = np.minimum(scores.round(DECIMALS), 1)
     order = (-scores).argsort(kind="stable")[:top]
     return rows[order], scores[order]
+
+
+def products(vectors: Vectors, query: Vectors) -> Floats:
+    """In double precision."""
+    return np.asarray(vectors @ query.astype(np.float64), np.float64)
 
 
 def smoothed(vectors: Vectors, groups: Ints, neighbours: int, most_landmarks: int) -> Vectors:

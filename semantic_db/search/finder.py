@@ -74,6 +74,8 @@ class Finder:
 
     def __init__(self, machine: Recaller, method: Method) -> None:
         self.machine, self.method = machine, method
+        # With the context and its version, since one question asks for them several times.
+        self._themed: tuple[Context, int, Themed] | None = None
 
     def names(self) -> Kets:
         """The names that can be answers: the holders in known order, then other links' targets."""
@@ -188,9 +190,12 @@ class Finder:
         return resolve(pool, typed, details, may_guess)
 
     def themed(self) -> "Themed":
-        from semantic_db.search.themed import Themed
+        context = self.machine.context
+        if self._themed is None or self._themed[:2] != (context, context.version):
+            from semantic_db.search.themed import Themed
 
-        return Themed.of(self.machine, self.method)
+            self._themed = context, context.version, Themed.of(self.machine, self.method)
+        return self._themed[2]
 
     def _with_itself(
         self, label: str, found: Kets, top: int | None, allowed: "Bools | None"

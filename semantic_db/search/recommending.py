@@ -10,12 +10,19 @@ from itertools import islice
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Bools, Floats, Ints, marks_of
+from semantic_db.kernels.arrays import Bools, Ints, marks_of
 from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.measures import row_sums
 from semantic_db.kernels.postings import best_first
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.themes import DECIMALS, best_rows, groups_of, rough_scores
+from semantic_db.kernels.themes import (
+    DECIMALS,
+    Vectors,
+    best_rows,
+    groups_of,
+    products,
+    rough_scores,
+)
 from semantic_db.search.method import Method
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.resolving import Pool
@@ -89,19 +96,15 @@ class Recommender:
     ) -> Iterator[Kets]:
         """For each basket of rated items, the best of the other items."""
         remaining = iter(baskets)
-        is_allowed = True if allowed is None else allowed.take(self._ids, mode="clip")
+        is_allowed = None if allowed is None else allowed.take(self._ids, mode="clip")
         while block := list(map(self._rated, islice(remaining, _BASKETS_AT_ONCE))):
             queries = np.array([x @ self._basis[own] for own, x in block], np.float32) * self._trust
             every = zip(block, queries, rough_scores(self._basis, queries), strict=True)
             for (own, ratings), query, rough in every:
-                rough *= np.isin(self._groups, np.unique(self._groups[own[ratings != 0]]))
+                if self._groups.any():
+                    rough *= marks_of(self._groups[own[ratings != 0]], len(rough))[self._groups]
                 rough[own] = 0
-                # A prediction is a share of the best rating, or of the best prediction if higher.
-                scale = np.float32(1 / max(round(float(rough.max(initial=0)), 3) + 1e-3, 1))
-                rows, scores = best_rows(
-                    rough * is_allowed * scale, top, self._basis, query * scale
-                )
-                yield ArrayKets(self._labels, self._ids[rows], scores)
+                yield self._best(query, rough, top, is_allowed)
 
     def reasons(self, basket: Kets, item: str, top: int | None = None) -> Kets:
         """The items of the basket that speak most for another, with their parts of its score."""
@@ -110,9 +113,18 @@ class Recommender:
             return {}
         terms = ratings * (self._basis[own] @ (self._basis[target[0]] * self._trust))
         terms *= (self._groups[own] == self._groups[target[0]]) & (own != target[0])
-        order, scores = best_first(np.arange(len(own)), terms.round(DECIMALS).clip(0), top)
+        order, scores = best_first(
+            np.arange(len(own)), terms.astype(float).round(DECIMALS).clip(0), top
+        )
         names = (Name.on(self.item_side, x) for x in self._labels.texts(self._ids[own[order]]))
         return dict(zip(names, scores.tolist(), strict=True))
+
+    def _best(self, query: Vectors, rough: Vectors, top: int | None, allowed: Bools | None) -> Kets:
+        """A score is a share of the best rating, or of the best prediction if that is higher."""
+        scale = 1 / max(round(float(rough.max(initial=0)), 3) + 1e-3, 1)
+        rough *= scale if allowed is None else scale * allowed
+        rows, scores = best_rows(rough, top, lambda x: products(self._basis[x], query) * scale)
+        return ArrayKets(self._labels, self._ids[rows], scores)
 
     def _user(self, label: str) -> Name | None:
         return Name.on(self.user_side, label) if self._row(label) >= 0 else None
@@ -124,12 +136,13 @@ class Recommender:
     def _row(self, user: str) -> int:
         return int(self._row_of[min(self._labels.find(user), len(self._row_of) - 1)])
 
-    def _rated(self, basket: Kets) -> tuple[Ints, Floats]:
+    def _rated(self, basket: Kets) -> tuple[Ints, Vectors]:
         """The columns of the items that the themes know, and their shares of the best rating."""
         kets = as_arrays(self._labels, basket)
         columns = self._columns[np.minimum(kets.ids, len(self._columns) - 1)]
         ratings = kets.weights()[columns >= 0]
-        return columns[columns >= 0], ratings / (np.abs(ratings).max(initial=0) or 1)
+        shares = ratings / (np.abs(ratings).max(initial=0) or 1)
+        return columns[columns >= 0], shares.astype(np.float32)
 
 
 def _evened(ratings: Rows) -> Rows:

@@ -12,8 +12,10 @@ from semantic_db.kernels.themes import (
     Vectors,
     best_rows,
     directions,
+    distinct_rows,
     groups_of,
     matrix_of,
+    products,
     rough_scores,
     smoothed,
     unit,
@@ -26,7 +28,7 @@ from semantic_db.search.themes import compressed
 from semantic_db.values.kets import Kets
 
 # A document is averaged with its nearest: one for each so many documents, up to a limit.
-_DOCUMENTS_PER_NEIGHBOUR, _MOST_NEIGHBOURS, _MOST_LANDMARKS = 100, 15, 10_000
+_DOCUMENTS_PER_NEIGHBOUR, _MOST_NEIGHBOURS, _MOST_LANDMARKS = 100, 8, 10_000
 
 
 class Themed(Patterns):
@@ -48,6 +50,10 @@ class Themed(Patterns):
         self._outsiders: tuple[int, Ints] = -1, owners[:0]
         if method.counted_by:
             self._basis = themes.basis / np.sqrt(themes.strengths)
+        # Rows may share a vector, and then this says which is each one's.
+        self._which: Ints | None = None
+        if features is not None and (shared := distinct_rows(matrix)):
+            matrix, self._which = matrix[shared[0]], shared[1]
         self._vectors = directions(matrix, self._basis)
         neighbours = min(len(owners) // _DOCUMENTS_PER_NEIGHBOUR, _MOST_NEIGHBOURS)
         if method.counted_by:
@@ -66,21 +72,21 @@ class Themed(Patterns):
     def nearest(self, label: str, top: int | None, allowed: Bools | None = None) -> Kets:
         if (row := self.find(label)) < 0:
             return {}
-        return self._best(self._cosines(row), top, allowed, self._vectors[row])
+        return self._best(self._cosines(row), top, allowed, self._vector(row))
 
     def nearest_to_each(
         self, labels: Sequence[str], top: int | None, allowed: Bools | None
     ) -> Iterator[Kets]:
         """Each must have a pattern."""
         for block in blocks(len(labels)):
-            queries = self._vectors[rows := list(map(self.find, labels[block]))]
+            queries = self._vector(rows := np.array(list(map(self.find, labels[block]))))
             every = zip(rows, queries, rough_scores(self._vectors, queries), strict=True)
-            for row, query, products in every:
-                yield self._best(self._cosines(row, products), top, allowed, query)
+            for row, query, rough in every:
+                yield self._best(self._cosines(row, rough), top, allowed, query)
 
     def nearest_to_all(self, labels: Sequence[str], top: int | None, allowed: Bools | None) -> Kets:
         """By their mean score. Each must have a pattern."""
-        total = np.zeros(len(self._vectors), np.float32)
+        total = np.zeros(len(self._groups), np.float32)
         for label in labels:
             total += self._cosines(self.find(label))
         return self._best(total / len(labels), top, allowed)
@@ -95,7 +101,7 @@ class Themed(Patterns):
             return {}
         shared = self._terms(row, other)
         terms = shared.chosen(self._columns.take(shared.ids, mode="clip") >= 0)
-        terms = terms or self._leanings(other, self._vectors[row])
+        terms = terms or self._leanings(other, self._vector(row))
         return self._spelt(terms.ids, terms.weights() * score / (terms.weights().sum() or 1))
 
     def answering(self, query: ArrayKets, top: int | None, allowed: Bools | None) -> Kets:
@@ -150,9 +156,15 @@ class Themed(Patterns):
             most += 1
         return counts if sides is None else counts * (sides == sides[b]), most
 
-    def _cosines(self, row: int, products: Vectors | None = None) -> Vectors:
-        """Of every row with this one. They are 0 outside its group."""
-        cosines = self._vectors @ self._vectors[row] if products is None else products
+    def _vector(self, rows: int | Ints) -> Vectors:
+        vectors: Vectors = self._vectors[rows if self._which is None else self._which[rows]]
+        return vectors
+
+    def _cosines(self, row: int, rough: Vectors | None = None) -> Vectors:
+        """Of every row with this one, from those of the vectors. They are 0 outside its group."""
+        cosines = self._vectors @ self._vector(row) if rough is None else rough
+        if self._which is not None:
+            cosines = cosines.take(self._which)
         if self._outsiders[0] != (group := self._groups.item(row)):
             self._outsiders = group, (self._groups != group).nonzero()[0]
         cosines[self._outsiders[1]] = 0
@@ -167,13 +179,14 @@ class Themed(Patterns):
             scores[self.index.excluded] = 0
         if allowed is not None:
             scores *= allowed.take(owners, mode="clip")
-        rows, best = best_rows(scores, top, self._vectors, query)
+        exactly = None if query is None else lambda rows: products(self._vector(rows), query)
+        rows, best = best_rows(scores, top, exactly)
         return ArrayKets(self.index.labels, owners[rows], best)
 
     def _score(self, row: int, other: int) -> float:
         if min(row, other) < 0 or self._groups[row] != self._groups[other]:
             return 0.0
-        product = self._vectors[row].astype(np.float64) @ self._vectors[other]
+        product = products(self._vector(other), self._vector(row))
         return min(float(product.round(DECIMALS)), 1.0)
 
     def _parts(self, kets: ArrayKets) -> Vectors:

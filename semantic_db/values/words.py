@@ -21,6 +21,8 @@ Tokenizer = Callable[[str], Iterable[str]]
 _LOCALE = "und"
 # No text holds it, so it can stand between sentences.
 _END = "\0"
+# At either end of a plain word, these are never part of it.
+_PUNCTUATION = ".,;:!?()[]\"'"
 _LONE_BREAK = re.compile(r"\n(?![ \t]*+\n)")
 # So much is kept of a sentence that goes on and on, to tell where it ends.
 _CONTEXT = 2_000
@@ -46,8 +48,8 @@ def words_in(text: str) -> list[str]:
 
 
 def word_counts(text: str) -> Counter[str]:
-    """How often a document has each word."""
-    counts = Counter(_sentence_words(text))
+    """How often a document has each word. A run is always cut alike, so that a query finds it."""
+    counts = Counter(chain.from_iterable(map(_words, text.replace("\u200b", " ").split())))
     del counts[""]
     return counts
 
@@ -121,8 +123,8 @@ def _only_words(segments: Iterable[str]) -> tuple[str, ...]:
 @lru_cache(1 << 18)
 def _words(chunk: str) -> tuple[str, ...]:
     """Those of some text between two spaces."""
-    if chunk.isascii() and chunk.isalnum():
-        return (chunk.lower(),)
+    if chunk.isascii() and all(map(str.isalnum, parts := chunk.strip(_PUNCTUATION).split("-"))):
+        return tuple(map(str.lower, parts))
     return ("",) if chunk == _END else _only_words(_segments(chunk))
 
 
