@@ -287,7 +287,11 @@ def test_every_method_that_touches_knowledge_holds_the_lock(folder, monkeypatch)
         "export": ("tea", "a.csv"),
         "convert": ("a.sw", "a.swb"),
         "load_text": ("a.txt",),
-        "word_search": (),
+        **dict.fromkeys(["word_search", "themed_search"], ()),
+        "recommend": ("tea", "likes"),
+        "recommendations": ("likes",),
+        "analogy": ("Ada", "tea", "Bo"),
+        "protect": ("a.txt",),
         "to_matrix": ("likes",),
         "learn_frame": (pandas.DataFrame({"who": ["Di"], "age": [3]}),),
         "learn_matrix": ("near", numpy.eye(1), ["a"]),
@@ -305,7 +309,7 @@ def test_every_method_that_touches_knowledge_holds_the_lock(folder, monkeypatch)
     db.context = db.context
     with db.transaction(), db.redirected(Output()):
         repr(db)
-    db.search("likes").rank_all(3, True, list)
+    db.search("likes", 3, why=True).rank_all(list)
     assert unlocked == []
     others = {"context", "transaction", "redirected", "operator", "function"}
     public = {name for name in vars(SemanticDB) if not name.startswith("_")}

@@ -35,6 +35,8 @@ def load(session: Session, file: Argument) -> None:
     They take `header` or `no-header` too.
     After any of these, `unquote` decodes percent-encoded names.
 
+    The text files of a folder are read as documents, and with `text=COLUMN` so are a table's rows.
+
     sa: age |Ada> => |36>
     sa: save people.sw
     sa: reset

@@ -68,7 +68,8 @@ def learn_matrix(
     rows: Iterable[object],
     columns: Iterable[object] | None,
 ) -> None:
-    sparse = require("scipy.sparse", "graphs", "learning a matrix")
+    from scipy import sparse
+
     op, subjects = checked_operator(op), labels_of(rows, "row label")
     objects = subjects if columns is None else labels_of(columns, "column label")
     if not sparse.issparse(matrix) and not isinstance(matrix, np.ndarray):
@@ -96,7 +97,8 @@ def learn_matrix(
 
 
 def to_matrix(machine: Machine, op: str, square: bool) -> tuple[Any, list[str], list[str]]:
-    sparse = require("scipy.sparse", "graphs", "making a matrix")
+    from scipy import sparse
+
     facts = facts_to_convert(machine, checked_operator(op), "a matrix")
     if square:
         rows, subjects, objects = facts.coded_together()

@@ -9,7 +9,7 @@ from semantic_db.search.method import WIKIVEC, Method
 from semantic_db.search.ranking import Recaller, search, without
 from semantic_db.search.reasons import REASONS, reasons_from, simm_terms, unhashed
 from semantic_db.search.resolving import Pool, resolve
-from semantic_db.search.sides import Name
+from semantic_db.search.sides import FIRST_SIDE, Name
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.text.messages import clipped, listed
 from semantic_db.values.kets import Kets, Value, flatten
@@ -154,13 +154,14 @@ class Finder:
         return self._passing(others, None, top)
 
     def on_one_side(self, labels: Sequence[str]) -> list[Name]:
-        """Labels that have a pattern, each on the first side that has them all."""
+        """Labels that have a pattern. If one is not on the first side, the others follow it."""
         names = [x if isinstance(x, Name) else self.placed(x) or Name(x) for x in labels]
-        for side in sorted({name.side for name in names}):
-            moved = (x if x.side == side else self.placed(Name.on(side, x)) for x in names)
-            if len(placed := [name for name in moved if name is not None]) == len(names):
-                return placed
-        raise EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
+        side = max(name.side for name in names)
+        moved = (self.placed(Name.on(side, x)) if x.side < side else x for x in names)
+        placed = [name for name in moved if name is not None]
+        if len(placed) < len(names) or len({x.side for x in names} - {FIRST_SIDE}) > 1:
+            raise EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
+        return placed
 
     def query(self, text: str) -> "tuple[Patterns, ArrayKets]":
         """Free text as a pattern, with the documents that it can be compared with."""

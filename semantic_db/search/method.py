@@ -65,11 +65,14 @@ class Method(NamedTuple):
         return list(dict.fromkeys([FIRST_SIDE, *(side for pair in self.sides for side in pair)]))
 
     @property
+    def operators(self) -> str:
+        return " + ".join(self.ops[:_MOST_LISTED]) + " + ..." * (len(self.ops) > _MOST_LISTED)
+
+    @property
     def source(self) -> str:
         """Where the patterns come from, in words."""
-        ops = " + ".join(self.ops[:_MOST_LISTED]) + " + ..." * (len(self.ops) > _MOST_LISTED)
         links = f", as {DIRECTIONS[self.direction]}" if self.direction else ""
-        return ops + links + ", with the two sides apart" * bool(self.sides)
+        return self.operators + links + ", with the two sides apart" * bool(self.sides)
 
     def scoring(self, themes: int) -> str:
         """With the number of themes that the patterns turned out to hold."""

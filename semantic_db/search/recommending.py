@@ -69,7 +69,7 @@ class Recommender:
         def is_known(label: str) -> bool:
             return self._item(label) is not None
 
-        refusal = f"has no items of its own in {self._method.source}"
+        refusal = f"has no items of its own in {self._method.operators}"
         return Pool(
             self._context, self._method, "user", lambda: self._users, self._user, is_known, refusal
         )
@@ -78,7 +78,7 @@ class Recommender:
         def is_known(label: str) -> bool:
             return self._user(label) is not None
 
-        refusal = f"is among nobody's items in {self._method.source}"
+        refusal = f"is among nobody's items in {self._method.operators}"
         return Pool(
             self._context, self._method, "item", lambda: self._items, self._item, is_known, refusal
         )

@@ -9,6 +9,7 @@ from semantic_db.search.method import Method
 from semantic_db.search.sides import Name
 from semantic_db.store.context import Context
 from semantic_db.store.prefixes import unabridged
+from semantic_db.text.messages import did_you_mean
 from semantic_db.values.kets import Kets
 
 if TYPE_CHECKING:
@@ -54,7 +55,8 @@ def _roughly(pool: Pool, typed: str, details: Details | None, may_guess: bool) -
     lookups: list[tuple[Names, Callable[[str], Name | None]]] = []
     others = [Names.of(pool.context, pool.others())]
     # A bare number is more likely an unknown label than a part of some title.
-    if details and not typed.strip().isdigit() and (titles := details.titles(pool.names())):
+    is_number = typed.strip().isdigit()
+    if details and not is_number and (titles := details.titles(pool.names())):
         lookups.append((titles, lambda title: _titled(pool, details, title)))
         others += filter(None, [details.titles()])
     lookups.append((Names.of(pool.context, pool.names()), pool.placed))
@@ -68,11 +70,12 @@ def _roughly(pool: Pool, typed: str, details: Details | None, may_guess: bool) -
         if (found := names.guessed(typed)) is not None and (name := take(found)) is not None:
             name.is_guess = True
             return name
-    where = f"no {pool.noun} in {pool.method.source}"
+    where = f"no {pool.noun} in {pool.method.operators}"
+    if is_number:
+        raise EvaluationError(f"{where} is called {typed!r}")
     if offers := [x for names, _ in lookups for x in names.nearest(typed, _OFFERED)][:_OFFERED]:
-        raise EvaluationError(
-            f"{where} is {typed!r}; did you mean {' or '.join(map(repr, offers))}?"
-        )
+        advice = did_you_mean(" or ".join(map(repr, offers)))
+        raise EvaluationError(f"{where} is called {typed!r}{advice}")
     raise EvaluationError(f"{where} is near {typed!r}")
 
 

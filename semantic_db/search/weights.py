@@ -12,8 +12,8 @@ from semantic_db.values.similarity import SCORE_GRID, SHRINK
 
 _PPMI_SMOOTHING = 0.75
 # Two documents that share only a very rare word are seldom about one thing. In the exact search,
-# a word that this many hold counts half.
-_HALF_TRUSTED = 8
+# a word counts half if this share of them hold it, or in a large collection this many.
+_HALF_TRUSTED_SHARE, _HALF_TRUSTED = 1 / 500, 8
 _COUNTED_KETS = 1 << 21
 
 
@@ -32,7 +32,7 @@ class Frequencies(NamedTuple):
     patterns: int
     # For the words of documents: repeats count less and less, and no word weighs nothing.
     is_damped: bool = False
-    half_trusted: int = 0
+    half_trusted: float = 0
 
     def rarities(self, holders: Ints) -> Floats:
         with np.errstate(divide="ignore"):
@@ -78,8 +78,8 @@ def weighting(name: str, patterns: Rows, is_exact: bool = True) -> Weighting:
         totals += sums_by(rows.ids, terms, len(totals))
         filled += int(np.count_nonzero(rows.filled()))
     if name != "ppmi":
-        damping = (True, _HALF_TRUSTED * is_exact) if name == "tf-idf" else ()
-        frequencies = Frequencies(totals.astype(np.int32), filled, *damping)
+        half_trusted = min(filled * _HALF_TRUSTED_SHARE, _HALF_TRUSTED) * is_exact
+        frequencies = Frequencies(totals.astype(np.int32), filled, name == "tf-idf", half_trusted)
         return Weighting(
             lambda rows: frequencies.weigh(rows.scaled(factor)), None if factor else frequencies
         )

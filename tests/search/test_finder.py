@@ -76,7 +76,7 @@ def plain_weights(patterns, weight):
             return kets[x] * log(count / holders[x])
         if weight == "tf-idf":
             damped = 1 + log(kets[x]) if kets[x] > 1 else kets[x]
-            return damped * log((count + 1) / holders[x]) * holders[x] / (holders[x] + 8)
+            return damped * log((count + 1) / holders[x]) * holders[x] / (holders[x] + count / 500)
         return log(kets[x] * z / (sum(kets.values()) * totals[x] ** 0.75))
 
     return {
