@@ -69,9 +69,9 @@ class Finding(Settings, Wanted, total=False):
 
 
 class ClientFinding(Finding, total=False):
-    """`facts` is asked first for titles and the like, and is not searched."""
+    """The `facts` are asked first for titles and the like, and are not searched."""
 
-    facts: "SemanticDB | None"
+    facts: "Iterable[SemanticDB]"
     may_guess: bool
 
 
@@ -270,12 +270,17 @@ class SemanticDB:
         user: str | None = None,
         **keywords: Unpack[Finding],
     ) -> list[Match]:
-        """The best other items for whoever likes these, or for a user, as in `sdb recommend`."""
+        """The best other items for whoever likes these, or for a user, as in `sdb recommend`.
+
+        `items` may be a mapping, to their ratings.
+        """
         if not (names := _name_list(items)) and user is None:
             raise EvaluationError("give some items, or a user")
-        user = None if user is None else checked_label(user, "a user")
+        user = None if user is None else _name_list([user], "a user")[0]
+        rated = zip(names, items.values(), strict=True) if isinstance(items, Mapping) else ()
+        ratings = [Superposition([term]).get(term[0], 0.0) for term in rated]
         with self._lock:
-            return Matches.of(self.recommendations(op, top, **keywords).rank(names, user))
+            return Matches.of(self.recommendations(op, top, **keywords).rank(names, user, ratings))
 
     def analogy(
         self,
@@ -628,9 +633,9 @@ class SemanticDB:
     def _asking(self, top: int | None, keywords: ClientFinding) -> tuple[Asking, Settings]:
         """Parts the keywords that shape an answer from those that choose a method."""
         _check_count("top", top)
-        facts, why = keywords.get("facts"), bool(keywords.get("why"))
-        details = Details([each._machine.context for each in (facts, self) if each], keywords)
-        asking = Asking(self._change, details, top, why, bool(keywords.get("may_guess")))
+        others, why = [x._machine.context for x in keywords.get("facts", ())], keywords.get("why")
+        details = Details(self._machine.context, others, keywords)
+        asking = Asking(self._change, details, top, bool(why), bool(keywords.get("may_guess")))
         settings: Any = {name: x for name, x in keywords.items() if name not in _SHAPING}
         return asking, settings
 
@@ -663,11 +668,14 @@ def _name_list(names: Names, role: str = "a label") -> list[str]:
     if names is None:
         return []
     is_one = isinstance(names, str) or not isinstance(names, Iterable)
-    return [checked_label(name, role) for name in ([names] if is_one else names)]
+    every: Iterable[object] = [names] if is_one else names
+    # Identifiers often come as whole numbers.
+    return [checked_label(str(x) if isinstance(x, Integral) else x, role) for x in every]
 
 
 def _operator_names(ops: Names) -> list[str]:
-    return _name_list(ops, "an operator's name")
+    every = [] if ops is None else ops
+    return list(map(_checked_op, every if isinstance(every, list | tuple | set) else [every]))
 
 
 def _check_count(name: str, count: object) -> None:

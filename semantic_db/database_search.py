@@ -30,7 +30,7 @@ from semantic_db.search.method import Method
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.reasons import REASONS, reasons_from
 from semantic_db.search.resolving import resolve
-from semantic_db.search.sides import FIRST_SIDE, Name
+from semantic_db.search.sides import FIRST_SIDE, Name, may_have_sides
 from semantic_db.values.kets import Kets, add_up
 from semantic_db.values.similarity import distance
 
@@ -60,11 +60,11 @@ class Asking(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """Of some analogies: how many were right, had an answer to check, and had an unknown name."""
+    """Of some analogies: how many were right, and had an answer to check; and the unknown names."""
 
     right: int
     checked: int
-    unknown: int
+    unknown: list[str]
 
 
 class Answerer(ABC):
@@ -149,13 +149,19 @@ class Search(Answerer):
     def knows(self, label: str) -> bool:
         return self._ask(lambda: self._finder.placed(label) is not None)
 
+    def may_have_sides(self) -> bool:
+        """Whether it takes numbers in two columns for the same things, though nothing said so."""
+        context, (op, *others) = self._finder.machine.context, self.method.ops
+        is_joined = self.method.direction == "both" and not (others or self.method.sides)
+        return is_joined and self._ask(lambda: may_have_sides(context, op))
+
     def complete(self, prefix: str, limit: int) -> list[str]:
         from semantic_db.search.names import Names
 
         def work() -> list[str]:
-            names = self._finder.names()
-            own = self._details.titles(names) or Names.of(self._finder.machine.context, names)
-            return own.completions(prefix, limit)
+            context, names = self._finder.machine.context, self._finder.names()
+            every = self._details.titles() or [Names.of(context, names)]
+            return [name for own in every for name in own.completions(prefix, limit)]
 
         return self._ask(work)
 
@@ -185,14 +191,14 @@ class Search(Answerer):
         """The documents most like some free text."""
 
         def work() -> Ranking:
-            documents, query = self._finder.query(text)
+            documents, query, unknown = self._finder.query(text)
             found = documents.answering(query, self._asking.top, self._allowed(FIRST_SIDE))
 
             def why(name: str) -> Kets:
                 return reasons_from(documents.query_terms(query, name))
 
             ranking = self._ranking([], [], found, FIRST_SIDE, why)
-            return ranking._replace(query=text, name=text, role="query")
+            return ranking._replace(query=text, name=text, role="query", unknown=tuple(unknown))
 
         return self._ask(work)
 
@@ -207,16 +213,11 @@ class Search(Answerer):
                         yield from _as_columns(*every, task)
                         return
             side = self._details.side(self.method)
-            placed = (
-                finder.placed(x if side is None else Name.on(side, x)) for x in finder.names()
-            )
-            names = [name for name in placed if name is not None]
-            found = finder.rankings(names, top, self._allowed(side or FIRST_SIDE))
             rankings = (
                 self._ranking([], [name], kets, name.side, partial(finder.why, [name]))
-                for name, kets in zip(names, found, strict=True)
+                for name, kets in finder.every_ranking(top, side, self._allowed(side or FIRST_SIDE))
             )
-            yield from _in_blocks("comparing every name", len(names), rankings)
+            yield from _in_blocks("comparing every name", len(finder.names()), rankings)
 
         self._stream(blocks(), take)
 
@@ -250,8 +251,7 @@ class Search(Answerer):
             yield from _in_blocks("answering the questions", len(questions), map(answer, questions))
 
         self._stream(blocks(), take)
-        unknown = sum(any(meant.get(x, x) is None for x in question) for question in questions)
-        return Tally(sum(checks), len(checks), unknown)
+        return Tally(sum(checks), len(checks), [x for x, name in meant.items() if name is None])
 
     def _analogy(self, typed: Sequence[str], names: list[Name]) -> Ranking:
         side = names[1].side
@@ -330,27 +330,24 @@ class Recommendations(Answerer):
         super().__init__(method, asking)
         self._machine = machine
 
-    def rank(self, typed: Sequence[str], user: str | None = None) -> Ranking:
-        """Each item counts as much as the user's best. Those and the user's own are left out."""
+    def rank(
+        self, typed: Sequence[str], user: str | None = None, ratings: Sequence[float] | None = None
+    ) -> Ranking:
+        """With no `ratings`, an item counts as the user's best. All of those are left out."""
 
         def work() -> Ranking:
-            recommender, details, may_guess = (
-                self._recommender(),
-                self._details,
-                self._asking.may_guess,
-            )
-            names = [resolve(recommender.items(), x, details, may_guess) for x in typed]
-            basket: dict[str, float] = {}
-            if user is not None:
-                # Titles are those of items, unless users are of the same kind.
-                titles = details if details.side(self.method) == FIRST_SIDE else None
-                names.insert(0, resolve(recommender.users(), user, titles, may_guess))
-                basket.update(recommender.ratings_of(names[0]))
+            recommender, details = self._recommender(), self._details
+            items = [
+                resolve(recommender.items(), x, details, self._asking.may_guess) for x in typed
+            ]
+            # Somebody with a like name is somebody else.
+            users = [] if user is None else [resolve(recommender.users(), user, details, False)]
+            basket = dict(recommender.ratings_of(users[0])) if users else {}
             best = max(map(abs, basket.values()), default=0) or 1.0
-            basket.update(dict.fromkeys(names[user is not None :], best))
+            basket.update(zip(items, ratings or [best] * len(items), strict=True))
             (found,) = recommender.rankings([basket], self._asking.top, self._items_allowed())
-            said = [*[user or ""] * (user is not None), *typed]
-            ranking = self._answer(said, names, basket, found)
+            said = list(typed) if user is None else [user, *typed]
+            ranking = self._answer(said, users + items, basket, found)
             return ranking._replace(role="likes" if user is None else "user")
 
         return self._ask(work, "recommend")

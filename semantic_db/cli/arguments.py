@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 from inspect import cleandoc
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from semantic_db.database import SemanticDB
 from semantic_db.errors import SemanticDBError
@@ -25,6 +25,15 @@ SUBCOMMANDS = {
 
 _WRONG_ARGUMENTS = 2
 _NUMBER = re.compile(r"[-+]?[\d.]+")
+
+
+class Once(argparse.Action):
+    """For an option that somebody might repeat in the hope of getting both."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, name: str | None = None) -> None:
+        if getattr(options, self.dest) is not None:
+            parser.error(f"give {name} only once")
+        setattr(options, self.dest, value)
 
 
 class Parser(argparse.ArgumentParser):
@@ -67,7 +76,8 @@ class Parser(argparse.ArgumentParser):
         text = "whether the first row names the columns"
         add("--header", action=argparse.BooleanOptionalAction, help=text)
         add("--unquote", action="store_true", help="decode a table's percent-encoded names")
-        add("--text", metavar="COLUMN", help="read a table's rows as documents, from this column")
+        text = "read a table's rows as documents, from this column"
+        add("--text", action=Once, metavar="COLUMN", help=text)
         # Only a number is the K of `--themes [K]`, so that a name may follow.
         arguments = [
             f"{word}=" if word == "--themes" and not _NUMBER.fullmatch(following) else word

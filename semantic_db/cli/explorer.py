@@ -15,7 +15,7 @@ from semantic_db.results.rankings import Comparison, Ranking, WordPairs
 from semantic_db.results.records import answer_records, json_lines
 from semantic_db.results.text import text_lines
 from semantic_db.search.sides import Name
-from semantic_db.text.messages import counted
+from semantic_db.text.messages import counted, listed
 from semantic_db.text.terminal import harmless
 
 _MOST_COMPLETIONS = 50
@@ -57,8 +57,14 @@ def find_themes(search: Answerer, options: Namespace, output: Output) -> None:
         output.note(f"using {counted(found, 'theme')}, as {cause} no more")
 
 
+def note_unknown(output: Output, answer: Answer) -> None:
+    if isinstance(answer, Ranking) and answer.unknown:
+        output.note(f"no document has {listed(answer.unknown)}")
+
+
 def show(output: Output, options: Namespace, answers: Iterable[Answer]) -> None:
     for answer in answers:
+        note_unknown(output, answer)
         if options.csv and isinstance(answer, Ranking | Comparison | WordPairs):
             print_csv(answer_records(answer))
         elif options.csv:
@@ -77,12 +83,21 @@ def explore(search: Search, first: Ranking | None, options: Namespace, output: O
         names = (Name.on(ranking.side, match.label) for match in ranking.matches)
         return {str(rank): name for rank, name in enumerate(names, 1)}
 
+    def answer(typed: str) -> Ranking:
+        if typed in rows:
+            return search.rank([rows[typed]], with_pattern=True)
+        if typed.isdecimal():
+            _require_name_with(typed, search)
+        elif first is not None and first.role == "query" and not search.knows(typed):
+            return search.rank_text(typed)
+        return search.rank(
+            [typed] if search.knows(typed) else typed.split(" + "), with_pattern=True
+        )
+
     rows = {} if first is None else shown(first)
     for typed in _typed_names(search) if is_interactive(options) else ():
         try:
-            if typed not in rows and typed.isdecimal():
-                _require_name_with(typed, search)
-            rows = shown(search.rank([rows.get(typed, typed)], with_pattern=True))
+            rows = shown(answer(typed))
         except SemanticDBError as error:
             output.error(error)
         except KeyboardInterrupt:

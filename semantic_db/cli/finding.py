@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from semantic_db.cli.arguments import Parser, database
+from semantic_db.cli.arguments import Once, Parser, database
 from semantic_db.cli.explorer import (
     add_answer_options,
     explore,
@@ -14,6 +14,7 @@ from semantic_db.cli.explorer import (
     is_interactive,
     is_text,
     naming,
+    note_unknown,
     show,
 )
 from semantic_db.database import SemanticDB
@@ -26,7 +27,7 @@ from semantic_db.results.rankings import Ranking
 from semantic_db.results.records import answer_records, ranking_records
 from semantic_db.results.text import rankings_heading
 from semantic_db.search.method import DIRECTIONS, MEASURES, WEIGHTS
-from semantic_db.text.messages import counted
+from semantic_db.text.messages import listed
 from semantic_db.text.terminal import on_one_line
 
 Made = TypeVar("Made", bound=Answerer)
@@ -45,7 +46,7 @@ def similar(arguments: list[str]) -> int:
     parser = _parser("similar", similar.__doc__, "a knowledge file, a table, or a folder of texts")
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a label, or something near one")
-    add("--query", metavar="TEXT", help="in place of a NAME, free text to find documents by")
+    add("--query", action=Once, metavar="TEXT", help="free text to find documents by")
     add("--all", action="store_true", help="answer for every name")
     add("--measure", type=str.lower, choices=MEASURES, help="default: cosine, or for wikivec simm")
     add("--weight", type=str.lower, choices=WEIGHTS, help="default: idf, or for documents tf-idf")
@@ -58,6 +59,9 @@ def similar(arguments: list[str]) -> int:
     if not asked and (options.output is not None or not is_interactive(options)):
         parser.error("give a NAME, or --all for every name")
     db, search = _opened(options, SemanticDB.search)
+    is_table = Format.of(Path(options.file), ReadOptions.of(**options.reading)).adds_up
+    if is_table and options.sides is None and search.may_have_sides():
+        db.output.note("a number in both columns is taken for one thing; if not, use --sides 2")
     first = None
     if options.all:
         _answer_all(db, options, search, search.rank_all, "every name")
@@ -82,7 +86,7 @@ def recommend(arguments: list[str]) -> int:
     parser = _parser("recommend", recommend.__doc__, "a knowledge file, or a table of ratings")
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="an item that is liked")
-    add("--for", dest="user", metavar="USER", help="recommend to this user")
+    add("--for", action=Once, dest="user", metavar="USER", help="recommend to this user")
     add("--all", action="store_true", help="recommend to every user")
     parser.add_themes_option("how many themes of taste to find (default: 256)")
     options = _parsed(parser, arguments)
@@ -121,7 +125,9 @@ def analogy(arguments: list[str]) -> int:
     work = partial(search.analogies, questions)
     right, checked, unknown = _answer_all(db, options, search, work, "the questions")
     if unknown:
-        db.output.note(f"{unknown:,} of {counted(len(questions), 'question')} had an unknown name")
+        db.output.note(
+            on_one_line(f"not counted: the questions with the unknown {listed(unknown)}")
+        )
     if checked:
         share = f"right at the first answer: {right / checked:.1%}, {right:,} of {checked:,}"
         (db.output.print if is_text(options) else db.output.note)(share)
@@ -145,7 +151,9 @@ def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
     add = parser.add_argument_group("facts about the names").add_argument
     text = "load more facts, which are not searched; may be repeated"
     add("--with", dest="others", action="append", default=[], metavar="FILE", help=text)
-    add("--title", metavar="OP", help="the operator that names them, in questions and answers")
+    add("--with-key", metavar="COLUMN", help="their column of names (default: the first)")
+    add("--with-sheet", metavar="NAME", help="their sheet, in a workbook (default: the first)")
+    add("--title", action=Once, metavar="OP", help="the operator that gives their titles")
     add("--show", action="append", metavar="OP", help="add a column; may be repeated")
     text = "answer only with those that have this value; may be repeated"
     add("--where", action="append", type=_condition, metavar="OP=VALUE", help=text)
@@ -170,13 +178,12 @@ def _condition(text: str) -> tuple[str, str]:
 
 
 def _opened(options: Namespace, make: Callable[..., Made]) -> tuple[SemanticDB, Made]:
-    db, reading = database(options), ReadOptions.of(**options.reading)
-    facts = SemanticDB(output=db.output, encoding=options.encoding) if options.others else None
-    splits = dict(reading.split)
-    for file in options.others:
-        assert facts
+    db, splits = database(options), dict(ReadOptions.of(**options.reading).split)
+    # Each has a database of its own, since two may describe different things by one operator.
+    facts = [SemanticDB(output=db.output, encoding=options.encoding) for _ in options.others]
+    for own, file in zip(facts, options.others, strict=True):
         db.protect(file)
-        for column in _load_splitting(facts, file, reading):
+        for column in _load_facts(own, file, options):
             splits.pop(column, None)
     db.load(options.file, **options.reading | {"split": splits or None})
     db.focus(options.context, options.file)
@@ -187,14 +194,19 @@ def _opened(options: Namespace, make: Callable[..., Made]) -> tuple[SemanticDB, 
     return db, made
 
 
-def _load_splitting(db: SemanticDB, file: str, reading: ReadOptions) -> list[str]:
-    """Load a file of more facts. Gives the columns to split that it turned out to have."""
-    splits = dict(reading.split) if Format.of(Path(file)).adds_up else {}
+def _load_facts(db: SemanticDB, file: str, options: Namespace) -> list[str]:
+    """Load a file of `--with`. Gives the columns to split that it turned out to have."""
+    reading: dict[str, Any] = {"unquote": options.unquote}
+    splits = {}
+    if Format.of(Path(file)).adds_up:
+        reading |= {"key": options.with_key, "sheet": options.with_sheet}
+        splits = dict(ReadOptions.of(**options.reading).split)
     while True:
         try:
-            db.load(file, split=splits or None, unquote=reading.unquote)
+            db.load(file, split=splits or None, **reading)
         except MissingColumnError as missing:
-            del splits[missing.heading]
+            if splits.pop(missing.heading, None) is None:
+                raise
         else:
             return list(splits)
 
@@ -205,6 +217,7 @@ def _answer(db: SemanticDB, options: Namespace, search: Answerer, ranking: Ranki
     if options.output is None:
         show(db.output, options, [ranking])
         return
+    note_unknown(db.output, ranking)
     db.export(answer_records(ranking), options.output)
     _note_written(db, options, search, ranking.name)
 

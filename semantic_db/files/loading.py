@@ -12,7 +12,7 @@ from typing import BinaryIO
 from semantic_db import progress
 from semantic_db.errors import FaultyFileError, FileError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import Reading
+from semantic_db.files.formats import FORMATS, Reading, extension_of
 from semantic_db.files.loads import Load, Loads, Source, contents_of
 from semantic_db.files.reloading import Manner, Reloading
 from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed
@@ -20,6 +20,7 @@ from semantic_db.files.streams import (
     STANDARD,
     decompressed,
     explained,
+    files_in,
     listing_of,
     spooled,
     standard_input,
@@ -88,6 +89,12 @@ class Loader:
         """Learn from something that leaves no record, such as a pipe."""
         with self.machine.knowledge.transaction("", FaultyFileError):
             self._read(source, path, file, folder, echo)
+
+    def protect(self, path: Path, reason: str) -> None:
+        """Never let a save replace this file, or a folder's texts. They cannot be rebuilt."""
+        every = files_in(path) if path.is_dir() else []
+        for each in [path, *(x for x in every if extension_of(x) not in FORMATS)]:
+            self.records[os.path.realpath(each)].spared_because = reason
 
     def changed_files(self) -> list[Load]:
         """The loads to make again, in order. A changed file stands for those that loaded it."""
@@ -196,6 +203,8 @@ class Loader:
     def _run(self, source: Source, path: Path, echo: bool) -> tuple[Load, FaultyFileError | None]:
         record = self.records[source.identity]
         record.was_loaded, record.is_unreadable = True, path.exists()
+        if path.is_dir():
+            self.protect(path, "this run read it as a document")
         with listing_of(path) if path.is_dir() else path.open("rb") as file:
             try:
                 load, faults = self._watch(source, path, file, fingerprint_of(file), echo)

@@ -8,7 +8,8 @@ from semantic_db.files.delimited_text import DelimitedText, long_cells
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.streams import opened
 
-_HEADING = re.compile(r"((word|name|term|w)[ _-]?)?[a-d1-4]|answer|expected|right|target", re.I)
+_HEADING = re.compile(r"((word|name|term|w)[ _-]?)?[a-d1-4]", re.I)
+_ANSWER = re.compile(r"(right |correct )?answer|expected|target|solution", re.I)
 
 
 def read_questions(name: str, encoding: str) -> list[list[str]]:
@@ -39,4 +40,4 @@ def read_questions(name: str, encoding: str) -> list[list[str]]:
 
 
 def is_heading(row: list[str]) -> bool:
-    return all(map(_HEADING.fullmatch, row))
+    return all(map(_HEADING.fullmatch, row)) or any(map(_ANSWER.fullmatch, row[3:]))

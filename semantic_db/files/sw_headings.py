@@ -13,8 +13,8 @@ from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
 
 _START = "-- headings: "
-_LINES = re.compile(rf"(?:{_START}.*\n)*")
-# They are read only at the top of a file, and within so many bytes.
+_LINES = re.compile(rf"^{_START}(.*)", re.MULTILINE)
+# They are read only within so many bytes of the top.
 READ_BYTES = 1 << 20
 
 
@@ -27,10 +27,9 @@ def heading_lines(context: Context, ops: Collection[str] | None) -> Iterator[str
 
 def learn_headings(knowledge: Knowledge, start: str) -> None:
     """From the start of a file that has just been loaded. A line that is not ours is a comment."""
-    lines = _LINES.match(start.removeprefix("\ufeff"))
-    for line in lines[0].splitlines() if lines else ():
+    for line in _LINES.findall(start.removeprefix("\ufeff")) if _START in start else ():
         with suppress(ValueError, TypeError, RecursionError):
-            name, op, subject, other = json.loads(line.removeprefix(_START))
+            name, op, subject, other = json.loads(line)
             context = knowledge.contexts.get(name, knowledge.current)
             if isinstance(subject, str) and isinstance(other, str) and context.count(op):
                 knowledge.set_item(context.headings, op, (subject, other))

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from semantic_db import progress
-from semantic_db.errors import FaultyFileError, Line, ParseError, SemanticDBError
+from semantic_db.errors import FaultyFileError, FileError, Line, ParseError, SemanticDBError
 from semantic_db.evaluator.operator_names import seeming_operator
 from semantic_db.files.formats import FORMATS, Reading
 from semantic_db.files.line_limit import read_statements
@@ -19,6 +19,7 @@ from semantic_db.syntax.tree import Question, Statement
 # Parsing a smaller file takes less time than importing numpy for the scanner would.
 SMALLEST_SCANNED = 1_000_000
 MAX_LISTED_FAULTS = 20
+_PROSE_LETTERS = 5_000
 
 
 def is_worth_scanning(size: int, encoding: str) -> bool:
@@ -33,12 +34,14 @@ def read(reading: Reading) -> None:
 
         text = reading.file.read(READ_BYTES).decode(errors="replace")
         reading.file.seek(0)
+        _refuse_prose(reading.name, text)
         scanned = ScannedFile(reading.name, reading.file, size)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(scanned.entries_to_check())
         BulkLoad(scanned, runner).run()
     else:
         text = read_statements(reading.name, reading.file, reading.options.encoding)
+        _refuse_prose(reading.name, text)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(file_entries(numbered(reading.name, text)))
         with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
@@ -47,6 +50,15 @@ def read(reading: Reading) -> None:
                 task.done = entry.line.number
     learn_headings(reading.machine.knowledge, text[:READ_BYTES])
     runner.finish()
+
+
+def _refuse_prose(name: str, start: str) -> None:
+    """Otherwise each of its words would get a warning."""
+    if name.lower().endswith((".txt", ".md")) and "=>" not in start and len(start) > _PROSE_LETTERS:
+        raise FileError(
+            f"{name} holds no rules; for its words use sdb words or load-text, for documents name "
+            "its folder, and for a table give --format or --edges"
+        )
 
 
 class StatementRunner:

@@ -11,7 +11,7 @@ from semantic_db.files.options import ReadOptions
 from semantic_db.files.table_numbers import is_number, quoted, weight_attribute
 from semantic_db.files.table_writers import distinct
 from semantic_db.text.messages import closest, did_you_mean
-from semantic_db.values.words import DOCUMENT_LENGTH
+from semantic_db.values.words import DOCUMENT_WORDS
 
 Row = Sequence[str]
 
@@ -62,7 +62,7 @@ class Layout:
     width: int = 0
     # The separator of each column that holds lists.
     splits: dict[int, str] = field(default_factory=dict)
-    # The column of documents. As a column of objects it gives their lengths.
+    # The column of documents, which is among the objects but gives none.
     text: int | None = None
     headings: Row = ()
     # For the note on the load: each column as a message calls it, and what else there is to say.
@@ -132,7 +132,9 @@ def layout_of(
 def _wide(headings: Row, rows: Sequence[Row], key: str | None, text: str | None) -> Layout:
     first = min(used_columns([headings, *rows]), default=0)
     documents = None if text is None else column_named(text, headings)
-    subject = None if first == documents else first
+    # Each row is a document, so a first column that repeats cannot name them.
+    firsts = [] if documents is None else cells_at(rows, first)
+    subject = None if first == documents or len(set(firsts)) < len(firsts) else first
     if key is not None:
         is_numbered = folded(key) == "row" and "row" not in map(folded, headings)
         subject = None if is_numbered else column_named(key, headings)
@@ -153,7 +155,7 @@ def _wide(headings: Row, rows: Sequence[Row], key: str | None, text: str | None)
         op: quoted(headings[at]) for at, op in objects.items() if headings[at] not in (op, "")
     }
     if documents is not None:
-        objects[documents] = DOCUMENT_LENGTH
+        objects[documents] = DOCUMENT_WORDS
     return Layout(subject, objects, is_wide=True, text=documents, renamed=renamed)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
@@ -164,15 +165,15 @@ class TableImport:
             return
         texts = columns[layout.text].texts()
         counts = [word_counts(" ".join(texts[a:b])) for a, b in pairwise([*firsts, len(texts)])]
-        lengths = np.full(len(texts), "", object)
-        lengths[firsts] = [str(own.total()) for own in counts]
-        self._add_facts(subjects, {**columns, layout.text: Spans.of(lengths)}, lines, weights)
+        others = {**columns, layout.text: Spans.of([""])[np.zeros(len(texts), np.int32)]}
+        self._add_facts(subjects, others, lines, weights)
         names = subjects[firsts]
-        self._documents.add(
-            mapped(names, unquoted) if self._source.options.unquote else names, counts
-        )
+        names = mapped(names, unquoted) if self._source.options.unquote else names
+        with self._located(names, lines[firsts]):
+            self._documents.add(names, counts)
 
     def learn(self) -> None:
+        self._documents.finish()
         source, ops = self._source, self._facts.operators
         added = 0
         if source.reading is None:
@@ -230,11 +231,16 @@ class TableImport:
             operators = columns[layout.operator][rows]
         if self._source.options.unquote:
             subjects, targets = mapped(subjects, unquoted), mapped(targets, unquoted)
-        try:
+        with self._located(subjects, lines[rows]):
             weights = None if weights is None else weights[rows]
             self._facts.add_columns(subjects, operators, targets, weights)
+
+    @contextmanager
+    def _located(self, subjects: Spans, lines: Ints) -> Iterator[None]:
+        try:
+            yield
         except GeneralSubjectError as failure:
-            line = lines[rows][subjects.texts().index(failure.subject)]
+            line = lines[subjects.texts().index(failure.subject)]
             raise self._source.fault(int(line), failure.message) from None
 
     def _refuse(self, is_faulty: Bools, lines: Ints, cause: str) -> None:

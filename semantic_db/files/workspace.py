@@ -33,6 +33,7 @@ class Workspace:
         self.to: str | None = None
         self._loader = Loader(machine, is_command)
         self.loads, self._records = self._loader.loads, self._loader.records
+        self.protect = self._loader.protect
         self.saver = Saver(machine, self.loads, self._records, self._loaded_alone)
 
     def path_of(self, name: str) -> Path:
@@ -84,10 +85,6 @@ class Workspace:
             # One that this run has read or written is known to be in that encoding.
             options = options._replace(encoding=self._records[identity].encoding or self.encoding)
         return Source(name, identity, Format.of(path, options), options)
-
-    def protect(self, path: Path, reason: str) -> None:
-        """Never let a save replace this file, which was read but cannot be rebuilt."""
-        self._records[os.path.realpath(path)].spared_because = reason
 
     # Saving.
 

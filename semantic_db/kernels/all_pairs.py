@@ -29,6 +29,8 @@ class Space(NamedTuple):
     singles: Floats
     # Rows that are neither queries nor matches.
     excluded: Bools | None = None
+    # If given, the only rows that can be another's match.
+    offered: Bools | None = None
 
 
 class BestMatches(NamedTuple):
@@ -84,9 +86,11 @@ class _Pairs:
         self.numbers = included.nonzero()[0]
         rows, singles = space.rows.where(included), space.singles[included]
         self.longest = int(rows.lengths().max(initial=0))
-        counts = np.bincount(rows.ids)
-        listed = _listed(rows, counts, singles, space.measure, top) if top else rows
-        self.postings = Postings(listed, space.measure, len(counts))
+        offered, label_count = rows, int(rows.ids.max(initial=-1)) + 1
+        if space.offered is not None:
+            offered = rows.keeping(space.offered[included].repeat(rows.lengths()))
+        listed = _listed(offered, singles, space.measure, top) if top else offered
+        self.postings = Postings(listed, space.measure, label_count)
         # For each row, how many terms the queries before it have.
         sizes = np.diff(self.postings.native.arrays["list_starts"])
         self.terms = offsets_of(sizes[rows.ids])[rows.offsets]
@@ -98,13 +102,14 @@ class _Pairs:
                 ids=rows.ids,
                 values=rows.weights(),
                 singles=singles,
-                is_partial=None if listed is rows else listed.lengths() < rows.lengths(),
+                is_partial=None if listed is offered else listed.lengths() < rows.lengths(),
             ),
         )
 
 
-def _listed(rows: Rows, counts: Ints, singles: Floats, measure: Measure, top: int) -> Rows:
+def _listed(rows: Rows, singles: Floats, measure: Measure, top: int) -> Rows:
     """The rows, less the common labels of those that are outranked, if that saves enough."""
+    counts = np.bincount(rows.ids)
     is_common = (counts > _COMMON)[rows.ids]
     merits = np.where(measure.needs_lengths, -rows.lengths(), 0)
     is_outranked = outranked(rows.keeping(is_common), singles, merits, top)

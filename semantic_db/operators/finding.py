@@ -13,6 +13,7 @@ from semantic_db.search.method import (
     word_method,
 )
 from semantic_db.search.recommending import Recommender
+from semantic_db.text.messages import listed
 from semantic_db.values.kets import Kets, Value, add_up, merged_ranking, scale_kets
 from semantic_db.values.similarity import ranking
 from semantic_db.values.words import DOCUMENT_WORDS
@@ -62,7 +63,8 @@ def like(
     weight `idf` (the default), `none`, `ppmi` or `tf-idf`, or the number of themes; the direction
     `both` (the default), `in` or `out`. `*` stands for every operator. `wikivec` rules are compared
     as they are, by `simm`. The scores for several kets are added up, each multiplied by its ket's
-    coefficient.
+    coefficient. A label that is both a user and an item means the user, unless the direction is
+    `in`.
 
     sa: likes |Ada> => |tea> + |jam>
     sa: likes |Bo> => |tea> + |figs> + |rice>
@@ -170,7 +172,10 @@ def recommend(
     sa: recommend[likes] likes |Ada>
     0.17|scones> + 0.088|figs>
     """
-    return next(_recommender(machine, op, themes).rankings([items], top))
+    recommender = _recommender(machine, op, themes)
+    if items and not any(map(recommender.items().placed, items)):
+        raise EvaluationError(f"{listed(list(items))}: not among anybody's items in {op}")
+    return next(recommender.rankings([items], top))
 
 
 @operator("why-recommended", on="seq")
@@ -216,7 +221,7 @@ def find_documents(
     if not texts:
         return {}
     method = choose_method(machine.context, [DOCUMENT_WORDS], themes=_theme_count(how, themes))
-    documents, query = Finder(machine, method).query(" ".join(texts))
+    documents, query, _ = Finder(machine, method).query(" ".join(texts))
     return documents.answering(query, top, None)
 
 

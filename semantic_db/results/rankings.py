@@ -60,6 +60,8 @@ class Ranking(NamedTuple):
     role: str = "name"
     side: str = ""
     is_guess: bool = False
+    # The words of a query that no document has.
+    unknown: tuple[str, ...] = ()
 
 
 class RankingList(NamedTuple):

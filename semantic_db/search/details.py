@@ -1,16 +1,17 @@
 """Facts about the names in a search that are not searched: titles, more columns, and filters."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from semantic_db.errors import EvaluationError
 from semantic_db.search.method import Method, unknown_operator
 from semantic_db.search.sides import FIRST_SIDE, Name, side_described, side_of
-from semantic_db.store.context import Context, is_bookkeeping
-from semantic_db.text.messages import did_you_mean
+from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
+from semantic_db.text.messages import did_you_mean, listed
 from semantic_db.text.spelling import padded
-from semantic_db.values.kets import Kets, flatten
+from semantic_db.values.kets import flatten
 from semantic_db.values.numbers import read_number
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ _SEPARATORS = "|;"
 
 
 class Wanted(TypedDict, total=False):
-    """Each names operators. A name must have every value in `where`."""
+    """Each names operators. A name must have every value in `where`, or any of a list."""
 
     title: str | None
     show: str | Iterable[str] | None
@@ -41,25 +42,21 @@ class _Facts(NamedTuple):
 
 
 class Details:
-    """They come from the first of some contexts that has the operator. The last is searched."""
+    """They come from some other contexts, or if none has the operator from the one searched."""
 
-    def __init__(self, contexts: list[Context], wanted: Wanted) -> None:
-        self._contexts, self._searched = contexts, contexts[-1]
-        title, show, where = (
-            wanted.get("title"),
-            wanted.get("show") or (),
-            wanted.get("where") or (),
-        )
-        self._title = None if title is None else self._facts(title)
-        self._shown = {x.op: x for x in map(self._facts, [show] if isinstance(show, str) else show)}
+    def __init__(self, searched: Context, others: list[Context], wanted: Wanted) -> None:
+        self._searched, self._others = searched, others
+        title, show, where = wanted.get("title"), wanted.get("show"), wanted.get("where") or ()
+        self._titles = [] if title is None else self._facts(title)
+        self._shown = {own[0].op: own for own in map(self._facts, _several(show))}
         try:
             pairs = list(where.items() if isinstance(where, Mapping) else where)
-            self._where = [(self._facts(op), str(value)) for op, value in pairs]
+            self._where = [(self._facts(op), tuple(map(str, _several(x)))) for op, x in pairs]
         except (TypeError, ValueError):
             raise EvaluationError(f"where maps operators to values, not {where!r}") from None
 
     def __bool__(self) -> bool:
-        return bool(self._title or self._shown or self._where)
+        return bool(self._titles or self._shown or self._where)
 
     @property
     def ops(self) -> list[str]:
@@ -67,25 +64,25 @@ class Details:
 
     @property
     def is_titled(self) -> bool:
-        return self._title is not None
+        return bool(self._titles)
 
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self._shown)
 
     def side(self, method: Method, filters_only: bool = False) -> str | None:
-        """The side that they describe, if there are any."""
-        every = [facts for facts, _ in self._where] or ([] if filters_only else self._every())
-        return self._side(method, every[0]) if every else None
+        """The side that they describe, if there are any; and if both, the second."""
+        every = self._filters() or ([] if filters_only else self._every())
+        return max((self._side(method, facts) for facts in every), default=None)
 
     def titled(self, method: Method, name: str) -> str:
         """A name or a feature, with its label's title in place of the label if there is one."""
         prefix = name.prefix if isinstance(name, Name) else ""
-        titles = self._title and self._about(method, self._title, name, name.removeprefix(prefix))
+        titles = self._about(method, self._titles, name, name.removeprefix(prefix))
         return prefix + titles[0] if titles else str(name)
 
     def shown(self, method: Method, name: Name) -> dict[str, tuple[str, ...]]:
-        return {op: self._about(method, facts, name, name) for op, facts in self._shown.items()}
+        return {op: self._about(method, own, name, name) for op, own in self._shown.items()}
 
     def allowed(self, method: Method, side: str) -> "Bools | None":
         """By label number, whether it passes the filters. The last stands for all later labels."""
@@ -94,57 +91,65 @@ class Details:
         import numpy as np
 
         passing = []
-        for facts, value in self._where:
-            if self._side(method, facts) != side:
-                raise EvaluationError(f"{facts.op} describes the other side, so it cannot filter")
-            key, version = ("having", facts.op, value), self._version(facts)
-            passing.append(self._searched.cached(key, version, partial(self._having, facts, value)))
+        for every, values in self._where:
+            if not (own := [facts for facts in every if self._side(method, facts) == side]):
+                raise EvaluationError(
+                    f"{every[0].op} describes the other side, so it cannot filter"
+                )
+            key, version = ("having", own[0].op, values), list(map(self._version, own))
+            having = partial(self._having, own, values)
+            passing.append(self._searched.cached(key, tuple(version), having))
         counts = np.bincount(np.concatenate(passing), minlength=len(self._searched.labels) + 1)
         allowed: Bools = counts == len(passing)
         return allowed
 
-    def titles(self, among: Kets | None = None) -> "Names | None":
-        """Those of these labels, or all."""
-        if self._title is None:
-            return None
-        from semantic_db.kernels.kets import ArrayKets, marked
+    def titles(self) -> "list[Names]":
         from semantic_db.search.names import Names
 
-        context, op = self._title
-        rows, subjects = context.rows(op).rows, self._subjects(self._title)
-        if among is not None:
-            rows = rows.where(marked(self._searched.labels, among)[subjects])
-        return Names.of(context, ArrayKets(context.labels, rows.ids))
+        return [Names.objects(*facts) for facts in self._titles]
 
-    def with_title(self, method: Method, title: str) -> list[Name]:
-        if self._title is None:
-            return []
+    def with_title(self, method: Method, title: str) -> Iterator[Name]:
         from semantic_db.kernels.postings import rows_holding
 
-        table, side = self._title.context.rows(self._title.op), self._side(method, self._title)
-        rows = rows_holding(table.rows, table.labels.find_all([title]))
-        return [Name.on(side, label) for label in table.labels.texts(table.subjects[rows])]
+        for facts in self._titles:
+            table, side = facts.context.rows(facts.op), self._side(method, facts)
+            rows = rows_holding(table.rows, table.labels.find_all([title]))
+            yield from (Name.on(side, x) for x in table.labels.texts(table.subjects[rows]))
+
+    def _filters(self) -> list[_Facts]:
+        return [facts for own, _ in self._where for facts in own]
 
     def _every(self) -> list[_Facts]:
-        filters = (facts for facts, _ in self._where)
-        return [*filter(None, [self._title]), *self._shown.values(), *filters]
+        return [*self._titles, *chain.from_iterable(self._shown.values()), *self._filters()]
 
-    def _facts(self, op: object) -> _Facts:
+    def _facts(self, op: object) -> list[_Facts]:
         """A heading may be given as it stood in its table."""
+        from semantic_db.search.names import Names
+
         if not isinstance(op, str):
             raise EvaluationError(f"an operator's name must be text, not {op!r}")
-        every = [_Facts(each, name) for each in self._contexts for name in each.operators()]
-        every = [x for x in every if x.context.count(x.op) > is_bookkeeping(x.op, "context")]
+        contexts = [*self._others, self._searched]
+        every = [_Facts(each, name) for each in contexts for name in each.operators()]
+        every = [x for x in every if x.context.count(x.op) > is_bookkeeping(x.op, CONTEXT_LABEL)]
         found = [x for x in every if x.op == op] or [x for x in every if padded(x.op) == padded(op)]
         if not found:
             raise unknown_operator(op, list(dict.fromkeys(x.op for x in every)))
-        if not found[0].context.rows(found[0].op):
+        found = [x for x in found if x.context is not self._searched] or found
+        if not any(x.context.rows(x.op) for x in found):
             raise EvaluationError(f"{op} has no plain rules; use map to learn what it gives")
-        return found[0]
+        if found[0].context is not self._searched:
+            known = Names.mentioned(self._searched)
+            if not any(known.has_any(self._subjects(facts)) for facts in found):
+                example = next(iter(found[0].context.holders(found[0].op)))
+                raise EvaluationError(
+                    f"{op} describes none of its names, but others such as {example!r}; "
+                    "choose the column that has the names with --with-key"
+                )
+        return found
 
-    def _about(self, method: Method, facts: _Facts, name: str, label: str) -> tuple[str, ...]:
-        is_described = not method.sides or side_of(name) == self._side(method, facts)
-        return facts.of(label) if is_described else ()
+    def _about(self, method: Method, every: list[_Facts], name: str, label: str) -> tuple[str, ...]:
+        own = (x for x in every if not method.sides or side_of(name) == self._side(method, x))
+        return tuple(dict.fromkeys(value for facts in own for value in facts.of(label)))
 
     def _version(self, facts: _Facts) -> object:
         return facts.context.version_of(facts.op), self._searched.labels
@@ -163,29 +168,37 @@ class Details:
             return side_described(self._searched, method.ops, method.sides, heading, subjects)
 
         version = self._version(facts), self._searched.version
-        return self._searched.cached(("side", method, facts.op), version, find)
+        return self._searched.cached(("side", method, facts), version, find)
 
     def _subjects(self, facts: _Facts) -> "Ints":
         """Of the operator's rows, as numbers of the searched context."""
         table = facts.context.rows(facts.op)
         return self._searched.labels.translated(table.labels, table.subjects)
 
-    def _having(self, facts: _Facts, value: str) -> "Ints":
+    def _having(self, every: list[_Facts], values: tuple[str, ...]) -> "Ints":
+        """The distinct subjects that have any of the values."""
         import numpy as np
 
-        from semantic_db.kernels.kets import ArrayKets
         from semantic_db.kernels.postings import rows_holding
         from semantic_db.search.names import Names
 
-        table = facts.context.rows(facts.op)
-        values = ArrayKets(table.labels, np.unique(table.rows.ids))
-        wanted = _comparable(value)
-        same = [x for x in values if wanted in _readings(x)]
-        if not same:
-            offer = next(iter(Names.of(facts.context, values).nearest(value, 1)), None)
-            advice = did_you_mean(offer and repr(offer))
-            raise EvaluationError(f"no name has the {facts.op} {value!r}{advice}")
-        return self._subjects(facts)[rows_holding(table.rows, table.labels.find_all(same))]
+        wanted, found = set(map(_comparable, values)), []
+        for facts in every:
+            table = facts.context.rows(facts.op)
+            texts = table.labels.texts(ids := np.unique(table.rows.ids))
+            same = ids[np.array([not wanted.isdisjoint(_readings(x)) for x in texts], np.bool_)]
+            found.append(self._subjects(facts)[rows_holding(table.rows, same)])
+        if not len(subjects := np.unique(np.concatenate(found))):
+            offers = Names.objects(*every[0]).nearest(" ".join(values), 1)
+            advice = did_you_mean(next(map(repr, offers), None))
+            raise EvaluationError(f"no name has the {every[0].op} {listed(values)}{advice}")
+        return subjects
+
+
+def _several(given: object) -> list[object]:
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        return list(given)
+    return [] if given is None else [given]
 
 
 def _comparable(text: str) -> object:

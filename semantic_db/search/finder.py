@@ -12,7 +12,7 @@ from semantic_db.search.resolving import Pool, resolve
 from semantic_db.search.sides import FIRST_SIDE, Name
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.text.messages import clipped, listed
-from semantic_db.values.kets import Kets, Value, flatten
+from semantic_db.values.kets import Kets, Value, add_up, flatten
 from semantic_db.values.labels import is_pattern
 from semantic_db.values.similarity import MATCH_ALL, coefficient, ranking, sequence_similarity
 from semantic_db.values.words import (
@@ -118,22 +118,24 @@ class Finder:
             found = self._passing(self._patterns().nearest(label, None), allowed, top)
         return self._with_itself(label, found, top, allowed)
 
-    def rankings(
-        self, labels: Sequence[str], top: int | None, allowed: "Bools | None"
-    ) -> Iterator[Kets]:
-        """`ranking` for each of some labels that have a pattern."""
-        if not self.method.themes:
-            return (self.ranking(label, top, allowed) for label in labels)
-        every = zip(labels, self.themed().nearest_to_each(labels, top, allowed), strict=True)
-        return (self._with_itself(label, found, top, allowed) for label, found in every)
+    def every_ranking(
+        self, top: int | None, side: str | None, allowed: "Bools | None"
+    ) -> Iterator[tuple[Name, Kets]]:
+        """`ranking` for each name of a side; or with None, for each label on its first side."""
+        placed = (self.placed(x if side is None else Name.on(side, x)) for x in self.names())
+        if top and self._is_indexed():
+            yield from self._keeper().whole(self.machine).every_ranking(top, side, allowed)
+        elif self.method.themes:
+            names = [name for name in placed if name is not None]
+            found = self.themed().nearest_to_each(names, top, allowed)
+            for name, kets in zip(names, found, strict=True):
+                yield name, self._with_itself(name, kets, top, allowed)
+        else:
+            yield from ((x, self.ranking(x, top, allowed)) for x in placed if x is not None)
 
     def all_rankings(self, top: int) -> "tuple[list[str], Iterator[BestMatches]] | None":
-        """Some labels, and in blocks `ranking` for each name, as positions among those labels.
-
-        None if there is no quicker way than `rankings`.
-        """
-        method = self.method
-        if method.themes or method.sides or (method.is_self_similar and not self._has_only_rows()):
+        """`every_ranking` as arrays, if it can be: some labels, and blocks of positions in them."""
+        if self.method.sides or not self._is_indexed():
             return None
         index = self._keeper().whole(self.machine).index
         return index.labels.texts(index.owners), index.all_rankings(top)
@@ -163,17 +165,27 @@ class Finder:
             raise EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
         return placed
 
-    def query(self, text: str) -> "tuple[Patterns, ArrayKets]":
-        """Free text as a pattern, with the documents that it can be compared with."""
+    def query(self, text: str) -> "tuple[Patterns, ArrayKets, list[str]]":
+        """The documents, free text as a pattern to compare with them, and its words that none has.
+
+        A word may lack its accents, or be part of one such as `l'école`.
+        """
+        from semantic_db.search.names import Names
+
         if not self.method.is_for_documents:
             raise EvaluationError(
                 f"free text can be compared only with documents, by their {DOCUMENT_WORDS} rules; "
                 "read a folder, or name a table's column with --text (text=)"
             )
         documents = self.themed() if self.method.themes else self._keeper().whole(self.machine)
-        if not (query := documents.query_of(word_counts(text))):
+        context = self.machine.context
+        words = Names.objects(context, DOCUMENT_WORDS)
+        counts = word_counts(text)
+        meant = {word: words.meant(word) for word in counts}
+        known = add_up((x, float(counts[word])) for word, x in meant.items() if x is not None)
+        if not (query := documents.query_of(known)):
             raise EvaluationError(f"no document has any word of {clipped(text)!r}")
-        return documents, query
+        return documents, query, [word for word, x in meant.items() if x is None]
 
     def resolve(self, typed: str, details: Details | None = None, may_guess: bool = False) -> Name:
         """The name that was meant by what somebody typed."""
@@ -185,9 +197,11 @@ class Finder:
         def others() -> Kets:
             return context.holders().without({CONTEXT_LABEL: 1.0})
 
-        pool = Pool(
-            context, method, "name", self.names, self.placed, self._is_known, refusal, others
-        )
+        def size(name: Name) -> int:
+            return len(self.pattern(name))
+
+        own = self.names, self.placed, size, self._is_known
+        pool = Pool(context, method, "name", *own, refusal, others)
         return resolve(pool, typed, details, may_guess)
 
     def themed(self) -> "Themed":
@@ -220,8 +234,10 @@ class Finder:
             return False
         return bool(Finder(self.machine, Method(method.ops, "simm", "none", "in")).pattern(text))
 
-    def _has_only_rows(self) -> bool:
-        """Whether no score depends on something that only the language can do."""
+    def _is_indexed(self) -> bool:
+        """Whether one index gives every score, and none needs what only the language can do."""
+        if not self.method.is_self_similar:
+            return not self.method.themes
         context, (op,) = self.machine.context, self.method.ops
         if context.irregular(op) or context.patterns(op) or context.function(op, 1):
             return False

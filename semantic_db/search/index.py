@@ -126,12 +126,12 @@ class Index:
         rows, scores = best_first(found[0], found[1] / positions, top)
         return ArrayKets(self.labels, self.owners[rows], scores)
 
-    def all_rankings(self, top: int) -> "Iterator[BestMatches]":
+    def all_rankings(self, top: int, offered: Bools | None = None) -> "Iterator[BestMatches]":
         """For each row that is not excluded, itself and its best matches. It has no wildcards."""
         from semantic_db.kernels.all_pairs import Space, all_nearest
 
         singles = single_kets(self.rows) if self.measure is SIMM else np.zeros(len(self.rows))
-        space = Space(self._normalised(self.rows), self.measure, singles, self.excluded)
+        space = Space(self._normalised(self.rows), self.measure, singles, self.excluded, offered)
         return all_nearest(space, top)
 
     def terms(self, row: int, other: int) -> ArrayKets:

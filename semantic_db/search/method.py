@@ -132,8 +132,8 @@ def taste_method(
         ops = [op for op in ops if op not in besides] or ops
         if len(ops) > 1:
             raise EvaluationError(
-                f"there are several operators: {_listed(ops)}; choose the one from users to items "
-                "with --op (op= in Python), or read a table with --columns USER,ITEM,RATING"
+                f"there are several operators: {_listed(ops)}; read a table with --columns "
+                "USER,ITEM,RATING, or choose the one from users to items with --op (op= in Python)"
             )
     chosen, themes = checked_operators(context, ops), _theme_count(settings, TASTE_THEMES)
     sides = sides_of(context, chosen, settings.get("sides"))

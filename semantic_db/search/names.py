@@ -74,6 +74,15 @@ class Names:
         )
 
     @classmethod
+    def objects(cls, context: Context, op: str) -> "Names":
+        """The labels in the values of an operator's regular rules."""
+        return context.cached(
+            ("objects", op),
+            context.version_of(op),
+            lambda: cls(context, _marks(context, context.rows(op).rows.ids)),
+        )
+
+    @classmethod
     def mentioned(cls, context: Context) -> "Names":
         """The labels that have a rule, or stand in the value of one."""
 
@@ -103,6 +112,9 @@ class Names:
         number = self._labels.find(label)
         return 0 <= number < len(self._is_candidate) and bool(self._is_candidate[number])
 
+    def has_any(self, ids: Ints) -> bool:
+        return bool(self._is_candidate[ids[ids < len(self._is_candidate)]].any())
+
     def guess(self, label: str, count: int | None) -> Kets:
         """The ranking by letter n-grams: its first `count`, or all of it."""
         ids, scores = self._spelt_like(LOWERED, lowered(label), count, 0.0)
@@ -112,6 +124,10 @@ class Names:
     def meant(self, typed: str) -> str | None:
         """The label itself, or one with all the typed words, in any case and with any accents."""
         return next(self._sure_matches(typed, 1), None)
+
+    def all_meant(self, typed: str, count: int) -> list[str]:
+        """What `meant` gives, and then others with all the words: about `count` of the shortest."""
+        return list(dict.fromkeys(self._sure_matches(typed, count)))
 
     def guessed(self, typed: str) -> str | None:
         """The label that is near enough to be misspelt so. Another number is no typo."""

@@ -1,6 +1,6 @@
 """The patterns that names are compared by, weighted and indexed."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -65,10 +65,7 @@ class Patterns:
 
     def placed(self, label: str) -> Name | None:
         """The label on its side, if it has a pattern there."""
-        if (row := self.find(label)) < 0:
-            return None
-        sides = self.sources.sides
-        return Name.on(FIRST_SIDE if sides is None else self.method.kinds[sides[row]], label)
+        return None if (row := self.find(label)) < 0 else Name.on(self._side_of(row), label)
 
     def pattern(self, label: str) -> Kets:
         own = self._row(self.sources.patterns, self.find(label))
@@ -77,6 +74,27 @@ class Patterns:
     def nearest(self, label: str, top: int | None) -> Kets:
         query = self._row(self.index.rows, self.find(label))
         return self.index.ranking(self.index.scores(query, top), top)
+
+    def every_ranking(
+        self, top: int, side: str | None, allowed: Bools | None
+    ) -> Iterator[tuple[Name, Kets]]:
+        """As `Finder.every_ranking`."""
+        labels, owners = self.index.labels, self.sources.owners
+        offered = None if allowed is None else allowed.take(owners, mode="clip")
+        # A row comes first in its own ranking, even if it may not be listed.
+        for queries, matches in self.index.all_rankings(top + (allowed is not None), offered):
+            texts, is_first = (
+                labels.texts(owners[queries]),
+                self.rows_of(owners[queries]) == queries,
+            )
+            for at, row in enumerate(queries.tolist()):
+                if is_first[at] if side is None else self._side_of(row) == side:
+                    own = matches[at : at + 1]
+                    found = ArrayKets(labels, owners[own.ids], own.coefficients)
+                    yield (
+                        Name.on(self._side_of(row), texts[at]),
+                        passing(labels, found, allowed, top),
+                    )
 
     def score(self, a: str, b: str) -> float:
         return score_of(self._terms(*self._pair(a, b)))
@@ -128,6 +146,10 @@ class Patterns:
         assert self.sources.sides is not None
         order = (keys := pair_keys(self.sources.sides, self.sources.owners)).argsort()
         return keys[order], order
+
+    def _side_of(self, row: int) -> str:
+        sides = self.sources.sides
+        return FIRST_SIDE if sides is None else self.method.kinds[sides[row]]
 
     def _pair(self, a: str, b: str) -> tuple[int, int]:
         """Their rows, with the second on the first's side."""

@@ -26,7 +26,7 @@ from semantic_db.kernels.themes import (
 from semantic_db.search.method import Method
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.resolving import Pool
-from semantic_db.search.sides import FIRST_SIDE, Name
+from semantic_db.search.sides import FIRST_SIDE, Name, side_of
 from semantic_db.search.sources import gathered, label_of, version_of
 from semantic_db.search.themes import compressed
 from semantic_db.values.kets import Kets
@@ -49,9 +49,9 @@ class Recommender:
             sources = gathered(machine, method)
             self._ratings = sources.patterns[0 : len(sources.owners)]
         self._users = ArrayKets(self._labels, sources.owners)
-        is_item = marks_of(self._ratings.ids, len(self._labels))
-        self._items = ArrayKets(self._labels, is_item.nonzero()[0])
-        self._is_item = np.append(is_item, False)
+        # By label number. The last stands for all later labels, and for -1.
+        self._popularity = np.bincount(self._ratings.ids, minlength=len(self._labels) + 1)
+        self._items = ArrayKets(self._labels, self._popularity.nonzero()[0])
         self._row_of = np.full(len(self._labels) + 1, -1, np.int32)
         self._row_of[sources.owners] = np.arange(len(sources.owners))
         themes, matrix, self._columns = compressed(context, method, _evened(self._ratings), None)
@@ -66,29 +66,27 @@ class Recommender:
         return machine.context.cached(method, version, lambda: Recommender(machine, method))
 
     def users(self) -> Pool:
-        def is_known(label: str) -> bool:
-            return self._item(label) is not None
+        def size(user: Name) -> int:
+            return len(self.ratings_of(user))
 
+        own = lambda: self._users, self._user, size, lambda x: self._item(x) is not None
         refusal = f"has no items of its own in {self._method.operators}"
-        return Pool(
-            self._context, self._method, "user", lambda: self._users, self._user, is_known, refusal
-        )
+        return Pool(self._context, self._method, "user", *own, refusal)
 
     def items(self) -> Pool:
-        def is_known(label: str) -> bool:
-            return self._user(label) is not None
+        def size(item: Name) -> int:
+            return int(self._popularity[self._labels.find(item)])
 
+        own = lambda: self._items, self._item, size, lambda x: self._user(x) is not None
         refusal = f"is among nobody's items in {self._method.operators}"
-        return Pool(
-            self._context, self._method, "item", lambda: self._items, self._item, is_known, refusal
-        )
+        return Pool(self._context, self._method, "item", *own, refusal)
 
     def ratings_of(self, user: str) -> Kets:
         """The user must have some. One that is an item too has itself at 0, to be left out."""
         own = self._ratings[self._row(user) : self._row(user) + 1]
         ratings = ArrayKets(self._labels, own.ids, own.coefficients)
         # A number may well mean another thing on each side, though no header said so.
-        is_item = not (self._method.sides or user.isdigit()) and self._item(user) is not None
+        is_item = not (self._method.sides or user.isdigit()) and self._item(str(user)) is not None
         return {user: 0.0, **ratings} if is_item else ratings
 
     def rankings(
@@ -127,10 +125,12 @@ class Recommender:
         return ArrayKets(self._labels, self._ids[rows], scores)
 
     def _user(self, label: str) -> Name | None:
-        return Name.on(self.user_side, label) if self._row(label) >= 0 else None
+        is_user = side_of(label) in (None, self.user_side) and self._row(label) >= 0
+        return Name.on(self.user_side, label) if is_user else None
 
     def _item(self, label: str) -> Name | None:
-        is_item = self._is_item[min(self._labels.find(label), len(self._is_item) - 1)]
+        count = self._popularity[min(self._labels.find(label), len(self._popularity) - 1)]
+        is_item = count and side_of(label) in (None, self.item_side)
         return Name.on(self.item_side, label) if is_item else None
 
     def _row(self, user: str) -> int:

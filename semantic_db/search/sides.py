@@ -30,7 +30,11 @@ _RELATIVE = re.compile(
     r"|(follow|link|cit|refer|depend|redirect|repl|mention|connect|border)(e|y|ie|e[der]|ing)?"
     r"|citation|reference|dependenc(y|ie)|connection|outlink|inlink|backlink"
 )
-_DOER_OR_DONE = re.compile(r"(er|or|ing|ee|ed)$")
+_ROLE_OR_THING = re.compile(r"subject|object|destination|origin|home")
+# These name whoever has such a relative.
+_ANYBODY = re.compile(r"|user|person|employee|member|account|page|paper|article|package|category")
+# As in `caller,called`.
+_DOER_OR_DONE = re.compile(r"(.+?)(er|or|ing|ee|ed)")
 _SAMPLE = 1_000
 
 
@@ -66,6 +70,11 @@ def sides_of(context: Context, ops: Sequence[str], count: int | None = None) -> 
     return tuple((subjects[op], kinds[op][1] or op if op in apart else subjects[op]) for op in ops)
 
 
+def may_have_sides(context: Context, op: str) -> bool:
+    """Whether numbers stand in both columns, with no header to say what they are."""
+    return op not in context.headings and _shared(context, op) == (True, False)
+
+
 def side_described(
     context: Context, ops: Sequence[str], sides: Sides, heading: str, subjects: "Ints"
 ) -> str:
@@ -97,13 +106,17 @@ def _has_two_kinds(context: Context, op: str) -> bool:
 
 
 def _name_one_kind(subject: str, other: str) -> bool:
-    ours, theirs = _nouns(subject), _nouns(other)
-    if not theirs:
-        return bool(_words(other))
-    stems = {_DOER_OR_DONE.sub("", nouns[-1]) if nouns else "" for nouns in (ours, theirs)}
-    # As in `reports to`.
-    is_verb = _words(other)[-1] in ("to", "with")
-    return len(stems) == 1 or is_verb or bool(_RELATIVE.fullmatch(theirs[-1]))
+    ours, theirs = ("".join(_nouns(heading)[-1:]) for heading in (subject, other))
+    if ours == theirs or _RELATIVE.fullmatch(theirs):
+        return True
+    # As in `page,target` and `reports to`.
+    if (last := "".join(_words(other)[-1:])) in ("to", "with") or (last and not theirs):
+        return not (ours and _ROLE_OR_THING.fullmatch(last))
+    # As in `parent,id` and `from,user`.
+    if _words(subject) and (not ours or _RELATIVE.fullmatch(ours)):
+        return bool(_ANYBODY.fullmatch(theirs))
+    pair = [_DOER_OR_DONE.fullmatch(noun) for noun in (ours, theirs)]
+    return bool(pair[0] and pair[1] and pair[0][1] == pair[1][1])
 
 
 def _shared(context: Context, op: str) -> tuple[bool, bool]:

@@ -1,6 +1,6 @@
 """Themes: what patterns are compressed into, and when those of an earlier time will still do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from json import dumps
 from typing import NamedTuple
 
@@ -18,6 +18,8 @@ from semantic_db.store.context import Context
 
 # Themes are found again once this share of the patterns' weight has moved.
 _REBUILT_SHARE = 1 / 10
+_SAMPLED_THEMES = 16
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True)
@@ -67,21 +69,52 @@ def compressed(
     if features is None:
         features = np.arange(int(rows.ids.max(initial=-1)) + 1)
     kept, key = kept_themes(context), dumps(method)
+    wanted = _commonest(rows, len(features), taught)
     if (old := kept.get(key)) and old.labels is context.labels:
-        columns = _columns(features, old.features)
-        matrix = matrix_of(rows, columns, len(old.features))
-        moved = np.abs(_totals(rows, matrix) - old.totals).sum()
-        # Themes that hold their patterns whole are few, and have no room for anything new.
-        share = _REBUILT_SHARE if len(old.strengths) >= method.themes else 1e-6
-        if moved <= share * old.totals.sum():
-            return Compressed(old, matrix, columns)
+        matrix = matrix_of(rows, columns := _columns(features, old.features), len(old.features))
+        if _still_fit(old, method.themes, rows, matrix):
+            new = wanted[columns[wanted] < 0][: MAX_THEME_FEATURES - len(old.features)]
+            if not len(new):
+                return Compressed(old, matrix, columns)
+            if themes := _with_features(old, matrix, rows, features, features[new]):
+                columns = _columns(features, themes.features)
+                return Compressed(themes, matrix_of(rows, columns, len(themes.features)), columns)
     kept.pop(key, None)
-    chosen = features[_commonest(rows, len(features), taught)]
+    chosen = features[wanted]
     matrix = matrix_of(rows, columns := _columns(features, chosen), len(chosen))
     decompose = decomposed_apart if method.keeps_links_apart else decomposed
     basis, strengths = decompose(matrix, method.themes)
     kept[key] = Themes(method.ops, context.labels, chosen, basis, strengths, _totals(rows, matrix))
     return Compressed(kept[key], matrix, columns)
+
+
+def _still_fit(themes: Themes, asked: int, rows: Rows, matrix: Matrix) -> bool:
+    """Whether little weight has moved, and the themes explain nearly as much as they did."""
+    # Themes that hold their patterns whole are few, and have no room for anything new.
+    share = _REBUILT_SHARE if len(themes.strengths) >= asked else _ROUNDING
+    if np.abs(_totals(rows, matrix) - themes.totals).sum() > share * themes.totals.sum():
+        return False
+    sample = slice(None, None, len(themes.strengths) // _SAMPLED_THEMES + 1)
+    now, then = matrix @ themes.basis[:, sample], themes.strengths[sample]
+    explained = np.square(now).sum(dtype=np.float64) / (np.square(then).sum() or 1)
+    return bool(explained >= 1 - max(share, _ROUNDING**0.5))
+
+
+def _with_features(
+    themes: Themes, matrix: Matrix, rows: Rows, features: Ints, new: Ints
+) -> Themes | None:
+    """Each new feature is placed by the patterns that have it, as xᵀUΣ⁻¹.
+
+    None if a pattern has only features that nothing can place.
+    """
+    added = matrix_of(rows, _columns(features, new), len(new))
+    holders = np.diff(added.indptr).nonzero()[0]
+    added, known = added[holders], matrix[holders]
+    basis = added.T @ (known @ themes.basis) / np.square(themes.strengths)
+    if not (np.diff(known.indptr) + abs(added) @ basis.any(axis=1)).all():
+        return None
+    every = np.append(themes.features, new)
+    return replace(themes, features=every, basis=np.concatenate((themes.basis, basis)))
 
 
 def _commonest(rows: Rows, count: int, allowed: Bools | None) -> Ints:

@@ -51,6 +51,20 @@ def test_all_with_titles_answers_for_their_side():
     assert every[:1] == answers("similar", *TITLED, every[0]["name"], "--top", "3")
 
 
+def test_two_files_may_describe_the_two_sides_by_one_operator():
+    Path("readers.csv").write_text("readerId,title\n1,Ann\n2,Bo\n")
+    (answer,) = answers("recommend", *TITLED, "--with", "readers.csv", "--for", "ann", "--top", "1")
+    assert (answer["name"], answer["matches"][0]["name"]) == ("Ann", "The War of the Worlds")
+    done = sdb("recommend", *TITLED, "--with", "readers.csv", "--for", "Anna")
+    assert "did you mean 'Ann'" in done.stderr
+
+
+def test_numbers_with_no_header_get_a_hint():
+    Path("bare.csv").write_text(Path("ratings.csv").read_text().partition("\n")[2])
+    assert "--sides 2" in sdb("similar", "bare.csv", "--columns", "1,2,3", "1").stderr
+    assert "--sides 2" not in sdb("similar", *RATINGS, "1").stderr
+
+
 def test_a_guess_is_told_whatever_the_form():
     done = sdb("similar", *TITLED, "drakula", "--json")
     assert "note: took 'drakula' for 'Dracula'" in done.stderr
@@ -76,7 +90,7 @@ def test_questions_are_answered_in_order_and_marked():
     ]
     done = sdb("analogy", "links.sw", "--questions", "q.tsv")
     assert done.stdout.endswith("right at the first answer: 50.0%, 1 of 2\n")
-    assert "1 of 4 questions had an unknown name" in done.stderr
+    assert "the questions with the unknown 'atlantis'" in done.stderr
 
 
 def test_a_converted_snapshot_has_its_themes():
@@ -98,6 +112,8 @@ def test_hashed_reasons_are_shown_as_labels():
     ("arguments", "cause"),
     [
         (("recommend", *RATINGS, "--for", "99"), "no user in bookId is called '99'"),
+        (("recommend", *RATINGS, "--for", "1", "--for", "2"), "give --for only once"),
+        (("recommend", *TITLED, "emma", "--with-key", "genres"), "describes none of its names"),
         (("recommend", *RATINGS), "give a NAME or --for USER"),
         (("recommend", "ratings.csv", "--for", "1"), "--columns USER,ITEM,RATING"),
         (("recommend", *TITLED, "emma", "--split", "genre=|"), "no column 'genre'"),

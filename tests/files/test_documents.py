@@ -27,13 +27,15 @@ def names(matches):
 def test_a_folder_has_a_document_in_each_text_file(notes, capsys):
     (notes / "empty.txt").write_text(" .\n")
     (notes / "d.txt.gz").write_bytes(gzip.compress("\ufeffrain\r\n".encode()))
-    for name, data in {"x.png": b"\x89\0", "t.csv": b"a,b", ".hidden": b"cats"}.items():
+    others = {"x.png": b"\x89\0", "t.csv": b"a,b", ".hidden": b"cats", "z.txt": b"caf\xe9"}
+    for name, data in others.items():
         (notes / name).write_bytes(data)
     db = SemanticDB()
     db.load(notes)
     note = capsys.readouterr().err
     assert (
-        "5 documents; 1 document with no words: 'empty.txt'" in note and "'t.csv', 'x.png'" in note
+        "5 documents; 1 document with no words: 'empty.txt'" in note
+        and "'t.csv', 'x.png', 'z.txt'" in note
     )
     assert db.recall("document-words", "a.txt") == {"cats": 2, "purr": 1, "nap": 1}
     assert names(db.similar("c")) == ["in/c.txt", "d.txt.gz"]
@@ -52,11 +54,26 @@ def test_reload_follows_the_folder(notes):
     assert db.recall("document-words", "b.md") == {"dogs": 1, "dig": 1}
 
 
-def test_a_bad_folder_teaches_nothing(notes):
-    (notes / "z.txt").write_bytes("café".encode("latin-1"))
+def test_no_save_replaces_a_document(notes):
     db = SemanticDB()
-    with pytest.raises(FileError, match=r"z\.txt"):
-        db.load(notes)
+    db.load(notes)
+    with pytest.raises(FileError, match="read it as a document"):
+        db.save(notes / "a.txt")
+    with pytest.raises(FileError, match="read it as a document"):
+        db.convert(notes, notes / "in" / "c.txt")
+    assert all((notes / name).read_text() == text for name, text in TEXTS.items())
+
+
+def test_a_query_needs_no_accents(notes):
+    (notes / "fr.txt").write_text("Le café de l'école", encoding="utf-8")
+    db = SemanticDB()
+    db.load(notes)
+    assert db.similar(query="cafe ecole", why=True)[0].why == ("café", "l'école")
+    assert db.search().rank_text("cats and mice").unknown == ("mice",)
+
+
+def test_a_folder_with_no_text_teaches_nothing(folder):
+    db = SemanticDB()
     Path("none").mkdir()
     with pytest.raises(FileError, match="no text files"):
         db.load("none")
@@ -68,6 +85,7 @@ def test_a_bad_folder_teaches_nothing(notes):
     [
         ("t.csv", 'id,Body,year\na,"Cats purr.\nCats nap!",1\nb,"Dogs nap, and bark",2\n', "a"),
         ("t.csv", "body,year\nCats purr. Cats nap!,1\nDogs nap,2\n", "1"),
+        ("t.csv", "day,body\nMon,Cats purr. Cats nap!\nMon,Dogs nap\n", "1"),
         ("t.csv", "body\nCats purr. Cats nap!\nDogs nap\n", "1"),
         ("t.jsonl", '{"id":"a","body":["Cats purr.","Cats nap!"]}\n{"id":"b","body":"nap"}\n', "a"),
     ],

@@ -95,8 +95,7 @@ def link(rng, coefficients):
 
 def everything(finder, top):
     if (every := finder.all_rankings(top)) is None:
-        names = list(finder.names())
-        return dict(zip(names, finder.rankings(names, top, None), strict=True))
+        return dict(finder.every_ranking(top, None, None))
     names, answers = every
     found = {}
     for queries, matches in answers:
@@ -181,3 +180,18 @@ def test_words_are_ranked_by_their_neighbours_and_rare_ones_are_not_offered(seed
         assert list(finder.pattern(word).items()) == neighbours.most_common()
         scores = {x: plain_score("cosine", patterns[word], patterns[x]) for x in [word, *offered]}
         assert dict(finder.ranking(word)) == pytest.approx(positive(scores))
+
+
+@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("sides", [1, 2])
+def test_every_ranking_under_a_filter_is_each_names_own(measure, sides, monkeypatch):
+    monkeypatch.setattr(all_pairs, "_COMMON", 5)
+    rng, db = Random(measure), SemanticDB()
+    for n in range(150):
+        db.learn("to", str(n), [str(n % 2), *map(str, rng.sample(range(2, 400), rng.randrange(2)))])
+        db.learn("kind", str(n), rng.choice("abc"))
+    settings = {"measure": measure, "sides": sides, "direction": "out", "where": {"kind": "a"}}
+    search, every = db.search("to", 3, **settings), []
+    search.rank_all(every.extend)
+    assert len(every[0].rankings) == 150
+    assert every[0].rankings == [search.rank([x.name]) for x in every[0].rankings]

@@ -29,6 +29,9 @@ def books():
     ("header", "is_apart"),
     [
         *((x, True) for x in ("userId,movieId", "user,item", "USER ID,Book-No", "id,floor")),
+        *((x, True) for x in ("student_id,subject_id", "reviewer_id,review_id", "manager,site")),
+        *((x, False) for x in ("parent_id,id", "manager_id,employee_id", "from_id,user_id")),
+        *((x, False) for x in ("page,target", "subject,object", "citing_id,paper_id")),
         *((x, False) for x in ("source,target", "from,to", "user1,user2", "caller,called")),
         *((x, False) for x in ("id,manager_id", "page,links_to", "FromNodeId,ToNodeId")),
         *((x, False) for x in ("paper,cites", "user_id,friend_id", "follower,followee")),
@@ -79,6 +82,27 @@ def test_a_title_names_its_own_side(books):
     assert all(not x.name.isdigit() and x.why[0].isdigit() for x in titles)
     with pytest.raises(EvaluationError, match="not all of one kind"):
         books.similar(["dracula", "36"], "bookId", title="title")
+
+
+def test_of_the_titles_that_fit_the_best_known_is_taken(books):
+    for label, title in {
+        "1": "Saga IV: Long Ago (1977)",
+        "13": "Saga (2020)",
+        "3": "7 (1995)",
+    }.items():
+        books.learn("title", label, title)
+    books.learn("title", "99", "Saga II")
+    books.learn("title", "17", "Saga IV (short)")
+
+    def taken(typed):
+        return books.similar(typed, "bookId", title="title")[0].label
+
+    assert [taken(x) for x in ("saga", "saga iv", "7", "saga 1977")] == ["13", "17", "3", "1"]
+    counts = books.run("clean bookId rel-kets[bookId] + bookId rel-kets[bookId]")
+    books.run("title |11> => |The Long Way>\ntitle |12> => |A Way>")
+    assert taken("way") == max(("11", "12"), key=counts.get)
+    with pytest.raises(EvaluationError, match="'Saga II' has no pattern"):
+        taken("saga ii")
 
 
 def test_facts_about_the_second_side_join_it_when_all_is_searched(books):

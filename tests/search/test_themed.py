@@ -87,6 +87,33 @@ def test_a_new_name_is_projected_until_much_has_changed(pages):
     assert decompose.call_count == 1
 
 
+def test_new_features_are_placed_and_a_new_island_is_found(pages):
+    assert pages.recommend("Paris", themes=20) and pages.similar("Paris", themes=20)
+    for page in ("Violin", "Cello", "Piano"):
+        pages.run(f"links-to |{page}> +=> |Rosin>")
+    with never_decomposed():
+        assert "Orchestra" in scores(pages.recommend("Rosin", top=10, themes=20))
+    pages.run("links-to |A1> => |N1> + |N2>\nlinks-to |A2> => |N1> + |N2>")
+    assert list(scores(pages.similar("A1", themes=20))) == ["A1", "A2"]
+
+
+def test_themes_that_no_longer_explain_the_rules_are_found_again():
+    db, items = SemanticDB(), [f"i{n}" for n in range(200)]
+    for seed in range(2):
+        Random(seed).shuffle(items)
+        fresh = SemanticDB()
+        for user in range(200):
+            for each in (db, fresh):
+                each.learn("likes", f"u{user}", [items[(user + k) % 200] for k in range(10)])
+        assert db.recommend(user="u5", themes=30) == fresh.recommend(user="u5", themes=30)
+
+
+def test_ratings_may_come_with_the_items():
+    db, _ = random_ratings(1)
+    own = dict(db.recall("rated", "u0"))
+    assert db.recommend(own) == db.recommend(user="u0") != db.recommend(list(own))
+
+
 @pytest.mark.parametrize("earlier", ["", "colour |sky> => |blue>"])
 def test_a_snapshot_keeps_the_themes(pages, folder, earlier):
     expected = pages.similar("Paris", themes=20), pages.recommend("Paris", themes=20)
