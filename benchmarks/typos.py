@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from benchmarks.report import AtLeast, Row
 from semantic_db import SemanticDB
 from semantic_db.search.names import Names
-from semantic_db.text.spelling import padded
+from semantic_db.text.spelling import numbers_in, padded
 
 SAMPLE = 500
 SHORTEST_TITLE = 5
@@ -51,10 +51,12 @@ def questions(titles: list[str], categories: Path) -> dict[str, Questions]:
     rng = Random(SEED)
     sample = rng.sample([title for title in titles if len(title) >= SHORTEST_TITLE], SAMPLE)
     spaced = [(title.lower().replace("_", " "), title) for title in sample]
+    mistyped = [(with_typo(typed, rng), title) for typed, title in spaced]
     return {
         "in lower case": [(title.lower(), title) for title in sample],
         "with spaces too": spaced,
-        WITH_TYPO: [(with_typo(typed, rng), title) for typed, title in spaced],
+        # Another number is never taken for a typo.
+        WITH_TYPO: [pair for pair in mistyped if numbers_in(pair[0]) <= numbers_in(pair[1])],
         "as a surname": surnames(titles, categories),
     }
 
