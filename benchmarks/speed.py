@@ -29,6 +29,7 @@ MEASUREMENTS = {
     "all_pairs": "the top 10 of every page, beside sparse_dot_topn",
     "words": "from a text to its first answer, beside gensim",
     "themes": "recommending and themes, beside implicit, scikit-learn and gensim",
+    "serving": "a ket's page, on Wikispeedia and on a snapshot, and eight clients at once",
     "scanning": "filters, sorts and other scans, per link, beside a tenth of the pages",
     "comparing": "topics, clusters and predictions, in the same way",
     "growth": "ten times as many small steps, and a default search after an edit",

@@ -55,6 +55,7 @@ from semantic_db.values.words import WINDOW, Tokenizer
 if TYPE_CHECKING:
     from semantic_db.commands.recovery import Recovery
     from semantic_db.commands.replay import Work as LoggedWork
+    from semantic_db.database_browser import Browser
 
 FileName = str | os.PathLike[str]
 Result = TypeVar("Result")
@@ -494,11 +495,12 @@ class SemanticDB:
     def redirected(self, output: Output) -> Iterator[None]:
         """Use another output for a block. Other threads wait until it ends."""
         with self._lock:
-            own, self._machine.output = self.output, output
+            own, machine = self.output, self._machine
+            machine.output = machine.warnings.output = output
             try:
                 yield
             finally:
-                self._machine.output = own
+                machine.output = machine.warnings.output = own
 
     @property
     def registry(self) -> Registry:
@@ -617,6 +619,40 @@ class SemanticDB:
             (asking, settings), context = self._asking(top, keywords), self._machine.context
             method = taste_method(context, _operator_names(op), asking.details.ops, settings)
             return Recommendations(self._machine, method, asking)
+
+    def browser(
+        self, context: str | None = None, only: Names = None, **keywords: Unpack[ClientFinding]
+    ) -> "Browser":
+        """A context as pages, which may have `only` some operators. The keywords are a search's."""
+        from semantic_db.database_browser import Browser
+
+        def transact(description: str, work: Callable[[], Result]) -> Result:
+            return self._guarded(work)
+
+        with self._lock:
+            name, contexts = (
+                self.context if context is None else context,
+                self._machine.knowledge.contexts,
+            )
+            require_context(name, list(contexts), "this file")
+            others = [each._machine.context for each in keywords.get("facts", ())]
+            ops, sides = _operator_names(only), keywords.get("sides")
+            return Browser(contexts, name, others, transact, ops, sides, keywords)
+
+    def run_read_only(self, text: str, context: str) -> None:
+        """Print the answers to some queries. Nothing can be learned, loaded or saved."""
+        from semantic_db.commands.read_only import run_read_only
+
+        with self._lock:
+            run_read_only(self._session, file_entries(numbered("<query>", text)), context)
+
+    def write_page(self, file: FileName, page: bytes) -> None:
+        """Write an HTML file as safely as any other."""
+        from semantic_db.files.exports import PAGE
+
+        self._guarded(
+            lambda: self._files.write(os.fspath(file), PAGE, lambda x, _: x.writelines([page]))
+        )
 
     def check(self, *files: FileName, script: bool = False, **reading: Any) -> bool:
         """Print the faults in files, as `sdb check` does. Says whether there was no error."""

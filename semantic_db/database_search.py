@@ -27,9 +27,9 @@ from semantic_db.results.rankings import (
 from semantic_db.search import Finder, WordFinder
 from semantic_db.search.details import Details
 from semantic_db.search.method import Method
-from semantic_db.search.ranking import Recaller
+from semantic_db.search.ranking import Recaller, without
 from semantic_db.search.reasons import REASONS, reasons_from
-from semantic_db.search.resolving import resolve
+from semantic_db.search.resolving import Pool, resolve
 from semantic_db.search.sides import FIRST_SIDE, Name, may_have_sides
 from semantic_db.values.kets import Kets, add_up
 from semantic_db.values.similarity import distance
@@ -72,7 +72,9 @@ class Answerer(ABC):
 
     def __init__(self, method: Method, asking: Asking) -> None:
         self.method, self._asking, self._details = method, asking, asking.details
-        self.columns = Columns(asking.why, self._details.is_titled, self._details.columns)
+        self.columns = Columns(
+            asking.why, self._details.gives_titles(method), self._details.columns
+        )
 
     def theme_count(self) -> int:
         """Finds the themes, if the method has any."""
@@ -91,7 +93,7 @@ class Answerer(ABC):
         return self._details.allowed(self.method, side)
 
     def _titled(self, name: str) -> str:
-        return self._details.titled(self.method, name)
+        return str(self._details.titled(self.method, name))
 
     def _ranking(
         self,
@@ -110,10 +112,11 @@ class Answerer(ABC):
         titles, is_guess = list(map(self._titled, names)), any(name.is_guess for name in names)
         query, source = form(list(map(str, typed or titles))), self.method.source
         heading = query, form(titles), matches, self.columns, source, self._scoring()
-        return Ranking(*heading, side=side, is_guess=is_guess)
+        return Ranking(*heading, side=side, is_guess=is_guess, label=str(names[0]) if names else "")
 
     def _match(self, name: Name, score: float, why: Callable[[str], Iterable[str]]) -> Match:
-        reasons = tuple(map(self._titled, islice(why(name), REASONS))) if self._asking.why else ()
+        found = islice(why(name), REASONS) if self._asking.why else ()
+        reasons = tuple(self._details.titled(self.method, reason) for reason in found)
         if not self._details:
             return Match(str(name), score, reasons)
         match = DetailedMatch(self._titled(name), score, reasons)
@@ -165,7 +168,9 @@ class Search(Answerer):
 
         return self._ask(work)
 
-    def rank(self, typed: Sequence[str], with_pattern: bool = False) -> Ranking:
+    def rank(
+        self, typed: Sequence[str], with_pattern: bool = False, others_only: bool = False
+    ) -> Ranking:
         """What is most like one name, which comes first; or like several, which are left out."""
         finder, top = self._finder, self._asking.top
 
@@ -174,6 +179,9 @@ class Search(Answerer):
             distinct, side = list(dict.fromkeys(names)), names[0].side
             if len(names) > 1:
                 found = finder.more_like(distinct, top, self._allowed(side))
+            elif others_only:
+                found = finder.ranking(names[0], top and top + 1, self._allowed(side))
+                found = without(found, names[0], top)
             else:
                 found = finder.ranking(names[0], top, self._allowed(side))
             said = [self._titled(x) if isinstance(x, Name) else x for x in typed]
@@ -202,8 +210,8 @@ class Search(Answerer):
 
         return self._ask(work)
 
-    def rank_all(self, take: Take) -> None:
-        """Every name's ranking; or with details that describe one side, those of that side."""
+    def rank_all(self, take: Take, chosen_side: str | None = None) -> None:
+        """Every name's ranking, or one side's: that which is chosen, or which details describe."""
 
         def blocks() -> Generator[Block, None, None]:
             finder, top = self._finder, self._asking.top
@@ -212,7 +220,7 @@ class Search(Answerer):
                     if every := finder.all_rankings(top):
                         yield from _as_columns(*every, task)
                         return
-            side = self._details.side(self.method)
+            side = self._details.side(self.method) if chosen_side is None else chosen_side
             rankings = (
                 self._ranking([], [name], kets, name.side, partial(finder.why, [name]))
                 for name, kets in finder.every_ranking(top, side, self._allowed(side or FIRST_SIDE))
@@ -264,7 +272,10 @@ class Search(Answerer):
 
     def _resolve(self, typed: str) -> Name:
         if isinstance(typed, Name):
-            return typed
+            if (name := self._finder.placed(typed)) is None:
+                cause = f"has no pattern to compare in {self.method.operators}"
+                raise EvaluationError(f"{self._titled(typed)!r} {cause}")
+            return name
         return self._finder.resolve(typed, self._details, self._asking.may_guess)
 
 
@@ -336,12 +347,10 @@ class Recommendations(Answerer):
         """With no `ratings`, an item counts as the user's best. All of those are left out."""
 
         def work() -> Ranking:
-            recommender, details = self._recommender(), self._details
-            items = [
-                resolve(recommender.items(), x, details, self._asking.may_guess) for x in typed
-            ]
+            recommender = self._recommender()
+            items = [self._resolve(recommender.items(), x, self._asking.may_guess) for x in typed]
             # Somebody with a like name is somebody else.
-            users = [] if user is None else [resolve(recommender.users(), user, details, False)]
+            users = [] if user is None else [self._resolve(recommender.users(), user, False)]
             basket = dict(recommender.ratings_of(users[0])) if users else {}
             best = max(map(abs, basket.values()), default=0) or 1.0
             basket.update(zip(items, ratings or [best] * len(items), strict=True))
@@ -351,6 +360,14 @@ class Recommendations(Answerer):
             return ranking._replace(role="likes" if user is None else "user")
 
         return self._ask(work, "recommend")
+
+    def rank_either(self, names: Sequence[Name]) -> Ranking:
+        """For these items, but for the first of them that is only a user, which is the user."""
+        is_item = self._ask(
+            lambda: [self._recommender().items().placed(self._own(x)) is not None for x in names]
+        )
+        at = is_item.index(False) if False in is_item else len(names)
+        return self.rank([*names[:at], *names[at + 1 :]], names[at] if at < len(names) else None)
 
     def rank_all(self, take: Take) -> None:
         """For every user."""
@@ -375,6 +392,17 @@ class Recommendations(Answerer):
             return recommender.reasons(basket, item, REASONS)
 
         return self._ranking(typed, names, found, recommender.item_side, why)
+
+    def _resolve(self, pool: Pool, typed: str, may_guess: bool) -> Name:
+        if not isinstance(typed, Name):
+            return resolve(pool, typed, self._details, may_guess)
+        if (name := pool.placed(self._own(typed))) is None:
+            raise EvaluationError(f"{self._titled(typed)!r} {pool.refusal}")
+        return name
+
+    def _own(self, name: Name) -> str:
+        """Its side may come from other operators than these."""
+        return name if self.method.sides else name.label
 
     def _items_allowed(self) -> "Bools | None":
         return self._allowed(self._recommender().item_side)

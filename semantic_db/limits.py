@@ -15,6 +15,16 @@ MAX_SENTENCE_WORDS = 5_000
 # A search takes no more themes than this, and makes them from no more of the commonest features.
 MAX_THEMES = 1_000
 MAX_THEME_FEATURES = 2**19
+# A map shows so many names, those with most links first.
+MAX_MAPPED_NAMES = 10_000
+# A query from a browser: its length, its time, the memory that it may add, and its answer.
+MAX_QUERY_CHARACTERS = 10_000
+MAX_QUERY_SECONDS = 10
+MAX_QUERY_BYTES = 2 * 2**30
+MAX_ANSWER_BYTES = 16 * 2**20
+# A published page has to open in a browser, whole.
+MAX_PUBLISHED_NAMES = 50_000
+MAX_PUBLISHED_BYTES = 50 * 10**6
 # Every power is written out in a label, so the result grows as the square of the digits.
 MAX_BASE_DIGITS = 2_000
 # The work of a product or power, in characters of the terms made before like ones are added.

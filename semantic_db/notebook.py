@@ -17,7 +17,7 @@ from IPython.core.magic import needs_local_scope, no_var_expand
 from IPython.display import display
 
 from semantic_db.commands.registry import Instruction, Quit
-from semantic_db.commands.session import Outcome
+from semantic_db.commands.session import RECEIPTS, Outcome
 from semantic_db.database import SemanticDB
 from semantic_db.errors import EvaluationError, ParseError, SemanticDBError
 from semantic_db.extending import operator
@@ -37,8 +37,6 @@ from semantic_db.values.numbers import full_form
 
 _OUT_OPTION = re.compile(r"-o\s+(\S+)")
 _DOLLAR_NAME = re.compile(r"\$(\w+)")
-# What an operator gives when its real answer is the thing that it displayed.
-_RECEIPTS = [({label: 1.0},) for label in ("table", "plot")]
 _LINES_SHOWN = 2000
 _MENTION = re.compile(r'\bpy\[[ \t]*"?(\w+)')
 
@@ -109,7 +107,7 @@ class Magics:
                 output.last_value = value
                 if not value and (hint := db.explain_empty(instruction)):
                     output.note(hint)
-                if output.displays > displays and value in _RECEIPTS:
+                if output.displays > displays and value in RECEIPTS:
                     continue
                 if instruction is instructions[-1]:
                     return outcome

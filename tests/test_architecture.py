@@ -19,8 +19,8 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
     *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
-    *("operators", "files", "commands", "extending", "database_search", "database"),
-    *("console", "notebook", "cli", "__init__", "__main__"),
+    *("operators", "files", "commands", "extending", "database_search", "database_browser"),
+    *("database", "console", "notebook", "web", "cli", "__init__", "__main__"),
 ]
 
 INSIDE = re.compile(
@@ -110,7 +110,9 @@ def reaches_inside(source):
 
 
 def test_clients_call_only_the_methods_of_the_database():
-    clients = [p for p in PACKAGE.rglob("*.py") if layer_of(p) in ("console", "notebook", "cli")]
+    clients = [
+        p for p in PACKAGE.rglob("*.py") if layer_of(p) in ("console", "notebook", "web", "cli")
+    ]
     found = {p.name: list(reaches_inside(p.read_text(encoding="utf-8"))) for p in clients}
     assert found and not any(found.values()), found
 

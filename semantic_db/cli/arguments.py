@@ -18,6 +18,8 @@ SUBCOMMANDS = {
     "recommend": ("finding", "recommend items to a user, or to whoever likes some others"),
     "analogy": ("finding", "answer: A is to B as C is to what?"),
     "words": ("words", "rank the words most like one word in a text"),
+    "serve": ("web", "explore knowledge in a browser"),
+    "publish": ("web", "write one HTML page, to send to somebody"),
     "convert": ("files", "write a knowledge file in another format"),
     "draw": ("files", "draw a graph, or the neighbourhood of one name, as a picture"),
     "check": ("files", "report the faults in files, with their places, and run nothing"),

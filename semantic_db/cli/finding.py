@@ -1,12 +1,12 @@
 """`sdb similar`, `sdb recommend` and `sdb analogy`."""
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from semantic_db.cli.arguments import Once, Parser, database
+from semantic_db.cli.arguments import Once, Parser
 from semantic_db.cli.explorer import (
     add_answer_options,
     explore,
@@ -17,9 +17,9 @@ from semantic_db.cli.explorer import (
     note_unknown,
     show,
 )
+from semantic_db.cli.facts import add_fact_options, loaded
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Answerer, Take
-from semantic_db.errors import MissingColumnError
 from semantic_db.files.formats import Format
 from semantic_db.files.options import ReadOptions
 from semantic_db.results.public import checked_label
@@ -33,7 +33,7 @@ from semantic_db.text.terminal import on_one_line
 Made = TypeVar("Made", bound=Answerer)
 Result = TypeVar("Result")
 
-_SETTINGS = ("measure", "weight", "direction", "themes", "sides", "title", "show", "where", "why")
+_SETTINGS = ("measure", "weight", "direction", "themes", "why")
 
 
 def similar(arguments: list[str]) -> int:
@@ -142,21 +142,10 @@ def _parser(name: str, description: str | None, file: str) -> Parser:
 
 def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
     add = parser.add_argument
-    add("--op", action="append", help="use only this operator; may be repeated")
-    text = "whether a label in both columns is one thing or two (default: by the header)"
-    add("--sides", type=int, choices=(1, 2), help=text)
     add("-o", "--output", metavar="OUT", help="write the rows to .csv, .xlsx, .parquet or the like")
     parser.add_to_option("csv")
     add_answer_options(parser)
-    add = parser.add_argument_group("facts about the names").add_argument
-    text = "load more facts, which are not searched; may be repeated"
-    add("--with", dest="others", action="append", default=[], metavar="FILE", help=text)
-    add("--with-key", metavar="COLUMN", help="their column of names (default: the first)")
-    add("--with-sheet", metavar="NAME", help="their sheet, in a workbook (default: the first)")
-    add("--title", action=Once, metavar="OP", help="the operator that gives their titles")
-    add("--show", action="append", metavar="OP", help="add a column; may be repeated")
-    text = "answer only with those that have this value; may be repeated"
-    add("--where", action="append", type=_condition, metavar="OP=VALUE", help=text)
+    add_fact_options(parser)
     options = parser.parse(arguments)
     options.names = list(map(checked_label, options.names))
     if options.output is not None and not is_text(options):
@@ -170,45 +159,13 @@ def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
     return options
 
 
-def _condition(text: str) -> tuple[str, str]:
-    op, _, value = text.partition("=")
-    if not (op.strip() and value):
-        raise ArgumentTypeError(f"{text!r} is not OP=VALUE, as in genres=Horror")
-    return op.strip(), value
-
-
 def _opened(options: Namespace, make: Callable[..., Made]) -> tuple[SemanticDB, Made]:
-    db, splits = database(options), dict(ReadOptions.of(**options.reading).split)
-    # Each has a database of its own, since two may describe different things by one operator.
-    facts = [SemanticDB(output=db.output, encoding=options.encoding) for _ in options.others]
-    for own, file in zip(facts, options.others, strict=True):
-        db.protect(file)
-        for column in _load_facts(own, file, options):
-            splits.pop(column, None)
-    db.load(options.file, **options.reading | {"split": splits or None})
-    db.focus(options.context, options.file)
-    settings: dict[str, Any] = {x: getattr(options, x) for x in _SETTINGS if hasattr(options, x)}
+    db, keywords = loaded(options, [options.file])
+    keywords |= {name: getattr(options, name) for name in _SETTINGS if hasattr(options, name)}
     with naming(options.file):
-        made = make(db, options.op, options.top, facts=facts, may_guess=True, **settings)
+        made = make(db, options.op, options.top, may_guess=True, **keywords)
         find_themes(made, options, db.output)
     return db, made
-
-
-def _load_facts(db: SemanticDB, file: str, options: Namespace) -> list[str]:
-    """Load a file of `--with`. Gives the columns to split that it turned out to have."""
-    reading: dict[str, Any] = {"unquote": options.unquote}
-    splits = {}
-    if Format.of(Path(file)).adds_up:
-        reading |= {"key": options.with_key, "sheet": options.with_sheet}
-        splits = dict(ReadOptions.of(**options.reading).split)
-    while True:
-        try:
-            db.load(file, split=splits or None, **reading)
-        except MissingColumnError as missing:
-            if splits.pop(missing.heading, None) is None:
-                raise
-        else:
-            return list(splits)
 
 
 def _answer(db: SemanticDB, options: Namespace, search: Answerer, ranking: Ranking) -> None:

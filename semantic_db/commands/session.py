@@ -65,6 +65,8 @@ class Outcome(NamedTuple):
 
 # Before any query.
 NO_ANSWER = Outcome(EMPTY)
+# What an operator gives when its real answer is the thing that it displayed.
+RECEIPTS = [({label: 1.0},) for label in ("table", "plot")]
 
 
 class Session:

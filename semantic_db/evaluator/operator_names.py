@@ -83,6 +83,8 @@ _LEARNS: dict[str, _Choice] = {
     ],
     "TM-learn-patches": lambda: ["patch", "compressed-patch", "activation-count"],
 }
+# These change rules too, but give no operator its first.
+_ALSO_WRITE = ("append-column", "borrow-from-context", "clone", "rename", "unlearn", "write")
 
 
 class Use(NamedTuple):
@@ -288,6 +290,11 @@ def learned_by(node: tree.Node) -> list[str]:
                     for op in ([each] if isinstance(each, str) else _named_by(each))
                 ]
     return []
+
+
+def is_writer(builtin: Builtin | None) -> bool:
+    """Whether it is there to change rules."""
+    return builtin is not None and builtin.names[0] in (*_LEARNS, *_ALSO_WRITE)
 
 
 def learned_in(root: tree.Node) -> set[str]:

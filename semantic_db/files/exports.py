@@ -13,6 +13,8 @@ from semantic_db.results.pictures import BarChart, Graph, edges_of, losses
 from semantic_db.results.records import Records
 from semantic_db.results.svg_png import EXTENSIONS, image
 
+PAGE = Format(".html", "a picture", None, None)
+
 
 def format_among(allowed: Sequence[str], name: str, to: str | None, action: str) -> Format:
     """That of a file to write. With no `to`, standard output gets the first."""

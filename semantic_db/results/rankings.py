@@ -60,6 +60,8 @@ class Ranking(NamedTuple):
     role: str = "name"
     side: str = ""
     is_guess: bool = False
+    # That of the first name, which may have a title in `name`.
+    label: str = ""
     # The words of a query that no document has.
     unknown: tuple[str, ...] = ()
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict
 
 from semantic_db.errors import EvaluationError
 from semantic_db.search.method import Method, unknown_operator
-from semantic_db.search.sides import FIRST_SIDE, Name, side_described, side_of
+from semantic_db.search.sides import FIRST_SIDE, Name, kind_of, side_described, side_of
 from semantic_db.store.context import CONTEXT_LABEL, Context, is_bookkeeping
 from semantic_db.text.messages import did_you_mean, listed
 from semantic_db.text.spelling import padded
@@ -30,7 +30,7 @@ class Wanted(TypedDict, total=False):
     where: Mapping[str, object] | Iterable[tuple[str, object]] | None
 
 
-class _Facts(NamedTuple):
+class Facts(NamedTuple):
     """One operator's, in the context that has them."""
 
     context: Context
@@ -44,8 +44,11 @@ class _Facts(NamedTuple):
 class Details:
     """They come from some other contexts, or if none has the operator from the one searched."""
 
-    def __init__(self, searched: Context, others: list[Context], wanted: Wanted) -> None:
-        self._searched, self._others = searched, others
+    def __init__(
+        self, searched: Context, others: list[Context], wanted: Wanted, names_kinds: bool = False
+    ) -> None:
+        """With `names_kinds`, a number on one of two sides has a title such as `user 7`."""
+        self._searched, self._others, self._names_kinds = searched, others, names_kinds
         title, show, where = wanted.get("title"), wanted.get("show"), wanted.get("where") or ()
         self._titles = [] if title is None else self._facts(title)
         self._shown = {own[0].op: own for own in map(self._facts, _several(show))}
@@ -56,7 +59,7 @@ class Details:
             raise EvaluationError(f"where maps operators to values, not {where!r}") from None
 
     def __bool__(self) -> bool:
-        return bool(self._titles or self._shown or self._where)
+        return bool(self._titles or self._shown or self._where or self._names_kinds)
 
     @property
     def ops(self) -> list[str]:
@@ -66,6 +69,13 @@ class Details:
     def is_titled(self) -> bool:
         return bool(self._titles)
 
+    def gives_titles(self, method: Method) -> bool:
+        return self.is_titled or (self._names_kinds and bool(method.sides))
+
+    @property
+    def title_op(self) -> str | None:
+        return self._titles[0].op if self._titles else None
+
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self._shown)
@@ -73,13 +83,15 @@ class Details:
     def side(self, method: Method, filters_only: bool = False) -> str | None:
         """The side that they describe, if there are any; and if both, the second."""
         every = self._filters() or ([] if filters_only else self._every())
-        return max((self._side(method, facts) for facts in every), default=None)
+        return max((self.side_of(method, facts) for facts in every), default=None)
 
-    def titled(self, method: Method, name: str) -> str:
+    def titled(self, method: Method, text: str) -> Name:
         """A name or a feature, with its label's title in place of the label if there is one."""
-        prefix = name.prefix if isinstance(name, Name) else ""
-        titles = self._about(method, self._titles, name, name.removeprefix(prefix))
-        return prefix + titles[0] if titles else str(name)
+        name = text if isinstance(text, Name) else Name(text)
+        titles = self._about(method, self._titles, name, name.label) if self._titles else ()
+        if self._names_kinds and method.sides and not titles and name.label.isdigit():
+            titles = (f"{kind_of(self._searched, method.ops, name.side)} {name.label}".lstrip(),)
+        return Name.on(name.side, name.label, name.prefix, titles[0]) if titles else name
 
     def shown(self, method: Method, name: Name) -> dict[str, tuple[str, ...]]:
         return {op: self._about(method, own, name, name) for op, own in self._shown.items()}
@@ -92,7 +104,7 @@ class Details:
 
         passing = []
         for every, values in self._where:
-            if not (own := [facts for facts in every if self._side(method, facts) == side]):
+            if not (own := [facts for facts in every if self.side_of(method, facts) == side]):
                 raise EvaluationError(
                     f"{every[0].op} describes the other side, so it cannot filter"
                 )
@@ -112,24 +124,24 @@ class Details:
         from semantic_db.kernels.postings import rows_holding
 
         for facts in self._titles:
-            table, side = facts.context.rows(facts.op), self._side(method, facts)
+            table, side = facts.context.rows(facts.op), self.side_of(method, facts)
             rows = rows_holding(table.rows, table.labels.find_all([title]))
             yield from (Name.on(side, x) for x in table.labels.texts(table.subjects[rows]))
 
-    def _filters(self) -> list[_Facts]:
+    def _filters(self) -> list[Facts]:
         return [facts for own, _ in self._where for facts in own]
 
-    def _every(self) -> list[_Facts]:
+    def _every(self) -> list[Facts]:
         return [*self._titles, *chain.from_iterable(self._shown.values()), *self._filters()]
 
-    def _facts(self, op: object) -> list[_Facts]:
+    def _facts(self, op: object) -> list[Facts]:
         """A heading may be given as it stood in its table."""
         from semantic_db.search.names import Names
 
         if not isinstance(op, str):
             raise EvaluationError(f"an operator's name must be text, not {op!r}")
         contexts = [*self._others, self._searched]
-        every = [_Facts(each, name) for each in contexts for name in each.operators()]
+        every = [Facts(each, name) for each in contexts for name in each.operators()]
         every = [x for x in every if x.context.count(x.op) > is_bookkeeping(x.op, CONTEXT_LABEL)]
         found = [x for x in every if x.op == op] or [x for x in every if padded(x.op) == padded(op)]
         if not found:
@@ -147,14 +159,14 @@ class Details:
                 )
         return found
 
-    def _about(self, method: Method, every: list[_Facts], name: str, label: str) -> tuple[str, ...]:
-        own = (x for x in every if not method.sides or side_of(name) == self._side(method, x))
+    def _about(self, method: Method, every: list[Facts], name: str, label: str) -> tuple[str, ...]:
+        own = (x for x in every if not method.sides or side_of(name) == self.side_of(method, x))
         return tuple(dict.fromkeys(value for facts in own for value in facts.of(label)))
 
-    def _version(self, facts: _Facts) -> object:
+    def _version(self, facts: Facts) -> object:
         return facts.context.version_of(facts.op), self._searched.labels
 
-    def _side(self, method: Method, facts: _Facts) -> str:
+    def side_of(self, method: Method, facts: Facts) -> str:
         if not method.sides:
             return FIRST_SIDE
         if facts.context is self._searched and facts.op in method.ops:
@@ -170,12 +182,12 @@ class Details:
         version = self._version(facts), self._searched.version
         return self._searched.cached(("side", method, facts), version, find)
 
-    def _subjects(self, facts: _Facts) -> "Ints":
+    def _subjects(self, facts: Facts) -> "Ints":
         """Of the operator's rows, as numbers of the searched context."""
         table = facts.context.rows(facts.op)
         return self._searched.labels.translated(table.labels, table.subjects)
 
-    def _having(self, every: list[_Facts], values: tuple[str, ...]) -> "Ints":
+    def _having(self, every: list[Facts], values: tuple[str, ...]) -> "Ints":
         """The distinct subjects that have any of the values."""
         import numpy as np
 

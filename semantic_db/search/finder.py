@@ -59,7 +59,7 @@ class _Rules(NamedTuple):
     def score(self, a: str, b: str) -> float:
         return sequence_similarity(self._value(a), self._value(b))
 
-    def terms(self, a: str, b: str) -> Kets:
+    def terms(self, a: str, b: str, most: int | None = None) -> Kets:
         return simm_terms(self._value(a), self._value(b))
 
     def _value(self, label: str) -> Value:
@@ -102,10 +102,13 @@ class Finder:
 
     def why(self, labels: Sequence[str], match: str) -> tuple[str, ...]:
         """The few reasons that count most for a match of these labels, for a person to read."""
-        patterns = self._patterns()
-        reasons = tuple(reasons_from(*(patterns.terms(x, match) for x in labels)))[:REASONS]
+        # Only a few need be spelt out, though an in-link and an out-link may read alike.
+        patterns, most = self._patterns(), None if labels[1:] else 2 * REASONS
+        reasons = tuple(reasons_from(*(patterns.terms(x, match, most) for x in labels)))[:REASONS]
         if self.method.ops == (WIKIVEC,):
-            return unhashed(self.machine.context, WIKIVEC, match, reasons)
+            return unhashed(
+                self.machine.context, WIKIVEC, match if labels[1:] else labels[0], reasons
+            )
         return reasons
 
     def ranking(self, label: str, top: int | None = None, allowed: "Bools | None" = None) -> Kets:

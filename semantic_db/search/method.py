@@ -45,6 +45,8 @@ class Method(NamedTuple):
     themes: int = 0
     # It is empty if a label means the same thing wherever it stands.
     sides: Sides = ()
+    # Whether its patterns come from `PlainRules`, and so are not those of any other method.
+    is_plain: bool = False
 
     @property
     def is_self_similar(self) -> bool:

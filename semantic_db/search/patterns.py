@@ -16,7 +16,7 @@ from semantic_db.kernels.arrays import (
 )
 from semantic_db.kernels.kets import ArrayKets, added_rows, as_arrays
 from semantic_db.kernels.labels import LabelTable
-from semantic_db.kernels.measures import MEASURES, SIMM, Measure, row_sums
+from semantic_db.kernels.measures import MEASURES, SIMM, Measure, row_sums, tidied
 from semantic_db.kernels.postings import best_first
 from semantic_db.kernels.rows import Rows
 from semantic_db.kernels.word_pairs import pair_keys
@@ -99,8 +99,9 @@ class Patterns:
     def score(self, a: str, b: str) -> float:
         return score_of(self._terms(*self._pair(a, b)))
 
-    def terms(self, a: str, b: str) -> Kets:
-        terms = self._terms(*self._pair(a, b))
+    def terms(self, a: str, b: str, most: int | None = None) -> Kets:
+        """The shared features with their parts of the score: all, or the `most` largest."""
+        terms = largest(self._terms(*self._pair(a, b)), most)
         return self._spelt(terms.ids, terms.coefficients)
 
     def query_of(self, counts: Kets) -> ArrayKets:
@@ -187,6 +188,13 @@ class Patterns:
 
 def score_of(terms: ArrayKets) -> float:
     return tidy_score(float(terms.weights().cumsum()[-1:].sum()))
+
+
+def largest(terms: ArrayKets, most: int | None) -> ArrayKets:
+    """In the order that they had. Of equal ones the first are kept."""
+    if most is None or len(terms) <= most:
+        return terms
+    return terms.chosen(np.sort((-tidied(terms.weights())).argsort(kind="stable")[:most]))
 
 
 def passing(labels: LabelTable, ranked: Kets, allowed: Bools | None, top: int | None) -> ArrayKets:

@@ -3,11 +3,11 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeVar
 
 from semantic_db.store.context import Context
 from semantic_db.store.rules import StoredRule
-from semantic_db.values.kets import Kets, Value, flatten, slice_kets
+from semantic_db.values.kets import Kets, Value, flatten, scale, slice_kets
 from semantic_db.values.similarity import (
     FrequencyList,
     is_star,
@@ -36,6 +36,19 @@ class Recaller(Protocol):
     def answer(self, op: str, label: str, coefficient: float) -> Value: ...
 
     def apply_to(self, op: str, label: str) -> Value: ...
+
+
+class PlainRules(NamedTuple):
+    """A `Recaller` that runs nothing, and so always ends: a stored rule gives no answer."""
+
+    context: Context
+
+    def answer(self, op: str, label: str, coefficient: float) -> Value:
+        rule = self.context.get(op, label)
+        return scale(rule, coefficient) if isinstance(rule, tuple) else ()
+
+    def apply_to(self, op: str, label: str) -> Value:
+        return self.answer(op, label, 1.0)
 
 
 def search(

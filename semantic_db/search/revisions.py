@@ -19,7 +19,7 @@ from semantic_db.kernels.postings import best_first
 from semantic_db.kernels.rows import Rows
 from semantic_db.search.index import Index
 from semantic_db.search.method import Method
-from semantic_db.search.patterns import Patterns, for_index, score_of
+from semantic_db.search.patterns import Patterns, for_index, largest, score_of
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.sides import Name
 from semantic_db.search.sources import Part, Sources, reads_other_rules, summed, version_of
@@ -156,9 +156,9 @@ class Revision:
     def score(self, a: str, b: str) -> float:
         return score_of(self.terms(a, b))
 
-    def terms(self, a: str, b: str) -> ArrayKets:
+    def terms(self, a: str, b: str, most: int | None = None) -> ArrayKets:
         both = Rows.concatenate([self._pattern(a), self._pattern(b)])
-        return self._index(self._labels.find_all((a, b)), both).terms(0, 1)
+        return largest(self._index(self._labels.find_all((a, b)), both).terms(0, 1), most)
 
     @cached_property
     def _names(self) -> Kets:

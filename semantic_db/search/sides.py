@@ -39,18 +39,30 @@ _SAMPLE = 1_000
 
 
 class Name(str):
-    """A label that knows its side. As a feature, it may start with its operator."""
+    """A label that knows its side. As a feature its text may start with an operator, and for a
+    reader it may have a title in place of the label.
+    """
 
     side = FIRST_SIDE
     prefix = ""
     # Whether it was taken for a misspelling.
     is_guess = False
+    _label: str | None = None
 
     @classmethod
-    def on(cls, side: str, label: str, prefix: str = "") -> "Name":
-        name = cls(prefix + label)
-        name.side, name.prefix = side, prefix
+    def on(cls, side: str, label: str, prefix: str = "", title: str | None = None) -> "Name":
+        name = cls(prefix + (label if title is None else title))
+        name.side, name.prefix, name._label = side, prefix, label
         return name
+
+    @property
+    def label(self) -> str:
+        return str(self if self._label is None else self._label)
+
+    @property
+    def bare(self) -> "Name":
+        """As a search takes it."""
+        return Name.on(self.side, self.label)
 
 
 def side_of(label: str) -> str | None:
@@ -70,6 +82,12 @@ def sides_of(context: Context, ops: Sequence[str], count: int | None = None) -> 
     return tuple((subjects[op], kinds[op][1] or op if op in apart else subjects[op]) for op in ops)
 
 
+def kind_of(context: Context, ops: Sequence[str], side: str) -> str:
+    """What a side's things are called, if a header has said."""
+    firsts = (_kind(context.headings[op][0]) for op in ops if op in context.headings)
+    return side or next(firsts, "")
+
+
 def may_have_sides(context: Context, op: str) -> bool:
     """Whether numbers stand in both columns, with no header to say what they are."""
     return op not in context.headings and _shared(context, op) == (True, False)
@@ -81,19 +99,21 @@ def side_described(
     """The side that some other facts are about: by their heading, or by whom they cover best."""
     from semantic_db.kernels.arrays import marks_of
 
-    pairs, kind, count = list(zip(ops, sides, strict=True)), _kind(heading), len(context.labels)
+    pairs, kind = list(zip(ops, sides, strict=True)), _kind(heading)
     for op, own in pairs:
         for side, other in zip(own, context.headings.get(op, ()), strict=False):
             if kind and kind == _kind(other):
                 return side
+    # Making the tables may number more labels.
+    tables, count = context.tables(ops), len(context.labels)
     described = marks_of(subjects, count)
 
     def coverage(ids: "Ints") -> float:
         marks = marks_of(ids, count)
         return float((marks & described).sum() / max((marks | described).sum(), 1))
 
-    ends = [(coverage(context.rows(op).rows.ids), own[1]) for op, own in pairs]
-    ends += [(coverage(context.rows(op).subjects), own[0]) for op, own in pairs]
+    ends = [(coverage(tables[op].rows.ids), own[1]) for op, own in pairs]
+    ends += [(coverage(tables[op].subjects), own[0]) for op, own in pairs]
     return max(ends, key=lambda end: end[0])[1]
 
 

@@ -21,7 +21,7 @@ from semantic_db.kernels.themes import (
     unit,
 )
 from semantic_db.search.method import Method
-from semantic_db.search.patterns import Patterns
+from semantic_db.search.patterns import Patterns, largest
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.sources import label_of, side_or_channel, version_of
 from semantic_db.search.themes import compressed
@@ -95,14 +95,15 @@ class Themed(Patterns):
         """From -1 to 1."""
         return self._score(*self._pair(a, b))
 
-    def terms(self, a: str, b: str) -> Kets:
+    def terms(self, a: str, b: str, most: int | None = None) -> Kets:
         row, other = self._pair(a, b)
         if (score := self._score(row, other)) <= 0:
             return {}
         shared = self._terms(row, other)
         terms = shared.chosen(self._columns.take(shared.ids, mode="clip") >= 0)
         terms = terms or self._leanings(other, self._vector(row))
-        return self._spelt(terms.ids, terms.weights() * score / (terms.weights().sum() or 1))
+        scale, terms = score / (terms.weights().sum() or 1), largest(terms, most)
+        return self._spelt(terms.ids, terms.weights() * scale)
 
     def answering(self, query: ArrayKets, top: int | None, allowed: Bools | None) -> Kets:
         """Themes blur a rare word, so half of the score is for holding the words themselves."""
@@ -137,6 +138,23 @@ class Themed(Patterns):
             scores *= ((self._groups == self._groups[rows[1]]) | (links > 0)) / (4.5 + most)
         scores[rows] = 0
         return self._best(scores, top, allowed)
+
+    def sample(self, side: str, allowed: Bools | None, most: int) -> tuple[Ints, Vectors, int]:
+        """The label numbers and vectors of a side's names, longest pattern first and no more than
+        `most`; and how many there are.
+        """
+        owners, sides, kinds = self.sources.owners, self.sources.sides, self.method.kinds
+        has_vector = np.asarray(self._vectors.any(axis=1))
+        is_kept = has_vector if self._which is None else has_vector[self._which]
+        if sides is not None:
+            is_kept &= sides == (kinds.index(side) if side in kinds else -1)
+        if allowed is not None:
+            is_kept &= allowed.take(owners, mode="clip")
+        if self.index.excluded is not None:
+            is_kept &= ~self.index.excluded
+        rows = is_kept.nonzero()[0]
+        chosen = rows[(-self.index.rows.lengths()[rows]).argsort(kind="stable")[:most]]
+        return owners[chosen], self._vector(chosen), len(rows)
 
     def _joined_alike(self, features: Ints, a: int, b: int, c: int) -> tuple[Vectors, int]:
         """For each row, in how many directions C is joined to it by just the operators that join

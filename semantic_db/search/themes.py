@@ -68,7 +68,7 @@ def compressed(
     """
     if features is None:
         features = np.arange(int(rows.ids.max(initial=-1)) + 1)
-    kept, key = kept_themes(context), dumps(method)
+    kept, key = kept_themes(context), dumps(method._replace(is_plain=False))
     wanted = _commonest(rows, len(features), taught)
     if (old := kept.get(key)) and old.labels is context.labels:
         matrix = matrix_of(rows, columns := _columns(features, old.features), len(old.features))

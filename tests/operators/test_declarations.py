@@ -1,7 +1,9 @@
 import os
+import re
 import subprocess
 import sys
 from compileall import compile_dir
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -12,9 +14,13 @@ from textwrap import fill, indent
 import pytest
 
 from processes import outcome, sdb
-from semantic_db import operators
+from semantic_db import SemanticDBError, operators
+from semantic_db.errors import Line
+from semantic_db.evaluator.operator_names import builtin_of, is_writer
 from semantic_db.evaluator.reference import documentation
 from semantic_db.evaluator.registry import REGISTRY
+from semantic_db.syntax import tree
+from semantic_db.syntax.lines import Entry
 from transcript import Transcript, parse_steps
 
 ROOT = Path(__file__).parents[2]
@@ -26,6 +32,29 @@ def test_docstring_example(builtin, folder):
     assert description
     assert any(name in example for name in builtin.names), "it needs an `sa:` example of its use"
     Transcript().run(parse_steps(example, builtin.names[0]))
+
+
+@pytest.mark.parametrize("builtin", REGISTRY.builtins, ids=lambda builtin: builtin.names[0])
+def test_a_built_in_that_changes_rules_is_known_as_a_writer(builtin, folder):
+    transcript = Transcript()
+    for typed in re.findall(r"^sa: (.*)", documentation(builtin)[1], re.MULTILINE):
+        nodes = (
+            list(tree.walk(query))
+            if isinstance(query := read(transcript.db, typed), tree.Query)
+            else []
+        )
+        used = [x for x in nodes if isinstance(x, tree.Name | tree.Compound | tree.Call)]
+        steps = transcript.db._machine.knowledge.steps
+        transcript.enter(typed)
+        has_bodies = any(transcript.db._machine.context.stored_rules())
+        if nodes and not has_bodies and transcript.db._machine.knowledge.steps > steps:
+            assert any(is_writer(builtin_of(REGISTRY, node)) for node in used), typed
+
+
+def read(db, typed):
+    with suppress(SemanticDBError):
+        return db.parse(Entry(Line("", 1, typed)))
+    return None
 
 
 def test_reference_page_is_current():
