@@ -4,7 +4,7 @@ It runs no stored rule, so every question ends and none changes anything.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from itertools import islice
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, Unpack
 
@@ -33,12 +33,14 @@ from semantic_db.search.names import Names
 from semantic_db.search.ranking import PlainRules
 from semantic_db.search.resolving import Pool, resolve
 from semantic_db.search.sides import FIRST_SIDE, Name, kind_of, side_of, sides_of
+from semantic_db.search.themes import kept_themes, key_of
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.store.links import InLinks, links_of
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.printer import after_arrow
+from semantic_db.text.spelling import padded, typos
 from semantic_db.values.kets import Kets, flatten, slice_kets
-from semantic_db.values.labels import INVERSE_PREFIX
+from semantic_db.values.labels import INVERSE_PREFIX, is_pattern
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -46,6 +48,8 @@ Conditions = Iterable[tuple[str, object]]
 
 EVERYTHING = slice(0, None)
 _STARTS, _COLOURS = 12, 9
+# Every choice of operators has an index, and only the latest few are kept.
+_KEPT_METHODS = 4
 
 
 class _Relation(NamedTuple):
@@ -72,6 +76,12 @@ def _largest(counts: Ints | Floats, most: int) -> Ints:
     least = np.partition(counts, -most)[-most] if len(counts) > most else 0
     places = ((counts >= least) & (counts > 0)).nonzero()[0]
     return places[(-counts[places]).argsort(kind="stable")[:most]]
+
+
+def _has_words(name: str, typed: str) -> bool:
+    """Whether it has each typed word, but for a typo."""
+    own = padded(name).split()
+    return all(any(typos(word, x) is not None for x in own) for word in padded(typed).split())
 
 
 class Browser:
@@ -101,7 +111,10 @@ class Browser:
             own = self._details.side_of(self._method, facts), facts.op * bool(self._method.sides)
             self._relations.append(_Relation(*facts, own))
         self._by_name = {relation[:2]: relation for relation in self._relations}
-        self._maps: dict[object, tuple[Ints, Any, int]] = {}
+        self.has_sides = bool(self._method.sides)
+        self._layout = lru_cache(_KEPT_METHODS)(self._laid_out)
+        self._used: dict[Method, None] = {}
+        self._saved_themes = set(kept_themes(self._context))
 
     # What there is.
 
@@ -112,10 +125,11 @@ class Browser:
             OperatorSize(op, rules_in([context], [op]), len(links_of(context, op)[1].ids))
             for context, op, _ in self._relations
         ]
-        starts = []
+        starts: list[Item] = []
         for side in islice(self.sides(), 2):
             best = _largest(degrees := self._degrees[side], _STARTS)
-            starts += self._items(ArrayKets(self._context.labels, best, degrees[best]), side)
+            items = self._items(ArrayKets(self._context.labels, best, degrees[best]), side)
+            starts += (item for item in items if not is_pattern(item.name.label))
         names = sum(int(np.count_nonzero(degrees)) for degrees in self._degrees.values())
         filled = {name: count for name, count in contexts.items() if count}
         return Overview(filled, sizes, names, starts)
@@ -141,6 +155,11 @@ class Browser:
         return list(dict.fromkeys(x.op for x in own if side is None or side in x.sides))
 
     @_in_turn
+    def pointing_operators(self) -> list[str]:
+        """Those whose rules count as pointing to the names in them."""
+        return [op for ops in self._pointing.values() for op in ops]
+
+    @_in_turn
     def holders(self, op: str, part: slice) -> Group:
         if not (own := [relation for relation in self._relations if relation.op == op]):
             raise EvaluationError(f"there are no rules for the operator {op!r}")
@@ -157,7 +176,7 @@ class Browser:
     @_in_turn
     def find(self, typed: str, side: str | None = None) -> Name:
         """With a `side`, a label is taken as it is. Otherwise it may be a title, or rough."""
-        every = [] if side is None else self.placed(typed)
+        every = self._numbered(typed) if side is None else self.placed(typed)
         if every:
             return next((name for name in every if name.side == side), every[0])
 
@@ -177,10 +196,12 @@ class Browser:
 
         def texts(names: Names) -> list[str]:
             found = names.completions(typed, count)
-            return found if len(found) == count else found + names.nearest(typed, count)
+            near = [] if len(found) == count else names.nearest(typed, 3 * count)
+            return found + sorted(near, key=lambda name: not _has_words(name, typed))[:count]
 
         titles = (title for names in self._details.titles() for title in texts(names))
-        labels = [x for title in titles for x in self._details.with_title(self._method, title)]
+        labels = [name.bare for name in self._numbered(typed)]
+        labels += (x for title in titles for x in self._details.with_title(self._method, title))
         labels += map(Name, texts(self._names) if len(labels) < count else ())
         every = (
             name
@@ -189,6 +210,11 @@ class Browser:
             if name.side == label.side or name == label
         )
         return list({(name.side, name.label): name for name in every}.values())[:count]
+
+    def _numbered(self, typed: str) -> list[Name]:
+        """The name that is shown by its kind and its number, such as `user 7`."""
+        names = self.placed(typed.strip().rpartition(" ")[2])
+        return [x for x in names if x != x.label and padded(x) == padded(typed)]
 
     # One name, or two.
 
@@ -259,7 +285,7 @@ class Browser:
     def recommendations(self, ops: Sequence[str], top: int, where: Conditions) -> Recommendations:
         asking, settings = self._asking(top, where), Settings(sides=self._side_count)
         method = taste_method(self._context, ops or self._only, asking.details.ops, settings)
-        return Recommendations(PlainRules(self._context), method._replace(is_plain=True), asking)
+        return Recommendations(PlainRules(self._context), self._in_use(method), asking)
 
     @_in_turn
     def sides(self) -> dict[str, str]:
@@ -270,10 +296,11 @@ class Browser:
 
     def map(self, ops: Sequence[str], side: str, colour: str | None, themes: int) -> Map:
         """Laying it out takes seconds, in which other questions are answered."""
-        if (key := (tuple(ops), side, themes)) not in self._maps:
-            ids, vectors, total = self._sample(ops, side, themes)
-            self._maps[key] = ids, laid_out(vectors).round(4).tolist(), total
-        return self._coloured(*self._maps[key], side, colour)
+        return self._coloured(*self._layout(tuple(ops), side, themes), side, colour)
+
+    def _laid_out(self, ops: Sequence[str], side: str, themes: int) -> tuple[Ints, Any, int]:
+        ids, vectors, total = self._sample(ops, side, themes)
+        return ids, laid_out(vectors).round(4).tolist(), total
 
     @_in_turn
     def _sample(self, ops: Sequence[str], side: str, themes: int) -> tuple[Ints, Any, int]:
@@ -301,11 +328,26 @@ class Browser:
 
     def _finder(self, ops: Sequence[str], settings: Settings) -> Finder:
         context, chosen = self._context, ops or self._only
+        for op in set(chosen) & set(self.operators()) - set(self._method.ops):
+            raise EvaluationError(
+                f"{op} came from --with, so it describes names but is not searched"
+            )
         if not chosen and holds_only_word_counts(context):
             method = word_method(context, settings.get("themes"))
-            return WordFinder(PlainRules(context), method._replace(is_plain=True))
+            return WordFinder(PlainRules(context), self._in_use(method))
         method = choose_method(context, chosen, **settings | {"sides": self._side_count})
-        return Finder(PlainRules(context), method._replace(is_plain=True))
+        return Finder(PlainRules(context), self._in_use(method))
+
+    def _in_use(self, method: Method) -> Method:
+        """As it is without stored rules. The index that has rested longest may go."""
+        self._used.pop(method := method._replace(is_plain=True), None)
+        self._used[method] = None
+        if len(self._used) > _KEPT_METHODS:
+            del self._used[oldest := next(iter(self._used))]
+            self._context.drop_cached(oldest)
+            if key_of(oldest) not in self._saved_themes:
+                kept_themes(self._context).pop(key_of(oldest), None)
+        return method
 
     def _asking(self, top: int, where: Conditions, side: str | None = None) -> Asking:
         is_filtered = side in (None, self._details.side(self._method, filters_only=True))
@@ -374,7 +416,13 @@ class Browser:
 
     @cached_property
     def _mentioned(self) -> Kets:
-        return ArrayKets(self._context.labels, np.any([*self._degrees.values()], 0).nonzero()[0])
+        """With the values of the other facts."""
+        labels, ids = self._context.labels, np.any([*self._degrees.values()], 0).nonzero()[0]
+        for context, ops in self._pointing.items():
+            for op in () if context is self._context else ops:
+                values = np.unique(links_of(context, op)[1].ids)
+                ids = np.union1d(ids, labels.translated(context.labels, values))
+        return ArrayKets(labels, ids)
 
     @cached_property
     def _names(self) -> Names:

@@ -26,6 +26,7 @@ from semantic_db.results.rankings import (
 )
 from semantic_db.search import Finder, WordFinder
 from semantic_db.search.details import Details
+from semantic_db.search.finder import not_of_one_kind
 from semantic_db.search.method import Method
 from semantic_db.search.ranking import Recaller, without
 from semantic_db.search.reasons import REASONS, reasons_from
@@ -175,6 +176,8 @@ class Search(Answerer):
         finder, top = self._finder, self._asking.top
 
         def work() -> Ranking:
+            if len({name.side for name in typed if isinstance(name, Name)}) > 1:
+                raise not_of_one_kind(list(map(self._titled, typed)))
             names = finder.on_one_side(list(map(self._resolve, typed)))
             distinct, side = list(dict.fromkeys(names)), names[0].side
             if len(names) > 1:

@@ -62,7 +62,9 @@ def publish(arguments: list[str]) -> int:
         browser = db.browser(only=options.op, **keywords)
         page = published(browser, _title(options.files), options.top, options.themes)
     db.write_page(options.output, page.html)
-    db.output.note(f"wrote {options.output}, {len(page.html) / 1e6:.1f} MB. {page.contents}")
+    db.output.note(
+        f"wrote {options.output}, {max(len(page.html) / 1e6, 0.1):.1f} MB. {page.contents}"
+    )
     return 0
 
 

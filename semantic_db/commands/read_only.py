@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from semantic_db.commands.registry import Instruction, Invocation, first_word
-from semantic_db.commands.session import RECEIPTS, Session
+from semantic_db.commands.session import Session
 from semantic_db.errors import EvaluationError
 from semantic_db.evaluator.operator_names import builtin_of, is_writer
 from semantic_db.syntax import tree
@@ -40,8 +40,7 @@ def run_read_only(session: Session, entries: Iterable[Entry], context: str) -> N
 def _answer(session: Session, instruction: Instruction) -> None:
     if (outcome := session.run(instruction)) is None:
         return
-    if outcome.value not in RECEIPTS:
-        session.output.print_answer(*outcome)
+    session.output.print_answer(*outcome)
     if not outcome.value and (hint := session.explain_empty(instruction)):
         session.output.note(hint)
 
@@ -49,6 +48,8 @@ def _answer(session: Session, instruction: Instruction) -> None:
 def _refuse_changes(session: Session, instruction: Instruction) -> None:
     if isinstance(instruction, Invocation):
         word, line = first_word(instruction.line.text), instruction.line
+        if word == "context":
+            raise EvaluationError("this is read-only; choose a context on the home page", line)
         if word not in _READING_COMMANDS:
             raise EvaluationError(f"{_REFUSAL}, so the command {word} is off", line)
         if word in ("help", "usage") or not instruction.arguments:

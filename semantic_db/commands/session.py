@@ -66,7 +66,7 @@ class Outcome(NamedTuple):
 # Before any query.
 NO_ANSWER = Outcome(EMPTY)
 # What an operator gives when its real answer is the thing that it displayed.
-RECEIPTS = [({label: 1.0},) for label in ("table", "plot")]
+RECEIPTS = [({label: 1.0},) for label in ("table", "plot", "matrix", "bar chart", "raw bar chart")]
 
 
 class Session:

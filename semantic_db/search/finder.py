@@ -165,7 +165,7 @@ class Finder:
         moved = (self.placed(Name.on(side, x)) if x.side < side else x for x in names)
         placed = [name for name in moved if name is not None]
         if len(placed) < len(names) or len({x.side for x in names} - {FIRST_SIDE}) > 1:
-            raise EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
+            raise not_of_one_kind(names)
         return placed
 
     def query(self, text: str) -> "tuple[Patterns, ArrayKets, list[str]]":
@@ -257,6 +257,10 @@ class Finder:
         from semantic_db.search.revisions import PatternKeeper
 
         return self.machine.context.cached(self.method, None, lambda: PatternKeeper(self.method))
+
+
+def not_of_one_kind(names: Sequence[str]) -> EvaluationError:
+    return EvaluationError(f"{listed(names)} are not all of one kind, so cannot be compared")
 
 
 def _has_rules(context: Context, searched: Sequence[str], label: str) -> bool:

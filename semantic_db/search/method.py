@@ -68,7 +68,8 @@ class Method(NamedTuple):
 
     @property
     def operators(self) -> str:
-        return " + ".join(self.ops[:_MOST_LISTED]) + " + ..." * (len(self.ops) > _MOST_LISTED)
+        names = (op or '""' for op in self.ops[:_MOST_LISTED])
+        return " + ".join(names) + " + ..." * (len(self.ops) > _MOST_LISTED)
 
     @property
     def source(self) -> str:

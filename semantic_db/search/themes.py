@@ -59,6 +59,10 @@ def kept_themes(context: Context) -> dict[str, Themes]:
     return context.cached("themes", None, dict)
 
 
+def key_of(method: Method) -> str:
+    return dumps(method._replace(is_plain=False))
+
+
 def compressed(
     context: Context, method: Method, rows: Rows, features: Ints | None, taught: Bools | None = None
 ) -> Compressed:
@@ -68,7 +72,7 @@ def compressed(
     """
     if features is None:
         features = np.arange(int(rows.ids.max(initial=-1)) + 1)
-    kept, key = kept_themes(context), dumps(method._replace(is_plain=False))
+    kept, key = kept_themes(context), key_of(method)
     wanted = _commonest(rows, len(features), taught)
     if (old := kept.get(key)) and old.labels is context.labels:
         matrix = matrix_of(rows, columns := _columns(features, old.features), len(old.features))

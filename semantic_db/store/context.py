@@ -336,6 +336,9 @@ class Context:
         built: Built = self._cache[key][1]
         return built
 
+    def drop_cached(self, key: Hashable) -> None:
+        self._cache.pop(key, None)
+
     def indexed(
         self,
         op: str,

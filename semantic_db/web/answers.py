@@ -1,9 +1,11 @@
 """What a query printed, kept as values for a page to show."""
 
+import re
 from itertools import islice
 from typing import NamedTuple
 
 from semantic_db import limits
+from semantic_db.commands.session import RECEIPTS
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.output import Output
 from semantic_db.results import Result
@@ -14,6 +16,8 @@ from semantic_db.values.kets import Value
 
 _MOST_PARTS = 200
 _MOST_CHARACTERS = 200_000
+# Where a warning arose: in what was typed, or in the workers' own snapshot.
+_PLACE = re.compile(r"(?:<query>:(\d+):(\d+)|.*?\.swb:\d+:\d+): ")
 
 
 class Printed(NamedTuple):
@@ -42,6 +46,7 @@ class Collector(Output):
     def __init__(self, rows: slice) -> None:
         self.parts: list[Part] = []
         self._rows, self._characters = rows, 0
+        self._has_shown = False
 
     @staticmethod
     def too_large() -> EvaluationError:
@@ -57,14 +62,14 @@ class Collector(Output):
             raise EvaluationError(f"stopped after printing {_MOST_CHARACTERS:,} characters")
 
     def print_answer(self, value: Value, table: Table | None) -> None:
-        if table is None:
-            header, rows = value_records(value)
-            chosen = list(islice(rows, self._rows.start, self._rows.stop))
-            self._add(Rows(Records(header, chosen), sum(map(len, value))))
+        has_shown, self._has_shown = self._has_shown, False
+        if table is None and not (has_shown and value in RECEIPTS):
+            (header, rows), own = value_records(value), self._part(total := sum(map(len, value)))
+            self._add(Rows(Records(header, list(islice(rows, own.start, own.stop))), total))
 
     def show(self, result: Result) -> None:
         if isinstance(result, Table):
-            part = result._replace(rows=result.rows[self._rows], left_out=())
+            part = result._replace(rows=result.rows[self._part(len(result.rows))], left_out=())
             header, rows = table_records(part)
             self._add(Rows(Records(header, list(rows)), len(result.rows), part))
         elif isinstance(result, Bars) and result.terms:
@@ -73,9 +78,20 @@ class Collector(Output):
             self._add(result)
         else:
             super().show(result)
+        self._has_shown = True
+
+    def warning(self, text: str) -> None:
+        if place := _PLACE.match(text):
+            where = f"line {place[1]}, column {place[2]}" if place[1] else "in a stored rule"
+            text = f"{where}: {text[place.end() :]}"
+        super().warning(text)
 
     def message(self, text: str) -> None:
         self._add(Remark(text))
+
+    def _part(self, total: int) -> slice:
+        """An answer of one page stays while the pages of another are turned."""
+        return slice(0, total) if total <= self._rows.stop - self._rows.start else self._rows
 
     def _add(self, part: Part) -> None:
         if len(self.parts) >= _MOST_PARTS:

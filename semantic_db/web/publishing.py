@@ -3,10 +3,11 @@
 import json
 from base64 import b64encode
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from html import escape
 from importlib.resources import files
+from itertools import islice
 from string import Template
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from semantic_db.results.rankings import Block, Match, RankingList
 from semantic_db.search.sides import Name
 from semantic_db.text.messages import counted, listed
 from semantic_db.text.terminal import harmless
+from semantic_db.values.labels import INVERSE_PREFIX
 from semantic_db.values.printing import short_number
 
 _NARROWING = "narrow it with --op or --where, or choose fewer likes with --top"
@@ -56,7 +58,7 @@ def published(browser: Browser, title: str, top: int, themes: int | None) -> Pag
     if not names:
         raise EvaluationError("there are no rules to publish")
     numbers, ops, kets = _Numbers(names), dict[str, None](), 0
-    rules = []
+    rules: list[list[list[Any]]] = []
     with progress.task("gathering the rules", len(names)) as task:
         for name in names:
             groups = browser.rules(name)
@@ -64,7 +66,7 @@ def published(browser: Browser, title: str, top: int, themes: int | None) -> Pag
             ops.update(dict.fromkeys(group.op for group in groups))
             _check_size(_BYTES_PER_KET * (kets := kets + sum(group.total for group in groups)))
             task.advance()
-    likes, method = _likes(browser, names, numbers, top, themes)
+    likes, method = _likes(browser, names, numbers, rules, top, themes)
     contents = (
         f"It holds {counted(len(names), 'name')}; {counted(sum(map(len, rules)), 'rule')} of "
         f"{listed(list(ops))}; and for each name up to {counted(top, 'like')} with their reasons"
@@ -76,6 +78,7 @@ def published(browser: Browser, title: str, top: int, themes: int | None) -> Pag
         "names": list(map(harmless, numbers.names)),
         "keys": [[x.label, x.side] if x.side or x != x.label else 0 for x in numbers.names],
         "rules": rules,
+        "pointing": [harmless(op) for op in browser.pointing_operators() if op in ops],
         "likes": likes,
     }
     _check_size(len(html := _page(title, data)))
@@ -84,6 +87,8 @@ def published(browser: Browser, title: str, top: int, themes: int | None) -> Pag
 
 def _described(group: Group, numbers: _Numbers) -> list[Any]:
     """The operator; then the text of a stored rule, or the names and any marks before them."""
+    if "load-file" in group.text:
+        return [harmless(group.op), "(a stored rule that names a file, and so is left out)"]
     if group.text:
         return [harmless(group.op), harmless(group.text)]
     marks = [
@@ -94,7 +99,12 @@ def _described(group: Group, numbers: _Numbers) -> list[Any]:
 
 
 def _likes(
-    browser: Browser, names: list[Name], numbers: _Numbers, top: int, themes: int | None
+    browser: Browser,
+    names: list[Name],
+    numbers: _Numbers,
+    rules: list[list[list[Any]]],
+    top: int,
+    themes: int | None,
 ) -> tuple[list[Any], str]:
     """For each name: its likes, each with its score in hundredths of a percent and its reasons."""
     likes: list[Any] = [[] for _ in names]
@@ -103,9 +113,21 @@ def _likes(
     def reason(name: Any) -> Any:
         return [harmless(name.prefix), numbers.of(name)] if name.prefix else numbers.of(name)
 
-    def like(match: Match, side: str) -> list[Any]:
-        name = Name.on(side, match.label, title=match.name)
-        return [numbers.of(name), round(match.score * 10_000), *map(reason, match.why)]
+    @lru_cache(1 << 12)
+    def targets(at: int) -> set[int]:
+        own = rules[at] if at < len(rules) else []
+        return {n for _, kets, *_ in own if isinstance(kets, list) for n in kets}
+
+    def is_published(name: Any, pair: tuple[int, int]) -> bool:
+        """A reason must not tell of a rule that was left out."""
+        if (at := numbers.place(name.side, name.label)) < len(rules):
+            return True
+        return not name.prefix.startswith(INVERSE_PREFIX) and all(at in targets(x) for x in pair)
+
+    def like(at: int, match: Match, side: str) -> list[Any]:
+        other = numbers.of(Name.on(side, match.label, title=match.name))
+        why = [reason(name) for name in match.why if is_published(name, (at, other))]
+        return [other, round(match.score * 10_000), *why]
 
     def take(side: str, blocks: Iterator[Block]) -> None:
         for block in blocks:
@@ -113,7 +135,7 @@ def _likes(
             for ranking in block.rankings:
                 if (at := numbers.place(side, ranking.label)) < len(likes):
                     others = (x for x in ranking.matches if x.label != ranking.label)
-                    likes[at] = [like(match, side) for match in others][:top]
+                    likes[at] = [like(at, match, side) for match in islice(others, top)]
 
     for side in sides:
         search = browser.search((), top + 1, side=side, themes=themes)

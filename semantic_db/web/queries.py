@@ -7,10 +7,10 @@ import pickle
 import signal
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from tempfile import TemporaryDirectory
 from threading import BoundedSemaphore, Lock
 
@@ -39,14 +39,18 @@ class Queries:
         """What the text printed, with these `rows` of each list."""
         if len(text) > limits.MAX_QUERY_CHARACTERS:
             return [EvaluationError(f"a query may have {limits.MAX_QUERY_CHARACTERS:,} characters")]
-        if not self._room.acquire(blocking=False):
-            return [EvaluationError("too many queries are waiting; try again in a moment")]
-        worker = self._idle.get()
-        try:
-            return worker.ask(self._snapshots(), self._db.context, (text, context, rows))
-        finally:
-            self._idle.put(worker)
-            self._room.release()
+        with suppress(Empty), ExitStack() as held:
+            if self._room.acquire(blocking=False):
+                held.callback(self._room.release)
+                worker = self._idle.get(timeout=limits.MAX_QUERY_SECONDS)
+                held.callback(self._idle.put, worker)
+                return worker.ask(self._snapshots(), self._db.context, (text, context, rows))
+        return [EvaluationError("too many queries are waiting; try again in a moment")]
+
+    def interrupt(self) -> None:
+        """End the queries that are running or waiting, so that the server need not wait."""
+        for worker in self._workers:
+            worker.dismiss()
 
     def close(self) -> None:
         for worker in self._workers:
@@ -76,9 +80,14 @@ class _Worker:
 
     def __init__(self) -> None:
         self._running: tuple[multiprocessing.process.BaseProcess, Connection] | None = None
+        self._is_dismissed = False
 
     def ask(self, files: list[str], home: str, question: tuple[str, str, slice]) -> list[Part]:
+        if self._running and not self._running[0].is_alive():
+            self.stop()
         try:
+            if self._is_dismissed:
+                raise EOFError
             connection = self._running[1] if self._running else self._start(files, home)
             connection.send(question)
             if connection.poll(limits.MAX_QUERY_SECONDS):
@@ -88,7 +97,13 @@ class _Worker:
         except (EOFError, OSError):
             cause = "stopped: this query needs more memory than it may have"
         self.stop()
-        return [EvaluationError(cause)]
+        return [EvaluationError("the server was stopped" if self._is_dismissed else cause)]
+
+    def dismiss(self) -> None:
+        """Any thread may call it."""
+        self._is_dismissed = True
+        if running := self._running:
+            running[0].kill()
 
     def stop(self) -> None:
         running, self._running = self._running, None

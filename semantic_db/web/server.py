@@ -37,10 +37,17 @@ def run_server(site: Site, port: int | None, opens_browser: bool) -> None:
     server = _listening(guarded(make_app(site), token), port)
     address = f"http://{_HOST}:{server.effective_port}/?token={token}"
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+
+    def end(*_: object) -> None:
+        # A page that is still being made has nobody left to answer.
+        logging.getLogger("waitress").setLevel(logging.CRITICAL)
+        site.queries.interrupt()
+        sys.exit()
+
     # The way out must run, to stop the workers and remove their snapshot.
-    for ending in (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")):
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, lambda *_: sys.exit())
+    for ending in (x for x in signal.Signals if x.name in ("SIGINT", "SIGTERM", "SIGHUP")):
+        if signal.getsignal(ending) != signal.SIG_IGN:
+            signal.signal(ending, end)
     with closing(site.queries), closing(server):
         print(address, flush=True)
         site.output.note(f"serving {site.title} to this machine, read-only; Ctrl-C stops it")

@@ -9,6 +9,7 @@ from flask import Flask, g, jsonify, redirect, render_template
 from flask.typing import ResponseReturnValue as Reply
 from werkzeug.exceptions import HTTPException
 
+from semantic_db.database_browser import Browser
 from semantic_db.errors import EvaluationError, SemanticDBError
 from semantic_db.results.dot import shortened
 from semantic_db.results.pages import Group, OperatorSize
@@ -16,7 +17,7 @@ from semantic_db.results.pictures import BarChart
 from semantic_db.results.rankings import Ranking
 from semantic_db.results.records import Records, answer_records
 from semantic_db.search.method import MEASURES
-from semantic_db.search.sides import Name
+from semantic_db.search.sides import FIRST_SIDE, Name
 from semantic_db.syntax.parser import is_operator_name
 from semantic_db.text.terminal import harmless
 from semantic_db.values.labels import escape
@@ -31,7 +32,10 @@ Result = TypeVar("Result")
 _LIKES, _LINKS, _GROUPS, _LISTED, _NEIGHBOURS, _SUGGESTIONS = 10, 40, 30, 200, 7, 8
 _MOST_IN_BASKET = 50
 _MOST_RANKED = 1_000
+# Other pages wait while each match is compared with each name of a basket.
+_MOST_EXPLAINED = 5_000
 _MOST_DOWNLOADED_ROWS = 200_000
+_TRACE = "trace "
 _MODES = {"like": "Most like these", "recommend": "Recommended", "analogy": "Analogy"}
 _LINK_HEADER = ("direction", "operator", "name", "label", "coefficient", "position")
 
@@ -70,7 +74,7 @@ def make_app(site: Site) -> Flask:
 def home(visit: Visit) -> Reply:
     overview = visit.browser.overview()
     if visit.format:
-        starts = ((x.name, x.name.label, x.coefficient) for x in overview.starts)
+        starts = ((x.name, x.name.label, int(x.coefficient)) for x in overview.starts)
         lists = {
             "contexts": Records(("context", "rules"), overview.contexts.items()),
             "starts": Records(("name", "label", "links"), starts),
@@ -86,7 +90,12 @@ def complete(visit: Visit) -> Reply:
 
 
 def search(visit: Visit) -> Reply:
-    typed = visit.args.get("q", "").strip()
+    """`label` is taken as it is, on whichever side has it."""
+    if len(meanings := visit.browser.placed(visit.args.get("label", ""))) > 1:
+        return render_template("search.html", names=meanings, is_ambiguous=True)
+    if meanings and "label" in visit.args:
+        return redirect(visit.to_name(meanings[0]))
+    typed = visit.args.get("q", visit.args.get("label", "")).strip()
     found = _attempt(lambda: visit.browser.find(typed))
     if isinstance(found, Name) and not visit.format:
         return redirect(visit.to_name(found))
@@ -114,6 +123,7 @@ def ket(visit: Visit) -> Reply:
         neighbours=browser.neighbours(name, _NEIGHBOURS),
         likes=likes,
         top=top,
+        has_map=name.side in browser.sides(),
         **_choices(visit, name.side),
     )
 
@@ -124,7 +134,10 @@ def links(visit: Visit) -> Reply:
     name = visit.name() if "name" in visit.args else None
     every = [visit.browser.holders(op, part)] if name is None else visit.browser.links(name, part)
     if not (groups := [x for x in every if (x.op, x.is_inward) == (op, is_inward)]):
-        raise EvaluationError(f"{name!r} has no such list for the operator {op!r}")
+        whose = "there is" if name is None else f"{name!r} has"
+        raise EvaluationError(f"{whose} no such list for the operator {op!r}")
+    if not visit.format and visit.page > 1 and not any(group.items for group in groups):
+        raise EvaluationError(f"there is no page {visit.page}")
     if visit.format:
         return visit.download("links", _link_records(groups))
     return render_template("links.html", name=name, groups=groups, size=_LISTED)
@@ -132,6 +145,8 @@ def links(visit: Visit) -> Reply:
 
 def compare(visit: Visit) -> Reply:
     a, b = (_attempt(partial(visit.name, x)) if visit.args.get(x) else None for x in "ab")
+    if visit.format:
+        a, b = _required(a), _required(b)
     if not (isinstance(a, Name) and isinstance(b, Name)):
         return render_template("compare.html", a=a, b=b)
     contrasts = visit.browser.contrasts(a, b, visit.part(_LINKS))
@@ -152,8 +167,13 @@ def compare(visit: Visit) -> Reply:
 def more(visit: Visit) -> Reply:
     """The basket is in the address. A name or a filter that is typed is added by a redirection."""
     browser, mode, args = visit.browser, visit.args.get("mode", "like"), visit.args
-    labels, sides = args.getlist("name")[:_MOST_IN_BASKET], args.getlist("side")
-    basket = [browser.find(*pair) for pair in zip_longest(labels, sides[: len(labels)])]
+    labels, sides = args.getlist("name"), args.getlist("side")
+    pairs = list(zip_longest(labels, sides[: len(labels)]))
+    found = [_attempt(partial(browser.find, *pair)) for pair in pairs[:_MOST_IN_BASKET]]
+    basket = [each for each in found if isinstance(each, Name)]
+    fault = next((each for each in found if isinstance(each, SemanticDBError)), None)
+    if len(labels) + bool(args.get("add")) > _MOST_IN_BASKET:
+        fault = EvaluationError(f"the basket is full: it holds {_MOST_IN_BASKET} names")
     conditions = [(op, value) for op, _, value in (x.partition("=") for x in args.getlist("where"))]
 
     def address(names: Iterable[Name] = basket, where: Any = conditions, mode: str = mode) -> str:
@@ -161,22 +181,20 @@ def more(visit: Visit) -> Reply:
         pairs += [("where", f"{op}={value}") for op, value in where]
         return visit.to("/more", *pairs, mode=None if mode == "like" else mode)
 
-    fault = None
     if args.get("value"):
         return redirect(address(where=[*conditions, (args.get("having", ""), args["value"])]))
-    if args.get("add"):
+    if args.get("add") and len(labels) < _MOST_IN_BASKET:
         if isinstance(added := _attempt(lambda: visit.name("add")), Name):
             is_new = mode == "analogy" or all(
                 (x.label, x.side) != (added.label, added.side) for x in basket
             )
             return redirect(address(basket + [added] * is_new))
         fault = added
-    top = _top(visit, 2 * _LIKES)
+    top = min(_top(visit, 2 * _LIKES), _MOST_EXPLAINED // max(len(basket), 1))
     answer = _attempt(lambda: _for_basket(visit, mode, basket, conditions, top)) if basket else None
     if visit.format:
-        return visit.download(
-            mode if mode in _MODES else "likes", answer_records(_required(answer))
-        )
+        records = answer_records(_required(fault or answer))
+        return visit.download(mode if mode in _MODES else "likes", records)
     side = basket[0].side if basket else None
     return render_template(
         "more.html",
@@ -233,21 +251,16 @@ def query(visit: Visit) -> Reply:
     visit.site.browser(visit.context)
     if text.strip():
         rows = slice(0, _MOST_DOWNLOADED_ROWS) if visit.format else visit.part(_LISTED)
-        is_traced = "trace" in visit.args and not text.lstrip().startswith("trace ")
+        is_traced = "trace" in visit.args and not text.lstrip().startswith(_TRACE)
         if is_traced and len(text.strip().splitlines()) > 1:
             parts = [EvaluationError("only a query of one line can be traced")]
-        asked = f"trace {text.strip()}" if is_traced else text
+        asked = _TRACE + text.strip() if is_traced else text
         parts = parts or visit.site.queries.ask(asked, visit.context, rows)
+        parts = list(map(_untraced, parts)) if is_traced else parts
     if not visit.format:
-        starts = [] if parts else visit.browser.overview().starts[:1]
-        examples = [
-            x
-            for start in starts
-            for x in _examples(start.name.label, visit.browser.operators(start.name.side, True))
-        ]
-        return render_template(
-            "query.html", text=text, answer=parts, size=_LISTED, examples=examples
-        )
+        examples = [] if text.strip() else _examples(visit.browser)
+        sizes = {"size": _LISTED, "most_downloaded": _MOST_DOWNLOADED_ROWS}
+        return render_template("query.html", text=text, answer=parts, examples=examples, **sizes)
     for number, part in enumerate(parts):
         if isinstance(part, SemanticDBError):
             raise part
@@ -262,8 +275,19 @@ def query(visit: Visit) -> Reply:
     raise EvaluationError("this query gave no list to download")
 
 
-def _examples(label: str, ops: list[str]) -> list[str]:
-    ket = f"|{escape(label)}>"
+def _untraced(part: Part) -> Part:
+    """An error at its place in what was typed, which lacks the word `trace`."""
+    if not (isinstance(part, SemanticDBError) and part.line and part.line.source == "<query>"):
+        return part
+    line = part.line._replace(text=part.line.text.removeprefix(_TRACE))
+    return EvaluationError(part.message, line, max((part.column or 0) - len(_TRACE), 0))
+
+
+def _examples(browser: Browser) -> list[str]:
+    """The language takes a label to be on the first side."""
+    if not (starts := [x.name for x in browser.overview().starts if x.name.side == FIRST_SIDE]):
+        return []
+    ket, ops = f"|{escape(starts[0].label)}>", browser.operators(FIRST_SIDE, is_searched=True)
     likes = f"select[1,10] like[*] {ket}"
     own = [f"{op} {ket}" for op in ops[:1] if is_operator_name(op)]
     return [*own, f"table[name, coeff] {likes}", f"plot {likes}", "help"]

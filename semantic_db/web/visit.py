@@ -65,7 +65,8 @@ class Visit:
         return self.browser.find(typed, side)
 
     def given(self, keys: Iterable[str]) -> list[tuple[str, str]]:
-        return [(key, value) for key in keys for value in self.args.getlist(key) if value]
+        """An operator may be nameless."""
+        return [(key, x) for key in keys for x in self.args.getlist(key) if x or key == "op"]
 
     def to(self, path: str, *pairs: tuple[str, object], **named: object) -> str:
         """An address with these parameters, but for any that are None, and the carried choices."""
@@ -75,6 +76,9 @@ class Visit:
 
     def to_name(self, name: str, path: str = "/ket", **named: object) -> str:
         """A first side is spelt out only where a title or another side could be meant."""
+        if not isinstance(name, Name) and self.browser.has_sides:
+            # The language knows of no sides.
+            return self.to("/search", label=name)
         name = name if isinstance(name, Name) else Name(name)
         side = name.side if name.side or self.browser.is_titled else None
         return self.to(path, name=name.label, side=side, **named)

@@ -45,6 +45,26 @@ def test_what_is_left_out_is_not_in_the_file(folder):
     assert not re.search(r"31415|Zed|\bpay\b", page)
 
 
+@pytest.mark.parametrize("narrowing", [("--where", "dept=open"), ("--op", "wikivec")])
+def test_a_reason_tells_nothing_of_a_rule_that_was_left_out(folder, narrowing):
+    Path("k.sw").write_text(
+        "dept |Ada> => |open>\ndept |Bo> => |open>\nfears |Cyril> => |Ada> + |Bo>\n"
+        "fetch |Ada> #=> load-file |/private/x.sw>\n"
+    )
+    if "wikivec" in narrowing:
+        hashing = [f"wikivec |{x}> => hash[6] inverse-fears |{x}>" for x in ("Ada", "Bo")]
+        Path("k.sw").write_text(
+            "\n".join([Path("k.sw").read_text(), "find-inverse[fears]", *hashing])
+        )
+    data, page = data_of("k.sw", *narrowing)
+    assert all(data["likes"][:2]) and not re.search("Cyril|private", page)
+
+
+def test_an_inverse_points_to_nothing(folder):
+    Path("k.sw").write_text("f |a> => |b> + |c>\nfind-inverse[f]\n")
+    assert data_of("k.sw")[0]["pointing"] == ["f"]
+
+
 def test_a_filter_chooses_the_names(folder):
     data, page = data_of(*BOOKS, "--where", "genres=mystery")
     assert len(data["rules"]) == 3 and "The Moonstone" in data["names"] and "Dracula" not in page

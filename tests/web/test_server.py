@@ -1,11 +1,16 @@
 """`sdb serve`, asked over HTTP."""
 
 import csv
+import gc
 import json
+import multiprocessing
 import os
 import re
 import signal
+import subprocess
 import sys
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 
@@ -167,7 +172,7 @@ def test_an_error_is_shown_at_its_place_and_a_warning_is_shown(odd):
 
 
 def test_an_endless_query_is_stopped_while_others_answer(odd_file, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_QUERY_SECONDS", 2)
+    monkeypatch.setattr(limits, "MAX_QUERY_SECONDS", 6)
     db = SemanticDB()
     db.load(odd_file)
     queries = Queries(db, ())
@@ -179,10 +184,14 @@ def test_an_endless_query_is_stopped_while_others_answer(odd_file, monkeypatch):
         with ThreadPoolExecutor(1) as other:
             endless = other.submit(ask, "spin |a>")
             assert db.browser().overview().names and isinstance(ask("route |a>")[0], Rows)
-            assert "stopped after 2 seconds" in endless.result()[0].message
+            assert not endless.done() and "stopped after 6 seconds" in endless.result()[0].message
         assert [isinstance(ask("route |a>")[0], Rows) for _ in range(2)] == [True, True]
         assert "printing" in ask("print range(|1>, |999999>)")[-1].message
         assert "characters" in ask("|a> " * 9999)[0].message
+        for child in multiprocessing.active_children():
+            child.kill()
+            child.join()
+        assert isinstance(ask("route |a>")[0], Rows)
     finally:
         queries.close()
 
@@ -198,7 +207,13 @@ def test_an_endless_query_is_stopped_while_others_answer(odd_file, monkeypatch):
         ("/ket", {"name": "Paris", "format": "xml"}, 400, "csv or json"),
         ("/", {"context": "x"}, 400, "no context 'x'"),
         ("/links", {"of": "x"}, 400, "no rules for the operator"),
+        ("/links", {"of": "links-to", "in": 1}, 400, "there is no such list"),
+        ("/links", {"of": "links-to", "page": 99}, 400, "there is no page 99"),
         ("/compare", {"a": "Paris", "b": "zzz"}, 200, "'zzz'"),
+        ("/compare", {"a": "Paris", "b": "zzz", "format": "csv"}, 400, "'zzz'"),
+        ("/more", {"name": ["Paris", "zzz"]}, 200, "'zzz'"),
+        ("/more", {"name": ["Paris"] * 50, "add": "Rome"}, 200, "the basket is full"),
+        ("/query", {"q": "links-to |p", "trace": "on"}, 200, "Line 1, column 10"),
         ("/more", {"name": "Paris", "mode": "analogy"}, 200, "needs three names"),
         ("/more", {"name": "Paris", "where": "x"}, 200, "no rules for the operator"),
         ("/nowhere", {}, 404, "no such page"),
@@ -215,7 +230,9 @@ def test_eight_clients_get_what_one_does(pages):
     asked += [("/map", {"format": "csv"})]
 
     def get(pair):
-        return pages.get(pair[0], **pair[1]).text
+        reply = pages.get(pair[0], **pair[1])
+        assert reply.status == 200 and 'class="fault"' not in reply.text
+        return reply.text
 
     with ThreadPoolExecutor(8) as clients:
         assert list(clients.map(get, asked * 3)) == list(map(get, asked)) * 3
@@ -231,3 +248,54 @@ def test_it_leaves_nothing_behind(tmp_path, ending):
         server.process.send_signal(getattr(signal, ending))
         assert server.process.wait(20) == 0
     assert not list(tmp_path.glob("sdb-*"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
+def test_ctrl_c_ends_a_running_query_quietly(odd_file):
+    with (
+        served(odd_file, "--context", "main", stderr=subprocess.PIPE) as server,
+        ThreadPoolExecutor(1) as other,
+    ):
+        assert server.get("/query", q="|a>").status == 200
+        other.submit(server.get, "/query", q="spin |a>")
+        time.sleep(0.5)
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(20) == 0 and "Traceback" not in server.process.stderr.read()
+
+
+def test_a_label_in_an_answer_leads_to_all_that_it_may_mean(books):
+    assert 'href="/search?label=2"' in books.get("/query", q="bookId |1>").text
+    assert {"Frankenstein", "reader 2"} <= set(
+        re.findall(">([^<>]+)</a>", books.get("/search", label="2").text)
+    )
+    assert "not all of one kind" in said(books.get("/more", name=["2", "13"], side=["book", ""]))
+
+
+def test_whatever_a_page_shows_can_be_searched_for(books):
+    assert books.get("/search", q="Reader 1").headers["Location"] == "/ket?name=1&side="
+    for typed, first in [
+        ("reader 1", "reader 1"),
+        ("myst", "Mystery"),
+        ("moonstne", "The Moonstone"),
+    ]:
+        assert json.loads(books.get("/complete", q=typed).text)[0]["text"] == first
+
+
+def test_only_a_receipt_is_hidden(odd):
+    assert rows(odd, "/query", q="|table>") == [{"label": "table", "coefficient": 1}]
+    assert "1 ket" not in said(odd.get("/query", q="bar-chart[9] (|a> + 2|b>)"))
+
+
+def test_a_short_answer_stays_while_a_long_one_is_paged(odd):
+    text = said(odd.get("/query", q="many |a>\n|short>", page=2))
+    assert "Page 2 of 3" in text and text.endswith("short 1")
+
+
+def test_only_the_latest_indexes_are_kept():
+    db = SemanticDB()
+    db.run("\n".join(f"op{n} |{name}> => |x{n}> + |y>" for n in range(9) for name in "ab"))
+    browser = db.browser()
+    finders = (browser.search([f"op{n}"], 3, themes=True) for n in range(9))
+    indexes = [weakref.ref(search._finder.themed()) for search in finders]
+    gc.collect()
+    assert [bool(index()) for index in indexes] == [False] * 5 + [True] * 4

@@ -1,7 +1,7 @@
 // The published page: every view is made here, from the data that the page holds.
 // A name is its place in `names`. Those past the end of `rules` are mentioned but have no page.
 {
-  const { title, contents, names, keys, rules, likes } = JSON.parse(document.getElementById("data").textContent);
+  const { title, contents, names, keys, rules, pointing, likes } = JSON.parse(document.getElementById("data").textContent);
   const main = document.getElementById("main");
   const search = document.getElementById("search");
   const [LISTED, STARTS, OFFERED] = [100, 12, 8];
@@ -17,7 +17,7 @@
   const inward = rules.map(() => new Map());
   const degrees = rules.map(() => 0);
   rules.forEach((own, n) => {
-    for (const [op, targets, marks] of own.filter((rule) => Array.isArray(rule[1]))) {
+    for (const [op, targets, marks] of own.filter((rule) => Array.isArray(rule[1]) && pointing.includes(rule[0]))) {
       degrees[n] += targets.length;
       targets.forEach((target, at) => {
         if (target >= rules.length) return;
@@ -108,11 +108,11 @@
   function ketPage(n) {
     const or = (children, empty) => (children.length ? children : [make("p", "empty", empty)]);
     const own = rules[n].map((rule) => group(...rule));
-    const pointing = [...inward[n]].map(([op, lists]) => group(`← ${op}`, ...lists));
+    const holders = [...inward[n]].map(([op, lists]) => group(`← ${op}`, ...lists));
     const best = likes[n].length ? [make("ol", "likes", ...likes[n].map(like))] : [];
     const lists = [
       section("Its rules", ...or(own, "It has no rules of its own.")),
-      section("What points to it", ...or(pointing, "Nothing points to it.")),
+      section("What points to it", ...or(holders, "Nothing on this page points to it.")),
     ];
     const alike = section("Most like it", ...or(best, "Nothing scores above 0."));
     return [make("h1", "ket", names[n]), make("div", "columns", alike, make("div", "", ...lists))];
