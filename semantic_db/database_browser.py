@@ -13,7 +13,7 @@ import numpy as np
 from semantic_db.commands.session import rules_in
 from semantic_db.database_search import Asking, Recommendations, Search, Transact
 from semantic_db.errors import EvaluationError
-from semantic_db.kernels.arrays import Floats, Ints
+from semantic_db.kernels.arrays import Floats, Ints, marks_of
 from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.layout import laid_out
 from semantic_db.limits import MAX_MAPPED_NAMES
@@ -41,6 +41,7 @@ from semantic_db.syntax.printer import after_arrow
 from semantic_db.text.spelling import padded, typos
 from semantic_db.values.kets import Kets, flatten, slice_kets
 from semantic_db.values.labels import INVERSE_PREFIX, is_pattern
+from semantic_db.values.words import DOCUMENT_WORDS
 
 Given = ParamSpec("Given")
 Result = TypeVar("Result")
@@ -127,7 +128,12 @@ class Browser:
         ]
         starts: list[Item] = []
         for side in islice(self.sides(), 2):
-            best = _largest(degrees := self._degrees[side], _STARTS)
+            degrees = self._degrees[side]
+            if DOCUMENT_WORDS in self._method.ops:
+                degrees = degrees * marks_of(
+                    self._context.holders(DOCUMENT_WORDS).ids, len(degrees)
+                )
+            best = _largest(degrees, _STARTS)
             items = self._items(ArrayKets(self._context.labels, best, degrees[best]), side)
             starts += (item for item in items if not is_pattern(item.name.label))
         names = sum(int(np.count_nonzero(degrees)) for degrees in self._degrees.values())
@@ -172,6 +178,12 @@ class Browser:
         """The label on each side where it has a rule, or something points to it."""
         sides = [relation.sides[is_inward] for relation, is_inward, _ in self._links(label, None)]
         return [self._titled(label, side) for side in sorted(set(sides))]
+
+    @_in_turn
+    def other_contexts(self, label: str) -> list[str]:
+        """Those in which the label has a rule."""
+        others = (x for x in self._contexts.values() if x is not self._context)
+        return [x.name for x in others if label != CONTEXT_LABEL and x.operators_of(label)]
 
     @_in_turn
     def find(self, typed: str, side: str | None = None) -> Name:
@@ -284,7 +296,8 @@ class Browser:
     @_in_turn
     def recommendations(self, ops: Sequence[str], top: int, where: Conditions) -> Recommendations:
         asking, settings = self._asking(top, where), Settings(sides=self._side_count)
-        method = taste_method(self._context, ops or self._only, asking.details.ops, settings)
+        chosen, advice = ops or self._only, "choose the one from users to items under Operators"
+        method = taste_method(self._context, chosen, asking.details.ops, settings, advice)
         return Recommendations(PlainRules(self._context), self._in_use(method), asking)
 
     @_in_turn

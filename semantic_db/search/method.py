@@ -21,6 +21,10 @@ WIKIVEC = "wikivec"
 NAME_THEMES, WORD_THEMES, TASTE_THEMES = 128, 300, 256
 
 _MOST_LISTED = 20
+_HOW_TO_CHOOSE = (
+    "read a table with --columns USER,ITEM,RATING, "
+    "or choose the one from users to items with --op (op= in Python)"
+)
 
 
 class Settings(TypedDict, total=False):
@@ -124,7 +128,11 @@ def holds_only_word_counts(context: Context) -> bool:
 
 
 def taste_method(
-    context: Context, ops: Sequence[str] | None, besides: Sequence[str], settings: Settings
+    context: Context,
+    ops: Sequence[str] | None,
+    besides: Sequence[str],
+    settings: Settings,
+    advice: str = _HOW_TO_CHOOSE,
 ) -> Method:
     """For recommending. The operators `besides` only describe the items."""
     _check(settings)
@@ -134,10 +142,7 @@ def taste_method(
         ops = _default_operators(context, as_links=True)
         ops = [op for op in ops if op not in besides] or ops
         if len(ops) > 1:
-            raise EvaluationError(
-                f"there are several operators: {_listed(ops)}; read a table with --columns "
-                "USER,ITEM,RATING, or choose the one from users to items with --op (op= in Python)"
-            )
+            raise EvaluationError(f"there are several operators: {_listed(ops)}; {advice}")
     chosen, themes = checked_operators(context, ops), _theme_count(settings, TASTE_THEMES)
     sides = sides_of(context, chosen, settings.get("sides"))
     return Method(chosen, "prediction", "none", None, None, themes or TASTE_THEMES, sides)

@@ -72,11 +72,13 @@ def published(browser: Browser, title: str, top: int, themes: int | None) -> Pag
         f"{listed(list(ops))}; and for each name up to {counted(top, 'like')} with their reasons"
         f", comparing {method}."
     )
+    starts = (numbers.place(x.name.side, x.name.label) for x in browser.overview().starts)
     data = {
         "title": harmless(title),
         "contents": harmless(contents),
         "names": list(map(harmless, numbers.names)),
         "keys": [[x.label, x.side] if x.side or x != x.label else 0 for x in numbers.names],
+        "starts": [at for at in starts if at < len(rules)],
         "rules": rules,
         "pointing": [harmless(op) for op in browser.pointing_operators() if op in ops],
         "likes": likes,

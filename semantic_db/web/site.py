@@ -16,6 +16,7 @@ class Site:
         """`ops` and `themes` are what a search starts with. The keywords are `db.browser`'s."""
         self.title, self.ops, self.themes = title, ops, themes
         self.context, self.output = db.context, db.output
+        self.has_contexts = len(db.contexts(empty=False)) > 1
         self.queries = Queries(db, keywords.get("facts", ()))
         self._db, self._lock = db, Lock()
         self._browsers = {self.context: db.browser(**keywords)}

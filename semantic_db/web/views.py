@@ -123,7 +123,10 @@ def ket(visit: Visit) -> Reply:
         neighbours=browser.neighbours(name, _NEIGHBOURS),
         likes=likes,
         top=top,
-        has_map=name.side in browser.sides(),
+        is_compared=_attempt(
+            lambda: browser.search(visit.ops, 1, **visit.settings).knows(name.bare)
+        ),
+        is_user=browser.has_sides and name.side == FIRST_SIDE,
         **_choices(visit, name.side),
     )
 
@@ -297,7 +300,8 @@ def _not_found(visit: Visit, typed: str, status: int) -> Reply:
     names = visit.browser.suggestions(typed, 3 * _SUGGESTIONS)
     if visit.format and status == 200:
         return visit.download("names", Records(("name", "label"), ((x, x.label) for x in names)))
-    return render_template("search.html", typed=typed, names=names), status
+    elsewhere = visit.browser.other_contexts(typed)[:_LISTED]
+    return render_template("search.html", typed=typed, names=names, elsewhere=elsewhere), status
 
 
 def _choices(visit: Visit, side: str | None) -> dict[str, object]:

@@ -299,3 +299,10 @@ def test_only_the_latest_indexes_are_kept():
     indexes = [weakref.ref(search._finder.themed()) for search in finders]
     gc.collect()
     assert [bool(index()) for index in indexes] == [False] * 5 + [True] * 4
+
+
+def test_no_link_leads_nowhere(odd, books):
+    assert "/ket?name=number" not in odd.get("/query", q="how-many many |a>").text
+    assert "The context other has it" in said(odd.get("/ket", name="elsewhere"))
+    genre = books.get("/ket", name="Mystery")
+    assert "nothing to be compared by" in said(genre) and "On the map" not in said(genre)

@@ -15,7 +15,8 @@ function completing(input, suggest, choose) {
         const item = document.createElement("li");
         item.id = `${list.id}-${at}`;
         item.role = "option";
-        item.textContent = name.side ? `${name.text} (${name.side})` : name.text;
+        const hasNamesake = names.some((other) => other !== name && other.text === name.text);
+        item.textContent = name.side && hasNamesake ? `${name.text} (${name.side})` : name.text;
         // A click would come after the box has lost the focus, and the list with it.
         item.addEventListener("mousedown", (event) => {
           event.preventDefault();

@@ -1,7 +1,7 @@
 // The published page: every view is made here, from the data that the page holds.
 // A name is its place in `names`. Those past the end of `rules` are mentioned but have no page.
 {
-  const { title, contents, names, keys, rules, pointing, likes } = JSON.parse(document.getElementById("data").textContent);
+  const { title, contents, names, keys, starts, rules, pointing, likes } = JSON.parse(document.getElementById("data").textContent);
   const main = document.getElementById("main");
   const search = document.getElementById("search");
   const [LISTED, STARTS, OFFERED] = [100, 12, 8];
@@ -126,11 +126,12 @@
   }
 
   function homePage() {
-    const starts = rules.map((_, n) => n).sort((a, b) => degrees[b] - degrees[a]).slice(0, STARTS);
+    // A filter may have left out the best-connected.
+    const best = new Set([...starts, ...[...rules.keys()].sort((a, b) => degrees[b] - degrees[a])]);
     return [
       make("h1", "", title),
       make("p", "lead", "Find a name above, however roughly, or start from the best-connected."),
-      section("Places to start", make("ul", "cards", ...starts.map(card))),
+      section("Places to start", make("ul", "cards", ...[...best].slice(0, STARTS).map(card))),
       section("About this page", make("p", "lead", contents, " It was made by Semantic DB, and works offline.")),
     ];
   }
