@@ -161,11 +161,11 @@ int32_t sdb_merge_rows(const int64_t *offsets, const int32_t *ids, const double 
 
 /* The two halves of a counting sort by key, which is keys[label], or with NULL the label. The first
  * counts. The second writes each ket's row's name, and its value if `new_values` is not NULL, at
- * its key's cursor. It takes the rows that `order` lists, or with NULL the first `count`. */
+ * its key's cursor. */
 void sdb_count_keys(const int32_t *ids, int64_t count, const int32_t *keys, int64_t *counts);
 void sdb_invert_rows(const int64_t *offsets, const int32_t *ids, const double *values,
-                     const int32_t *order, const int32_t *names, int64_t count, const int32_t *keys,
-                     int64_t *cursors, int32_t *new_ids, double *new_values);
+                     const int32_t *names, int64_t count, const int32_t *keys, int64_t *cursors,
+                     int32_t *new_ids, double *new_values);
 
 /* search.c: scoring normalised rows against a query.
  *

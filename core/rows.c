@@ -156,21 +156,28 @@ int32_t sdb_merge_rows(const int64_t *offsets, const int32_t *ids, const double 
     return is_weighted;
 }
 
+static inline int32_t key_of(const int32_t *keys, int32_t id) { return keys ? keys[id] : id; }
+
 void sdb_count_keys(const int32_t *ids, int64_t count, const int32_t *keys, int64_t *counts) {
-    for (int64_t i = 0; i < count; i++) counts[keys ? keys[ids[i]] : ids[i]]++;
+    for (int64_t i = 0; i < count; i++) counts[key_of(keys, ids[i])]++;
 }
 
 void sdb_invert_rows(const int64_t *offsets, const int32_t *ids, const double *values,
-                     const int32_t *order, const int32_t *names, int64_t count, const int32_t *keys,
-                     int64_t *cursors, int32_t *new_ids, double *new_values) {
-    for (int64_t i = 0; i < count; i++) {
-        int64_t row = order ? order[i] : i, end = offsets[row + 1];
-        for (int64_t ket = offsets[row]; ket < end; ket++) {
-            if (ket + AHEAD < end)
-                __builtin_prefetch(cursors + (keys ? keys[ids[ket + AHEAD]] : ids[ket + AHEAD]));
-            int64_t at = cursors[keys ? keys[ids[ket]] : ids[ket]]++;
-            new_ids[at] = names[i];
+                     const int32_t *names, int64_t count, const int32_t *keys, int64_t *cursors,
+                     int32_t *new_ids, double *new_values) {
+    int64_t end = offsets[count];
+    for (int64_t row = 0; row < count; row++)
+        for (int64_t ket = offsets[row]; ket < offsets[row + 1]; ket++) {
+            /* Each of these look-ups needs the one before. */
+            if (ket + 3 * AHEAD < end) {
+                if (keys) __builtin_prefetch(keys + ids[ket + 3 * AHEAD]);
+                __builtin_prefetch(cursors + key_of(keys, ids[ket + 2 * AHEAD]));
+                int64_t coming = cursors[key_of(keys, ids[ket + AHEAD])];
+                __builtin_prefetch(new_ids + coming, 1);
+                if (new_values) __builtin_prefetch(new_values + coming, 1);
+            }
+            int64_t at = cursors[key_of(keys, ids[ket])]++;
+            new_ids[at] = names[row];
             if (new_values) new_values[at] = values ? values[ket] : 1;
         }
-    }
 }

@@ -66,10 +66,10 @@ def survey(context: Context, op: str) -> Survey:
         return Survey(is_fixed=False, is_general=True, is_positive=False)
 
     def build() -> Survey:
-        others, weights = context.irregular(op), context.rows(op).rows.coefficients
+        others, rows = context.irregular(op), context.rows(op).rows
         values = [entry.rule for entry in others if isinstance(entry.rule, tuple)]
         is_fixed = len(values) == len(others)
-        is_positive = (weights is None or bool((weights > 0).all())) and all(
+        is_positive = rows.are_positive() and all(
             c > 0 for value in values for kets in value for c in kets.values()
         )
         return Survey(is_fixed, bool(context.patterns(op)), is_fixed and is_positive)

@@ -135,11 +135,14 @@ class _Runner:
             except (SemanticDBError, ArithmeticError):
                 # The evaluator will meet it again, and knows its location.
                 raise NoPlan from None
-            if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+            if not rows.are_finite():
                 raise NoPlan
-            if len(self.labels) > self._most_labels or self.labels.offsets[-1] > self._most_bytes:
-                raise NoPlan
+            self._check_room()
         return rows
+
+    def _check_room(self) -> None:
+        if len(self.labels) > self._most_labels or self.labels.offsets[-1] > self._most_bytes:
+            raise NoPlan
 
     def plan_name(self, name: str, written_out: bool) -> Plan:
         builtin = self.machine.registry.find(name, Form.PLAIN)
@@ -242,9 +245,11 @@ class _Runner:
 
     def _relabel(self, change: Callable[[str], str], rows: Rows) -> Rows:
         old = marks_of(rows.ids, count := len(self.labels)).nonzero()[0]
-        new = self.labels.intern_texts(checked_labels(map(change, self.labels.texts(old))))
         renumbering = np.empty(count, np.int32)
-        renumbering[old] = np.where(new == self.labels.find(""), -1, new)
+        for own in (old[block] for block in blocks(len(old))):
+            new = self.labels.intern_texts(checked_labels(map(change, self.labels.texts(own))))
+            renumbering[own] = np.where(new == self.labels.find(""), -1, new)
+            self._check_room()
         return rows.merged(renumbering)
 
     def _recall(self, op: str, rows: Rows) -> Rows:

@@ -23,6 +23,7 @@ from semantic_db.kernels.arrays import (
     sort_pairs,
     stable_sort,
 )
+from semantic_db.kernels.coefficients import Coefficients, compact, end_to_end
 from semantic_db.kernels.columns import changes, distinct_texts
 from semantic_db.kernels.labels import LabelTable, Spans
 from semantic_db.kernels.rows import Rows
@@ -63,10 +64,7 @@ class _Runs(NamedTuple):
     operators: Ints
     lengths: Ints
     objects: Ints
-    coefficients: Floats | None
-
-    def weights(self) -> Floats:
-        return np.ones(len(self.objects)) if self.coefficients is None else self.coefficients
+    coefficients: Coefficients
 
 
 class Facts:
@@ -122,14 +120,13 @@ class Facts:
             names, codes = distinct_texts(operators[starts])
         numbers = np.array([self._numbers.setdefault(name, len(self._numbers)) for name in names])
         lengths = np.diff(starts, append=len(objects))
-        weights = None if weights is None or (weights == 1).all() else weights
         subjects = subjects[starts]
         is_starred = subjects.buffer.take(subjects.starts + subjects.lengths - 1) == ord("*")
         for subject in filter(is_pattern, subjects[is_starred].texts()):
             if not self._allows_general:
                 raise GeneralSubjectError(subject)
         holders, ids = self._labels.intern(subjects), self._labels.intern(objects)
-        self._parts.append(_Runs(holders, numbers[codes], lengths, ids, weights))
+        self._parts.append(_Runs(holders, numbers[codes], lengths, ids, compact(weights)))
 
     def learn(self, machine: Machine) -> None:
         """Give each subject the sum of its facts for an operator, in place of any older rule."""
@@ -158,8 +155,7 @@ class Facts:
     def _interned(self, context: Context) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""
         parts, self._parts = self._parts, []
-        is_weighted = any(part.coefficients is not None for part in parts)
-        weights = np.concatenate([part.weights() for part in parts]) if is_weighted else None
+        weights = end_to_end([x.coefficients for x in parts], [len(x.objects) for x in parts])
         operators = np.concatenate([part.operators for part in parts])
         offsets = offsets_of(np.concatenate([part.lengths for part in parts]))
         ids = np.concatenate([part.subjects for part in parts] + [part.objects for part in parts])
@@ -194,8 +190,8 @@ def _teach(
         if merge is not Merge.REPLACE and context.count(op):
             known = _known_rows(context, op, subjects[firsts])
             rows, added = _added(known, rows, merge), added + int(known.filled().sum())
-        if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
-            row = rows.row_numbers()[np.isfinite(rows.coefficients).argmin()]
+        if not rows.are_finite():
+            row = rows.row_numbers()[np.isfinite(rows.weights()).argmin()]
             label = escape(context.labels.text(int(subjects[firsts[row]])))
             raise FileError(f"a coefficient of {op} |{label}> is not a finite number")
         new[op] = firsts, rows

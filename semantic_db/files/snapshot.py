@@ -163,4 +163,4 @@ def _chosen(labels: LabelTable, kept: Ints) -> tuple[LabelTable, Ints]:
 
 
 def _translated(rows: Rows, numbers: Ints) -> Rows:
-    return Rows(rows.offsets, gather(numbers, rows.ids), rows.coefficients)
+    return rows.with_ids(gather(numbers, rows.ids))

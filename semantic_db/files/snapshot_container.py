@@ -20,7 +20,7 @@ from semantic_db.kernels.arrays import blocks, in_parallel, touch
 
 Array = NDArray[Any]
 
-VERSION = 1
+VERSION = 2
 MAGIC = b"\x89SWB\r\n\x1a\n"
 
 # Each is followed by its own checksum. Every version starts with the first: magic and version.

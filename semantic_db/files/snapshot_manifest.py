@@ -1,4 +1,4 @@
-"""Between a context's image and format version 1: JSON that refers to arrays by number.
+"""Between a context's image and its manifest: JSON that refers to arrays by number.
 
 The names, types and meanings here are in users' files, and must be read for ever. In a file,
 an ordinal is a `place` and a time is a `stamp`. `keys`, `names` and `search` may hold indexes,
@@ -15,6 +15,7 @@ import numpy as np
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.files.snapshot_container import Array
+from semantic_db.kernels.coefficients import Coefficients, Sparse, compact
 from semantic_db.kernels.columns import is_well_formed
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -106,7 +107,8 @@ class ManifestWriter:
         }
 
     def _table(self, op: str, table: Table) -> Json:
-        rows, weights = table.rows, table.rows.coefficients
+        rows, stored = table.rows, compact(table.rows.stored)
+        positions, weights = stored if isinstance(stored, Sparse) else (None, stored)
         return {
             "op": op,
             "places": self._array(table.ordinals, np.int32),
@@ -114,6 +116,7 @@ class ManifestWriter:
             "offsets": self._array(rows.offsets, np.int64),
             "labels": self._array(rows.ids, np.int32),
             "coefficients": None if weights is None else self._array(weights, np.float64),
+            "positions": None if positions is None else self._array(positions, np.int64),
             "search": None,
         }
 
@@ -182,7 +185,8 @@ class ManifestReader:
             self.arrays[record[key]] for key in ("places", "stamps", "offsets", "labels")
         )
         weights = None if record["coefficients"] is None else self.arrays[record["coefficients"]]
-        rows = Rows(offsets, ids, weights)
+        positions = None if record.get("positions") is None else self.arrays[record["positions"]]
+        rows = Rows(offsets, ids, _coefficients(weights, positions, len(ids)))
         _check_table(ordinals, times, rows, known, len(labels))
         return Table(labels, ordinals, ordinals, times, rows)
 
@@ -263,9 +267,17 @@ def _check_table(ordinals: Array, times: Array, rows: Rows, known: int, labels: 
     _require(len(ordinals) == len(times) == len(rows), _rises(ordinals), _rises(rows.offsets))
     _require(ordinals[0] > 0, ordinals[-1] < known, _within(times, 0, _TIME_LIMIT))
     _require(rows.offsets[0] == 0, rows.offsets[-1] == len(rows.ids), _within(rows.ids, 0, labels))
-    if (weights := rows.coefficients) is not None:
-        _require(weights.dtype == np.float64, len(weights) == len(rows.ids))
-        _require(np.isfinite(weights).all())
+
+
+def _coefficients(weights: Array | None, positions: Array | None, count: int) -> Coefficients:
+    if weights is None:
+        return None
+    _require(weights.dtype == np.float64, np.isfinite(weights).all())
+    _require(len(weights) == (count if positions is None else len(positions)))
+    if positions is None:
+        return compact(weights)
+    _require(positions.dtype == np.int64, _rises(positions), _within(positions, 0, count))
+    return Sparse(positions, weights)
 
 
 def _rises(numbers: Array) -> bool:

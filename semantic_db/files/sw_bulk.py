@@ -154,7 +154,7 @@ class ScannedFile:
             context.offer_labels(own)
         subjects = context.labels.translated(own, self.scan.subjects[rules])
         ids = context.labels.translated(own, rows.ids)
-        return subjects, Rows(rows.offsets, ids, rows.coefficients).merged()
+        return subjects, rows.with_ids(ids).merged()
 
     def _contested(self, others: list[Entry]) -> Ints:
         """The literal rules whose subject has a later `=>`, or is that of another kind of rule."""

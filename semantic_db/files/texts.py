@@ -184,7 +184,7 @@ def learn_counts(context: Context, counts: WordCounts, adding: bool) -> None:
         # Leaving out the empty rows here spares a copy of the others.
         filled = rows.filled()
         offsets = np.append(rows.offsets[:-1][filled], rows.offsets[-1])
-        rows = Rows(offsets, gather(ids, rows.ids), rows.coefficients)
+        rows = Rows(offsets, gather(ids, rows.ids), rows.stored)
         (context.add_rows if adding else context.put_rows)(op, ids[filled], rows)
 
     with context.batch(ids, [], 0):

@@ -74,7 +74,7 @@ MEASURES = {
 
 
 def positive(rows: Rows) -> Rows:
-    return rows if rows.coefficients is None else rows.keeping(rows.coefficients > 0)
+    return rows if rows.are_positive() else rows.keeping(rows.weights() > 0)
 
 
 def row_sums(rows: Rows, terms: Floats) -> Floats:
@@ -132,11 +132,12 @@ class FrequencyLists:
         self._scans = 0
         # The logarithms of each row's largest and smallest coefficients, unless all are 1.
         self._extremes: Floats | None = None
-        if rows.coefficients is not None and len(rows.ids):
+        if rows.stored is not None and len(rows.ids):
+            self._weights = weights = rows.weights()
             self._extremes = np.zeros((2, len(rows)))
             filled = rows.filled()
             for logs, pick in zip(self._extremes, (np.maximum, np.minimum), strict=True):
-                logs[filled] = np.log2(pick.reduceat(rows.coefficients, rows.offsets[:-1][filled]))
+                logs[filled] = np.log2(pick.reduceat(weights, rows.offsets[:-1][filled]))
 
     def normed(self, label: int) -> tuple[Ints, Floats]:
         """The rows that hold a label, and its normed class in each."""
@@ -145,7 +146,7 @@ class FrequencyLists:
         if self._extremes is None:
             return found, np.ones(len(found))
         largest, smallest = self._extremes[:, found]
-        classes = np.floor(0.5 + (largest - np.log2(self._rows.weights()[at])))
+        classes = np.floor(0.5 + (largest - np.log2(self._weights[at])))
         return found, 1 - classes / (np.floor(0.5 + (largest - smallest)) + 1)
 
     def _mentions(self, label: int) -> Ints:

@@ -3,6 +3,7 @@
 Both add a row's terms in the order of the query's labels, and so agree to the last bit.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from semantic_db.kernels.arrays import (
     balanced_blocks,
     for_each,
     marks_of,
+    offsets_of,
 )
 from semantic_db.kernels.measures import SIMM, Measure, positive, row_sums, tidied
 from semantic_db.kernels.native import core, struct
-from semantic_db.kernels.rows import Rows
+from semantic_db.kernels.rows import Rows, by_key
 from semantic_db.values.similarity import SHRINK
 
 # Wider than any rounding error, so that pruning never loses a tie.
@@ -29,24 +31,36 @@ _TIERS = 32
 class Postings:
     """Each label lists the rows that hold it, with its value in each. Long rows come first."""
 
-    def __init__(self, rows: Rows, measure: Measure = SIMM, label_count: int = 0) -> None:
-        """The rows must be normalised."""
+    def __init__(
+        self,
+        rows: Rows,
+        measure: Measure = SIMM,
+        label_count: int = 0,
+        normalised: Callable[[Rows], Rows] = lambda rows: rows,
+    ) -> None:
+        """The rows are normalised a block at a time, if they are not already."""
         label_count = max(label_count, int(rows.ids.max(initial=-1)) + 1)
         lengths = rows.lengths()
         # A row of tier t has at least 2^t kets.
         tiers = np.frexp(lengths)[1].astype(np.int8) - 1
         slot_rows = (-tiers).argsort(kind="stable").astype(np.int32)
-        weighted = Rows(rows.offsets, rows.ids, rows.weights())
-        lists = weighted.by_key(np.arange(len(rows), dtype=np.int32), None, label_count, slot_rows)
+        lengths = lengths[slot_rows]
+        lists = by_key(
+            lambda part: normalised(rows.take(slot_rows[part])),
+            balanced_blocks(offsets_of(lengths), LONG_BLOCK),
+            np.arange(len(rows), dtype=np.int32),
+            None,
+            label_count,
+        )
         self.native = struct(
             "Postings",
             measure=measure.code,
             label_count=label_count,
             list_starts=lists.offsets,
             slots=lists.ids,
-            values=lists.coefficients,
+            values=lists.weights(),
             slot_rows=slot_rows,
-            slot_lengths=lengths[slot_rows] if measure.needs_lengths else None,
+            slot_lengths=lengths if measure.needs_lengths else None,
             tier_ends=np.bincount(tiers + 1, minlength=_TIERS + 1)[:0:-1].cumsum()[::-1],
         )
         self._row_count = len(rows)
@@ -97,7 +111,7 @@ def _workspace(rows: int, positions: Ints, length: int) -> Any:
 def rows_holding(rows: Rows, ids: Ints) -> Ints:
     """The rows that have any of these labels."""
     marks = marks_of(ids[ids >= 0], int(ids.max(initial=-1)) + 1)
-    holds, (offsets, held, _) = np.empty(len(rows), np.bool_), rows.arrays
+    holds, (offsets, held) = np.empty(len(rows), np.bool_), rows.arrays
 
     def look(block: slice) -> None:
         count = block.stop - block.start
@@ -111,14 +125,14 @@ def overlaps(rows: Rows, ids: Ints, query: Floats, measure: Measure) -> Floats:
     """For each row, the sum of its terms with the query."""
     positions = np.zeros(int(ids.max(initial=-1)) + 1, np.int32)
     positions[ids[ids >= 0]] = (ids >= 0).nonzero()[0] + 1
-    sums, (offsets, *kets) = np.empty(len(rows)), rows.arrays
+    sums = np.empty(len(rows))
 
     def add(block: slice) -> None:
         workspace = _workspace(0, positions, len(ids))
-        own = offsets[block.start :], *kets, block.stop - block.start
+        own = *(part := rows[block]).arrays, part.coefficients, len(part)
         core.overlaps(*own, query, len(positions), measure.code, workspace, sums[block])
 
-    for_each(add, balanced_blocks(offsets, LONG_BLOCK))
+    for_each(add, balanced_blocks(rows.offsets, LONG_BLOCK))
     return sums
 
 

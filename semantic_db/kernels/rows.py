@@ -1,6 +1,6 @@
 """Many superpositions as compressed sparse rows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,10 +13,20 @@ from semantic_db.kernels.arrays import (
     Floats,
     Ints,
     balanced_blocks,
-    blocks,
     for_each,
     in_parallel,
     offsets_of,
+)
+from semantic_db.kernels.coefficients import (
+    Coefficients,
+    Sparse,
+    between,
+    compact,
+    dense,
+    end_to_end,
+    in_runs,
+    listed,
+    remaining,
 )
 from semantic_db.kernels.native import SEED, core
 from semantic_db.values.numbers import TOLERANCE
@@ -26,14 +36,11 @@ _MOST_REPEATED_KETS = 50_000_000
 
 @dataclass(frozen=True)
 class Rows:
-    """Row i holds the label numbers `ids[offsets[i]:offsets[i + 1]]`, in their written order.
-
-    `coefficients` runs beside `ids`, and is None when they are all 1.
-    """
+    """Row i holds the label numbers `ids[offsets[i]:offsets[i + 1]]`, in their written order."""
 
     offsets: Ints
     ids: Ints
-    coefficients: Floats | None = None
+    stored: Coefficients = None
 
     @classmethod
     def of_single_kets(cls, ids: Ints, coefficients: Floats | None = None) -> "Rows":
@@ -43,32 +50,43 @@ class Rows:
     def concatenate(cls, parts: Sequence["Rows"]) -> "Rows":
         if len(parts) == 1:
             return parts[0]
-        weighted = any(part.coefficients is not None for part in parts)
         return cls(
             offsets_of(np.concatenate([part.lengths() for part in parts])),
             np.concatenate([part.ids for part in parts]),
-            np.concatenate([part.weights() for part in parts]) if weighted else None,
+            end_to_end([part.stored for part in parts], [len(part.ids) for part in parts]),
         )
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     @cached_property
-    def arrays(self) -> tuple[Ints, Ints, Floats | None]:
-        """As the core takes them, so that they are converted only once."""
-        weights = self.coefficients
+    def arrays(self) -> tuple[Ints, Ints]:
+        """The offsets and the label numbers as the core takes them, converted only once."""
         assert self.offsets[-1] <= len(self.ids)
-        return (
-            np.ascontiguousarray(self.offsets, np.int64),
-            np.ascontiguousarray(self.ids, np.int32),
-            None if weights is None else np.ascontiguousarray(weights, np.float64),
+        return np.ascontiguousarray(self.offsets, np.int64), np.ascontiguousarray(
+            self.ids, np.int32
         )
 
     def lengths(self) -> Ints:
         return self.offsets[1:] - self.offsets[:-1]
 
     def weights(self) -> Floats:
-        return np.ones(len(self.ids)) if self.coefficients is None else self.coefficients
+        """Each ket's coefficient. It may take far more memory than the rows do."""
+        return dense(self.stored, len(self.ids))
+
+    @property
+    def coefficients(self) -> Floats | None:
+        """As `weights`, but None may stand for all 1."""
+        return None if self.stored is None else self.weights()
+
+    def are_finite(self) -> bool:
+        return self.stored is None or bool(np.isfinite(listed(self.stored)).all())
+
+    def are_positive(self) -> bool:
+        return self.stored is None or bool((listed(self.stored) > 0).all())
+
+    def with_ids(self, ids: Ints) -> "Rows":
+        return Rows(self.offsets, ids, self.stored)
 
     def row_numbers(self) -> Ints:
         """For each ket, the row that holds it."""
@@ -76,7 +94,9 @@ class Rows:
 
     def __getitem__(self, block: slice) -> "Rows":
         offsets = self.offsets[block.start : block.stop + 1]
-        return self._with_kets(offsets - offsets[0], slice(offsets[0], offsets[-1]))
+        start, end = offsets.item(0), offsets.item(-1)
+        offsets = offsets - start if start else offsets
+        return Rows(offsets, self.ids[start:end], between(self.stored, start, end))
 
     def take(self, chosen: Ints) -> "Rows":
         """The chosen rows, in that order. Row -1 is empty."""
@@ -90,14 +110,17 @@ class Rows:
         lengths = np.maximum(self.offsets[chosen + 1] - starts, 0)
         offsets = offsets_of(lengths)
         ids = np.empty(offsets[-1], np.int32)
-        weights = None if self.coefficients is None else np.empty(len(ids))
+        old = np.ascontiguousarray(self.stored) if isinstance(self.stored, np.ndarray) else None
+        weights = None if old is None else np.empty(len(ids))
 
         def copy(block: slice) -> None:
             at, own = offsets[block.start], chosen[block]
             targets = ids[at:], None if weights is None else weights[at:]
-            core.take_rows(*self.arrays, own, len(own), *targets)
+            core.take_rows(*self.arrays, old, own, len(own), *targets)
 
         for_each(copy, balanced_blocks(offsets, LONG_BLOCK))
+        if isinstance(self.stored, Sparse):
+            return Rows(offsets, ids, in_runs(self.stored, starts, offsets))
         return Rows(offsets, ids, weights)
 
     def take_within_reason(self, chosen: Ints) -> "Rows":
@@ -124,11 +147,12 @@ class Rows:
             return self
         offsets = np.bincount(self.offsets.searchsorted(dropped, "right"), None, len(self.offsets))
         offsets.cumsum(out=offsets)
-        return self._with_kets(np.subtract(self.offsets, offsets, out=offsets), kept)
+        np.subtract(self.offsets, offsets, out=offsets)
+        return Rows(offsets, self.ids[kept], remaining(self.stored, kept, dropped))
 
     def joined(self, groups: Ints) -> "Rows":
         """Rows run together: new row i is the old rows from `groups[i]` up to `groups[i + 1]`."""
-        return Rows(self.offsets[groups], self.ids, self.coefficients)
+        return Rows(self.offsets[groups], self.ids, self.stored)
 
     def scaled(self, factors: Floats | float | None) -> "Rows":
         """Multiplied by one factor, or by one for each row."""
@@ -147,73 +171,75 @@ class Rows:
         parts = balanced_blocks(self.offsets, LONG_BLOCK)
         if renumbering is None and not any(in_parallel(self._has_repeats, parts)):
             return self
-        old_offsets, *kets = self.arrays
-        offsets = np.zeros(len(old_offsets), np.int64)
-        ids, weights = np.empty(len(self.ids), np.int32), np.empty(len(self.ids))
+        offsets, ids = np.zeros(len(self.offsets), np.int64), np.empty(len(self.ids), np.int32)
+        stored, counts = [], []
+        merging = in_parallel(lambda part: self[part]._merged_at_once(renumbering), parts)
+        for part, own in zip(parts, merging, strict=True):
+            start = offsets[part.start]
+            np.add(own.offsets[1:], start, out=offsets[part.start + 1 : part.stop + 1])
+            ids[start : offsets[part.stop]] = own.ids
+            stored.append(own.stored)
+            counts.append(len(own.ids))
+        return Rows(offsets, ids[: offsets[-1]], end_to_end(stored, counts))
 
-        def merge(part: slice) -> bool:
-            old = old_offsets[part.start :], *kets, part.stop - part.start
-            seen, new = self._room_for_a_row(part), (offsets[part.start + 1 :], ids, weights)
-            return bool(core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new))
-
-        is_weighted = False
-        for part, has_weights in zip(parts, in_parallel(merge, parts), strict=True):
-            is_weighted |= has_weights
-            # Each part starts where it did, and now moves up to the one before.
-            if gap := old_offsets[part.start] - offsets[part.start]:
-                own = slice(old_offsets[part.start], offsets[part.stop])
-                offsets[part.start + 1 : part.stop + 1] -= gap
-                for array in (ids, weights):
-                    array[own.start - gap : own.stop - gap] = array[own]
-        return Rows(offsets, ids[: offsets[-1]], weights[: offsets[-1]] if is_weighted else None)
-
-    def by_key(
-        self, names: Ints, keys: Ints | None, count: int, order: Ints | None = None
-    ) -> "Rows":
+    def by_key(self, names: Ints, keys: Ints | None, count: int) -> "Rows":
         """New row k, of `count`, names each row that has a label whose key is k, with its value.
 
-        With no `keys` a label is its own. Rows are taken in `order`, and `names` runs beside that.
+        With no `keys` a label is its own.
         """
-        offsets, ids, values = self.arrays
-        # Counting fills it from 2, and placing then moves each end back to where a start belongs.
-        bounds = np.zeros(count + 2, np.int64)
-        for block in blocks(len(ids), LONG_BLOCK):
-            core.count_keys(ids[block], block.stop - block.start, keys, bounds[2:])
-        bounds.cumsum(out=bounds)
-        new = np.empty(len(ids), np.int32), None if values is None else np.empty(len(ids))
-        work = offsets if order is None else offsets_of(self.lengths()[order])
-        for part in balanced_blocks(work, LONG_BLOCK):
-            own = (offsets[part.start :], None) if order is None else (offsets, order[part])
-            size = part.stop - part.start
-            core.invert_rows(own[0], ids, values, own[1], names[part], size, keys, bounds[1:], *new)
-        return Rows(bounds[:-1], *new)
+        parts = balanced_blocks(self.offsets, LONG_BLOCK)
+        return by_key(self.__getitem__, parts, names, keys, count)
 
     def inverted(self, names: Ints, keys: Ints, count: int) -> tuple[Ints, "Rows"]:
         """The keys that some label has, ascending; and for each, those rows' names and values."""
         if len(self.ids) * SPARSE < count:
             held, ids = np.unique(keys[self.ids], return_inverse=True)
-            return held, Rows(self.offsets, ids, self.coefficients).by_key(names, None, len(held))
+            return held, self.with_ids(ids).by_key(names, None, len(held))
         every = self.by_key(names, keys, count)
         held = np.empty(count, np.int32)
         kept = core.drop_empty_rows(every.offsets, count, held)
-        return held[:kept], Rows(every.offsets[: kept + 1], every.ids, every.coefficients)
+        return held[:kept], Rows(every.offsets[: kept + 1], every.ids, every.stored)
 
     def groups(self, count: int) -> Ints:
         """For each of `count` labels, the first that a chain of rows joins it to."""
-        (offsets, ids, _), firsts = self.arrays, np.arange(count, dtype=np.int32)
+        (offsets, ids), firsts = self.arrays, np.arange(count, dtype=np.int32)
         for part in balanced_blocks(offsets, LONG_BLOCK):
             core.join_labels(offsets[part.start :], ids, part.stop - part.start, firsts)
         core.settle_groups(firsts, count)
         return firsts
 
     def _has_repeats(self, part: slice) -> bool:
-        offsets, ids, _ = self.arrays
-        count, seen = part.stop - part.start, self._room_for_a_row(part)
-        return bool(core.has_repeats(offsets[part.start :], ids, count, seen, SEED))
+        offsets, ids = self.arrays
+        seen = np.empty(4 * (offsets[part.stop] - offsets[part.start]), np.int32)
+        return bool(
+            core.has_repeats(offsets[part.start :], ids, part.stop - part.start, seen, SEED)
+        )
 
-    def _room_for_a_row(self, part: slice) -> Ints:
-        return np.empty(4 * (self.offsets[part.stop] - self.offsets[part.start]), np.int32)
+    def _merged_at_once(self, renumbering: Ints | None) -> "Rows":
+        count, offsets = len(self.ids), np.zeros(len(self.offsets), np.int64)
+        seen, ids, weights = (
+            np.empty(4 * count, np.int32),
+            np.empty(count, np.int32),
+            np.empty(count),
+        )
+        old, new = (*self.arrays, self.coefficients, len(self)), (offsets[1:], ids, weights)
+        is_weighted = core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new)
+        kept = slice(offsets[-1])
+        return Rows(offsets, ids[kept], compact(weights[kept]) if is_weighted else None)
 
-    def _with_kets(self, offsets: Ints, chosen: slice | Ints | Bools) -> "Rows":
-        coefficients = None if self.coefficients is None else self.coefficients[chosen]
-        return Rows(offsets, self.ids[chosen], coefficients)
+
+def by_key(
+    make: Callable[[slice], Rows], parts: list[slice], names: Ints, keys: Ints | None, count: int
+) -> Rows:
+    """`Rows.by_key` for rows that need never be held all at once. Each part is made twice."""
+    # Counting fills it from 2, and placing then moves each end back to where a start belongs.
+    bounds, is_weighted = np.zeros(count + 2, np.int64), False
+    for rows in map(make, parts):
+        core.count_keys(rows.ids, len(rows.ids), keys, bounds[2:])
+        is_weighted |= rows.stored is not None
+    total = bounds.cumsum(out=bounds)[-1]
+    new = np.empty(total, np.int32), np.empty(total) if is_weighted else None
+    for part in parts:
+        old = *(rows := make(part)).arrays, rows.coefficients, names[part], len(rows)
+        core.invert_rows(*old, keys, bounds[1:], *new)
+    return Rows(bounds[:-1], *new)

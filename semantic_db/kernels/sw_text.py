@@ -12,7 +12,6 @@ from semantic_db.kernels.arrays import (
     LONG_BLOCK,
     Bools,
     Bytes,
-    Floats,
     Ints,
     blocks,
     distinct_floats,
@@ -20,6 +19,7 @@ from semantic_db.kernels.arrays import (
     offsets_of,
     with_room,
 )
+from semantic_db.kernels.coefficients import Coefficients, compact, end_to_end, listed
 from semantic_db.kernels.columns import changes
 from semantic_db.kernels.labels import MOST_EXPECTED_BYTES, LabelTable, Spans
 from semantic_db.kernels.native import core, struct
@@ -61,7 +61,7 @@ class _Block(NamedTuple):
     head_repeats: Ints
     subjects: Spans
     kets: Spans
-    coefficients: Floats | None
+    coefficients: Coefficients
 
 
 def scan(texts: Iterable[Bytes], size: int) -> Scan:
@@ -72,7 +72,8 @@ def scan(texts: Iterable[Bytes], size: int) -> Scan:
     ids = np.empty(min(size, MOST_EXPECTED_BYTES) // _BYTES_PER_KET, np.int32)
     nothing = np.zeros(0, np.int32)
     parts: list[tuple[Ints | Bools, ...]] = [(*[nothing] * 6, np.zeros(0, np.bool_))]
-    weights: list[tuple[int, Floats]] = []
+    weights: list[Coefficients] = []
+    sizes = []
     offset = line = ket = 0
     # Other threads scan the next blocks while this one numbers the labels.
     for block in in_parallel(_scanned, texts):
@@ -89,18 +90,16 @@ def scan(texts: Iterable[Bytes], size: int) -> Scan:
         )
         ids = with_room(ids, ket, len(block.kets))
         labels.intern(block.kets, ids[ket:])
-        if block.coefficients is not None:
-            weights.append((ket, block.coefficients))
+        weights.append(block.coefficients)
+        sizes.append(len(block.kets))
         offset, line = offset + block.size, line + len(block.line_starts)
         ket += len(block.kets)
     starts, others, rules, head_numbers, subjects, counts, adds = map(
         np.concatenate, zip(*parts, strict=True)
     )
     parts.clear()
-    coefficients = np.ones(ket) if weights else None
-    while coefficients is not None and weights:
-        start, own = weights.pop()
-        coefficients[start : start + len(own)] = own
+    coefficients = end_to_end(weights, sizes)
+    weights.clear()
     operators, numbers = _operators(heads)
     numbers = numbers[head_numbers]
     if "" in operators:
@@ -155,7 +154,7 @@ def _scanned(text: Bytes) -> _Block:
         np.diff(firsts, append=len(rules)),
         Spans(text, starts[rules] + heads + 1, subjects).hashed(),
         kets[: found.ket_count].hashed(),
-        coefficients[: found.ket_count] if found.is_weighted else None,
+        compact(coefficients[: found.ket_count]) if found.is_weighted else None,
     )
 
 
@@ -220,6 +219,6 @@ class RuleWriter:
 
 def _numbers(rows: Rows) -> Spans:
     """The text of each coefficient that is written. Each distinct one is formatted once."""
-    coefficients = np.zeros(0) if rows.coefficients is None else rows.coefficients
+    coefficients = listed(rows.stored)
     distinct, which = distinct_floats(coefficients[coefficients != 1])
     return Spans.of(map(saved_coefficient, distinct.tolist()))[which]

@@ -39,7 +39,7 @@ def matrix_of(rows: Rows, columns: Ints, width: int) -> Matrix:
     """
     from scipy.sparse import csr_array
 
-    kept = Rows(rows.offsets, columns.take(rows.ids, mode="clip"), rows.coefficients)
+    kept = rows.with_ids(columns.take(rows.ids, mode="clip"))
     kept = kept.keeping(kept.ids >= 0)
     offsets = kept.offsets.astype(np.int32) if len(kept.ids) < 1 << 31 else kept.offsets
     return csr_array((kept.weights().astype(np.float32), kept.ids, offsets), (len(rows), width))

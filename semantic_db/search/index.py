@@ -102,7 +102,7 @@ class Index:
             ids, values = query_shares(ids, values)
         # One pass is quicker than building the postings, so a lone search never pays for them.
         if self._has_scanned and not self.is_dense and SIMM_INDEX not in self.built:
-            self.built[SIMM_INDEX] = Postings(self._normalised(self.rows), self.measure)
+            self.built[SIMM_INDEX] = Postings(self.rows, self.measure, 0, self._normalised)
         if SIMM_INDEX in self.built:
             postings: Postings = self.built[SIMM_INDEX]
             return postings.search(ids, values, top, self.excluded, self.margin)

@@ -245,7 +245,7 @@ class _Edits:
         turns = ordinals.astype(np.int64)
         if self._sources.inward:
             sources = self._linking(self._sources.inward)
-            inward = Rows(sources.offsets, self._known.ids[sources.ids], sources.coefficients)
+            inward = sources.with_ids(self._known.ids[sources.ids])
             patterns = inward if self._base.method.direction == "in" else summed([outward, inward])
             linked = is_target & sources.filled()
             firsts = sources.ids[sources.offsets[:-1][linked]]

@@ -60,7 +60,7 @@ class Sum:
 def summed(parts: list[Rows]) -> Rows:
     """Row i is the sum of row i of each part."""
     rows = added_rows(parts) if len(parts) > 1 and len(parts[0]) else parts[0]
-    if rows.coefficients is not None and not np.isfinite(rows.coefficients).all():
+    if not rows.are_finite():
         raise overflow()
     return rows
 
@@ -175,7 +175,7 @@ def _ends(machine: Recaller, method: Method) -> tuple[Ints, Ints, Floats | None]
     return (
         np.concatenate([pair_keys(sides[ops, end], ends[end]) for end in chosen]),
         np.concatenate([pair_keys(2 * ops + end, ends[1 - end]) for end in chosen]),
-        None if rows.coefficients is None else np.tile(rows.coefficients, len(chosen)),
+        None if rows.stored is None else np.tile(rows.weights(), len(chosen)),
     )
 
 

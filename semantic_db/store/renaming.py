@@ -7,7 +7,6 @@ from operator import is_
 import numpy as np
 
 from semantic_db.errors import EvaluationError
-from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import CONTEXT_LABEL, CONTEXT_PREFIX, Context
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.store.table import Table
@@ -71,8 +70,8 @@ class _Renaming:
             return
         chosen = table.rows.offsets.searchsorted(mentions, "right") - 1
         rows, (new_id,) = table.rows.take(chosen), table.labels.intern_texts([self._new])
-        rows = Rows(rows.offsets, np.where(rows.ids == old_id, new_id, rows.ids), rows.coefficients)
-        if not np.isfinite((rows := rows.merged()).weights()).all():
+        rows = rows.with_ids(np.where(rows.ids == old_id, new_id, rows.ids))
+        if not (rows := rows.merged()).are_finite():
             raise overflow()
         self._context.put_rows(op, table.subjects[chosen], rows)
 

@@ -18,6 +18,7 @@ from semantic_db.kernels.arrays import (
     run_starts,
     stable_sort,
 )
+from semantic_db.kernels.coefficients import between, dense
 from semantic_db.kernels.kets import ArrayKets
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.rows import Rows
@@ -68,7 +69,8 @@ class Table:
     def kets(self, row: int) -> Kets:
         rows = self.rows
         start, end = rows.offsets.data[row : row + 2]
-        coefficients = None if rows.coefficients is None else rows.coefficients[start:end]
+        own = between(rows.stored, start, end)
+        coefficients = None if own is None else dense(own, end - start)
         kets = ArrayKets(self.labels, rows.ids[start:end], coefficients)
         return kets if end - start >= SHORTEST_ARRAY_ROW else kets.unpacked()
 

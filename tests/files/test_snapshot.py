@@ -109,11 +109,19 @@ def test_every_cut_and_every_flipped_byte_is_refused(folder):
     assert twin.state() == before
 
 
+def test_version_2_holds_only_the_coefficients_that_are_not_1():
+    # Nor must this one be made again.
+    path, db = VERSION_1.with_name("version-2.swb"), SemanticDB()
+    db.load(path)
+    assert str(db.run("select[6,8] f |a> + f |b>")) == "|6> + 2|7> + |8> - 2|x> + |y>"
+    assert db.recall("f", "a")["x"] == 0.5 and path.stat().st_size < 3000 * (4 + 4 + 8 + 2)
+
+
 def test_a_newer_file_or_a_text_is_named_as_such(folder):
     whole = saved(folder / "a.swb")
-    identity = whole[:8] + struct.pack("<I", 2)
+    identity = whole[:8] + struct.pack("<I", 3)
     (folder / "a.swb").write_bytes(identity + struct.pack("<I", zlib.crc32(identity)))
-    assert "format version 2" in Twin(DICTS).load("a.swb")
+    assert "format version 3" in Twin(DICTS).load("a.swb")
     (folder / "a.swb").write_text(LINKS)
     assert "is not a snapshot" in Twin(DICTS).load("a.swb")
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from semantic_db.kernels.arrays import marks_of, offsets_of
+from semantic_db.kernels.coefficients import Sparse, compact
 from semantic_db.kernels.kets import ArrayKets, rows_of
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.measures import row_sums
@@ -24,7 +25,7 @@ def rng(request):
 
 
 def plain_rows(rng, may_repeat=True):
-    weights = rng.choice([[1.0], [1.0, 2.0], [0.1, 0.2, -0.3, 1.0, -0.0]])
+    weights = rng.choice([[1.0], [1.0] * 9 + [2.0, -1.0], [1.0, 2.0], [0.1, 0.2, -0.3, 1.0, -0.0]])
     pick = rng.choices if may_repeat and rng.random() < 0.7 else rng.sample
     return [
         [(x, rng.choice(weights)) for x in pick(range(LABELS), k=rng.choice([0, 1, 3, 8, 9, 50]))]
@@ -35,7 +36,7 @@ def plain_rows(rng, may_repeat=True):
 def packed(plain):
     ids, weights = ([ket[side] for row in plain for ket in row] for side in (0, 1))
     offsets = offsets_of(np.array(list(map(len, plain)), np.int64))
-    return Rows(offsets, np.array(ids, np.int32), None if {*weights} <= {1} else np.array(weights))
+    return Rows(offsets, np.array(ids, np.int32), compact(np.array(weights)))
 
 
 def unpacked(rows):
@@ -49,6 +50,28 @@ def test_taking_rows_is_indexing(rng):
         chosen = rng.choices(range(-1, len(plain)), k=rng.randrange(20))
         taken = packed(plain).take(np.array(chosen, np.int64))
         assert unpacked(taken) == [[*plain, []][row] for row in chosen]
+
+
+def test_slicing_joining_and_dropping_keep_each_coefficient_with_its_ket(rng):
+    for _ in range(20):
+        parts = [plain_rows(rng) for _ in range(rng.randrange(1, 4))]
+        plain, rows = reduce(add, parts), Rows.concatenate(list(map(packed, parts)))
+        assert unpacked(rows) == plain
+        block = slice(*sorted(rng.choices(range(len(plain) + 1), k=2)))
+        assert unpacked(rows[block]) == plain[block]
+        odd = [[ket for ket in row if ket[0] % 2] for row in plain]
+        assert unpacked(rows.keeping(rows.ids % 2 == 1)) == odd
+        assert rows.are_positive() == all(weight > 0 for row in plain for _, weight in row)
+
+
+def test_coefficients_of_1_take_no_room():
+    rows = packed([[(x, 1.0) for x in range(LABELS)], [(7, 1.0), (7, 1.0), (8, 1.0)]]).merged()
+    for own in (
+        rows,
+        rows.take(np.array([1, 0])),
+        Rows.concatenate([rows[0:1], packed([[(7, 2.0)]])]),
+    ):
+        assert isinstance(own.stored, Sparse) and own.stored.values.tolist() == [2]
 
 
 def test_merging_is_adding_into_a_dict(rng):
@@ -74,13 +97,12 @@ def test_rows_by_key_are_those_that_mention_it(rng):
         held, rows = packed(plain).inverted(np.array(names, np.int32), np.array(keys), count)
         assert list(zip(held.tolist(), unpacked(rows), strict=True)) == sorted(expected.items())
 
-        order = rng.sample(range(len(plain)), len(plain))
-        rows = packed(plain).by_key(np.array(names, np.int32), None, LABELS, np.array(order, int))
+        rows = packed(plain).by_key(np.array(names, np.int32), None, LABELS)
         assert unpacked(rows) == [
             [
                 (x, weight)
-                for x, at in zip(names, order, strict=True)
-                for own, weight in plain[at]
+                for x, row in zip(names, plain, strict=True)
+                for own, weight in row
                 if own == label
             ]
             for label in range(LABELS)
