@@ -6,7 +6,7 @@ Whatever may change knowledge passes through `_transact`.
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from numbers import Integral
@@ -22,6 +22,7 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.evaluator.registry import Registry, Scope, Work
 from semantic_db.extending import declare_operator, declarer
 from semantic_db.files.options import ReadKeywords, ReadOptions
+from semantic_db.files.workspace import name_of
 from semantic_db.output import LibraryOutput, Output
 from semantic_db.results.public import (
     Drawing,
@@ -58,6 +59,8 @@ if TYPE_CHECKING:
     from semantic_db.database_browser import Browser
 
 FileName = str | os.PathLike[str]
+# One file, or the parts of a dump.
+Files = FileName | Sequence[FileName]
 Result = TypeVar("Result")
 # One name or several.
 Names = str | Iterable[str] | None
@@ -308,19 +311,20 @@ class SemanticDB:
         records = result if isinstance(result, Records) else records_of(result)
         self._guarded(lambda: write_result(self._files, os.fspath(file), records))
 
-    def load(self, file: FileName, *, echo: bool = False, **reading: Unpack[ReadKeywords]) -> None:
+    def load(self, file: Files, *, echo: bool = False, **reading: Unpack[ReadKeywords]) -> None:
         """Learn a file's rules, in place of what it taught before.
 
         With faulty statements, the rest are learned before the error. `echo` prints the values of
         the file's queries. The other keywords are the command line's options for reading:
         `encoding`, `format`, `edges`, `columns`, `key`, `split`, `sheet`, `delimiter`, `header`,
-        `unquote` and `text`. A folder of text files is read as documents.
+        `unquote` and `text`. A folder of text files is read as documents, and a list of files as
+        the parts of a MediaWiki dump.
         """
-        name = os.fspath(file)
+        name = name_of(names := _file_names(file))
 
         def work() -> None:
             with self._session.reporting_load(name):
-                self._files.load(name, echo, **reading)
+                self._files.load(names, echo, **reading)
 
         with self._lock, self._logging("load"):
             self._change(f"load {name}", work, FaultyFileError)
@@ -385,7 +389,7 @@ class SemanticDB:
 
     def convert(
         self,
-        source: FileName,
+        source: Files,
         target: FileName,
         *,
         context: str | None = None,
@@ -400,13 +404,13 @@ class SemanticDB:
         scratch._files.folder, knowledge = self.folder, scratch._machine.knowledge
         scratch.name_formats(self._files.format, self._files.to)
         # What is quick to refuse comes before a long load.
-        names = os.fspath(source), os.fspath(target)
+        names = _file_names(source)[0], os.fspath(target)
         self._guarded(lambda: self._files.check_conversion(*names, has_themes=bool(themes)))
         with scratch.transaction():
             with knowledge.verbatim():
                 scratch.load(source, **reading)
             if context is not None:
-                require_context(context, scratch.contexts(), os.fspath(source))
+                require_context(context, scratch.contexts(), names[0])
                 knowledge.keep_only([knowledge.contexts[context]])
         if themes:
             scratch.themed_search(themes=themes).theme_count()
@@ -694,6 +698,13 @@ class SemanticDB:
     def _guarded(self, work: Callable[[], Result]) -> Result:
         with self._lock:
             return self._machine.guarded(work)
+
+
+def _file_names(files: Files) -> list[str]:
+    every = [files] if isinstance(files, str | os.PathLike) else files
+    if not (names := [os.fspath(each) for each in every]):
+        raise FileError("the list of files is empty")
+    return names
 
 
 def _checked_op(op: object) -> str:

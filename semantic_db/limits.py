@@ -42,6 +42,8 @@ MAX_COMPRESSION_RATIO = 100
 FREELY_EXPANDED_BYTES = 16 * 2**20
 # The process that reads a workbook may take this much memory besides.
 WORKBOOK_SPARE_BYTES = 512 * 2**20
+# MediaWiki allows an article 2 MB. A dump's total is limited only by the ratio above.
+MAX_WIKI_PAGE_BYTES = 32 * 2**20
 # A page of links is held in memory.
 MAX_PAGE_BYTES = 32 * 2**20
 # A download is given up when this many seconds bring fewer than this many bytes.
@@ -65,6 +67,7 @@ def check_size(count: float, what: str) -> None:
         raise EvaluationError(f"{what} would hold more than {MAX_GENERATED_KETS:,} items")
 
 
-def most_expanded(size: int) -> int:
+def most_expanded(size: int, is_streamed: bool = False) -> int:
     """How many bytes a compressed file of this size may hold."""
-    return min(max(size * MAX_COMPRESSION_RATIO, FREELY_EXPANDED_BYTES), MAX_EXPANDED_BYTES)
+    most = max(size * MAX_COMPRESSION_RATIO, FREELY_EXPANDED_BYTES)
+    return most if is_streamed else min(most, MAX_EXPANDED_BYTES)

@@ -7,7 +7,7 @@ from typing import Any
 from semantic_db.cli.arguments import Once, Parser, database
 from semantic_db.database import SemanticDB
 from semantic_db.errors import MissingColumnError
-from semantic_db.files.formats import Format
+from semantic_db.files.formats import Format, together
 from semantic_db.files.options import ReadOptions
 from semantic_db.output import Output
 
@@ -46,8 +46,8 @@ def loaded(
         db.protect(file)
         for column in _load_facts(own, file, options):
             splits.pop(column, None)
-    for file in files:
-        db.load(file, **options.reading | {"split": splits or None})
+    for each in together(files):
+        db.load(each, **options.reading | {"split": splits or None})
     db.focus(options.context, files[-1])
     keywords = {name: getattr(options, name) for name in ("sides", "title", "show", "where")}
     return db, keywords | {"facts": facts}

@@ -10,7 +10,8 @@ from semantic_db.results.public import checked_label
 def convert(arguments: list[str]) -> int:
     """Write everything in one knowledge file to another. Each extension chooses a format."""
     parser = Parser("sdb convert", convert.__doc__)
-    parser.add_argument("source", metavar="IN", help="the file to read, such as links.sw")
+    text = "the file to read, such as links.sw, or the parts of a Wikipedia dump"
+    parser.add_argument("source", nargs="+", metavar="IN", help=text)
     parser.add_argument("target", metavar="OUT", help="the file to write, such as links.swb")
     parser.add_to_option("sw")
     parser.add_context_option("all")
@@ -22,7 +23,7 @@ def convert(arguments: list[str]) -> int:
         db.convert(options.source, options.target, **chosen, **options.reading)
     except FaultyFileError as faults:
         db.output.error(faults)
-        raise FileError(f"{options.target} was not written; mend {options.source}") from None
+        raise FileError(f"{options.target} was not written; mend {options.source[0]}") from None
     return 0
 
 
@@ -34,7 +35,7 @@ def draw(arguments: list[str]) -> int:
     """
     parser = Parser("sdb draw", draw.__doc__)
     add = parser.add_argument
-    add("file", metavar="FILE", help="a knowledge file or a table")
+    add("file", nargs="+", metavar="FILE", help="a knowledge file, a table, or a dump's parts")
     add("-o", "--output", required=True, metavar="OUT", help="an .svg, .png or .dot file to write")
     add("--op", action="append", help="draw only this operator; may be repeated")
     add("--around", metavar="NAME", help="a label, or something near one, to put at the centre")
@@ -50,7 +51,7 @@ def draw(arguments: list[str]) -> int:
     depth = 1 if options.depth is None else options.depth
     db = database(options)
     db.load(options.file, **options.reading)
-    db.focus(options.context, options.file)
+    db.focus(options.context, options.file[0])
     db.draw(options.output, ops=options.op, around=around, depth=depth, limit=options.limit)
     return 0
 

@@ -20,7 +20,7 @@ from semantic_db.cli.explorer import (
 from semantic_db.cli.facts import add_fact_options, loaded
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Answerer, Take
-from semantic_db.files.formats import Format
+from semantic_db.files.formats import Format, together
 from semantic_db.files.options import ReadOptions
 from semantic_db.results.public import checked_label
 from semantic_db.results.rankings import Ranking
@@ -147,6 +147,10 @@ def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
     add_answer_options(parser)
     add_fact_options(parser)
     options = parser.parse(arguments)
+    # More parts of a dump may come before the names.
+    first = together([options.file, *options.names])[0]
+    options.files = [first] if isinstance(first, str) else first
+    del options.names[: len(options.files) - 1]
     options.names = list(map(checked_label, options.names))
     if options.output is not None and not is_text(options):
         parser.error("give --json, --csv or -o, not two; -o OUT.jsonl writes JSON Lines")
@@ -160,7 +164,7 @@ def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
 
 
 def _opened(options: Namespace, make: Callable[..., Made]) -> tuple[SemanticDB, Made]:
-    db, keywords = loaded(options, [options.file])
+    db, keywords = loaded(options, options.files)
     keywords |= {name: getattr(options, name) for name in _SETTINGS if hasattr(options, name)}
     with naming(options.file):
         made = make(db, options.op, options.top, may_guess=True, **keywords)

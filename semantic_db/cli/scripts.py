@@ -10,7 +10,7 @@ from semantic_db.cli.arguments import SUBCOMMANDS, Parser, database
 from semantic_db.cli.process import stop_when_unread
 from semantic_db.commands.registry import Quit
 from semantic_db.console.console import Console
-from semantic_db.files.formats import Format
+from semantic_db.files.formats import Format, together
 from semantic_db.files.line_limit import read_statements
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.streams import expanded, opened
@@ -113,8 +113,8 @@ def _parse(parser: Parser, arguments: list[str]) -> Namespace:
 
 
 def _load_files(console: Console, options: Namespace, before_last: Callable[[], None]) -> None:
-    for number, name in enumerate(options.files, 1):
-        if number == len(options.files):
+    for number, name in enumerate(files := together(options.files), 1):
+        if number == len(files):
             before_last()
         with console.reporting_errors():
             console.db.load(name, echo=True, **options.reading)

@@ -11,7 +11,7 @@ from semantic_db.files.loads import Key, Load, Source, not_given_by, rule_in
 from semantic_db.files.options import ReadOptions
 from semantic_db.files.recovery_logs import Record
 from semantic_db.files.reloading import Change, Manner, Reloading, extends, with_both
-from semantic_db.files.safe_saves import has_changed
+from semantic_db.files.safe_saves import is_outdated
 from semantic_db.files.streams import explained
 from semantic_db.files.workspace import Workspace
 from semantic_db.store.context import (
@@ -264,12 +264,13 @@ def _rule(described: Any) -> Rule:
 
 
 def _described_load(load: Load) -> Record:
-    name, path, kind, options = load.source
+    name, path, kind, options, parts = load.source
     return {
         "name": name,
         "path": path,
         "format": (kind.extension, kind.compression),
         "options": options._asdict(),
+        "parts": parts,
         "context": load.start,
         "is chosen": load.chosen_at > 0,
         "is faulty": load.is_faulty,
@@ -282,13 +283,14 @@ def _load(files: Workspace, described: Record, earlier: Iterable[Load]) -> Load 
     knowledge, (extension, compression) = files.machine.knowledge, described["format"]
     keywords = described["options"] | {"split": list(map(tuple, described["options"]["split"]))}
     kind = FORMATS[extension]._replace(compression=compression)
-    source = Source(described["name"], described["path"], kind, ReadOptions.of(**keywords))
+    options, parts = ReadOptions.of(**keywords), tuple(described.get("parts", ()))
+    source = Source(described["name"], described["path"], kind, options, parts)
     known = files.loads.of(source.identity)
     with explained(f"cannot read {source.name}"):
         for load in known:
             is_alike = load.has_same_part(source)
             is_here = is_alike and (load.named or load.start == described["context"])
-            if is_here and not has_changed(source.path, load.fingerprint):
+            if is_here and not is_outdated(load):
                 return None
     unsaved = knowledge.unsaved()
     for name, op in described["replaces"]:

@@ -11,7 +11,7 @@ import numpy as np
 from semantic_db import progress
 from semantic_db.errors import FileError
 from semantic_db.files.facts import Facts, Merge
-from semantic_db.files.formats import FORMATS, Reading, extension_of, is_knowledge_file
+from semantic_db.files.formats import DUMP, FORMATS, Reading, extension_of, is_knowledge_file
 from semantic_db.files.streams import files_in, is_utf8, opened
 from semantic_db.kernels.arrays import blocks
 from semantic_db.kernels.labels import Spans
@@ -73,7 +73,7 @@ def read(reading: Reading) -> None:
 
 
 def _text(reading: Reading, name: str, path: Path) -> str | None:
-    if extension_of(path) in FORMATS or is_pattern(name):
+    if extension_of(path) in FORMATS.keys() - {DUMP} or is_pattern(name):
         return None
     shown, encoding = str(Path(reading.name, name)), reading.options.encoding
     has_nuls = not is_utf8(encoding) and b"\0" in "a".encode(encoding)

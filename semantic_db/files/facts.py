@@ -150,7 +150,7 @@ class Facts:
         }
         for op in sums:
             machine.warn_if_reserved(op)
-        return _teach(subjects, sums, merge, machine.context)
+        return teach(subjects, sums, merge, machine.context)
 
     def _interned(self, context: Context) -> tuple[Ints, Ints, Rows]:
         """The subject, operator and kets of each run."""
@@ -182,9 +182,10 @@ def _summed(chosen: Ints, subjects: Ints, runs: Rows) -> tuple[Ints, Rows]:
     return chosen[starts], runs.take(chosen).joined(np.append(starts, len(chosen))).merged()
 
 
-def _teach(
+def teach(
     subjects: Ints, sums: dict[str, tuple[Ints, Rows]], merge: Merge, context: Context
 ) -> int:
+    """Each operator has its rows, and their places among the subjects, which are in turn."""
     new, added = {}, 0
     for op, (firsts, rows) in sums.items():
         if merge is not Merge.REPLACE and context.count(op):

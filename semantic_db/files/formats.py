@@ -1,19 +1,23 @@
 """The table of file formats, and what a reader or a writer is given."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from importlib import import_module
+from itertools import groupby
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
 from semantic_db.files.options import ReadOptions, as_extension
-from semantic_db.files.streams import STANDARD, compression_of, parts_in
+from semantic_db.files.streams import STANDARD, compression_of, explained, parts_in, unpacked
 from semantic_db.files.sw_outline import Passage
 from semantic_db.output import Output
 from semantic_db.store.context import Context
 from semantic_db.syntax.tree import Statement
+from semantic_db.values.labels import natural_key
 
 
 class Reading(NamedTuple):
@@ -23,7 +27,8 @@ class Reading(NamedTuple):
     # Its real path, or its web address.
     identity: str
     path: Path
-    # A real file, which holds the text itself if the path is that of a compressed one.
+    # A real file, which holds the text itself if the path is that of a compressed one. Only a
+    # dump comes as it is, and may be a pipe.
     file: BinaryIO
     extension: str
     is_command: Callable[[str], bool]
@@ -31,6 +36,9 @@ class Reading(NamedTuple):
     print_queries: bool
     # A reader of statements fills it in.
     passages: list[Passage]
+    # A dump's reader unpacks for itself, and reads these files if there are several.
+    compression: str = ""
+    parts: tuple[str, ...] = ()
 
 
 class Writing(NamedTuple):
@@ -82,6 +90,9 @@ class Format(NamedTuple):
         default = ".sw" if options == plain else ".tsv"
         kind = FORMATS.get(extension_of(path), FORMATS[default])
         if options and path != STANDARD and os.path.isdir(path):
+            with explained(f"cannot read {path}"):
+                if dump_parts_in(path):
+                    return FORMATS[DUMP]
             is_data_set = kind.extension == ".parquet" or any(parts_in(path))
             return FORMATS[".parquet" if is_data_set else FOLDER]
         if compression_of(path) and not kind.is_text:
@@ -95,8 +106,12 @@ class Format(NamedTuple):
 
     @property
     def adds_up(self) -> bool:
-        """Whether loading it only adds to rules. RDF's triples are a set."""
-        return self.holds == "facts" and self.read_by != "rdf"
+        """Whether loading it only adds to rules. RDF's triples and a wiki's links are sets."""
+        return self.holds == "facts" and self.read_by != "rdf" and not self.is_dump
+
+    @property
+    def is_dump(self) -> bool:
+        return self.extension == DUMP
 
     @property
     def holds_statements(self) -> bool:
@@ -136,6 +151,10 @@ class Format(NamedTuple):
 
 # Stands for the extension of a folder of documents.
 FOLDER = "/"
+DUMP = ".xml"
+# Wikimedia puts the range of a part's pages after the extension.
+_PAGE_RANGE = re.compile(r"(?<=^\.xml)-p[0-9]+p[0-9]+$")
+_SNIFFED_BYTES = 1 << 10
 FORMATS = {
     each.extension: each
     for each in (
@@ -155,6 +174,7 @@ FORMATS = {
         *(Format(x, "facts", "workbooks", None, is_text=False) for x in (".xlsm", ".xls", ".ods")),
         Format(".parquet", "facts", "parquet", "parquet", is_text=False),
         Format(FOLDER, "facts", "documents", None, is_text=False),
+        Format(DUMP, "facts", "wiki.dumps", None),
         Format(".nt", "facts", "rdf", "rdf"),
         Format(".ttl", "facts", "rdf", "rdf"),
         Format(".dot", "a picture", None, "exports"),
@@ -169,7 +189,7 @@ SAVED_KNOWLEDGE = tuple(x.extension for x in FORMATS.values() if x.is_knowledge 
 _FOREIGN_EXTENSIONS = """
     .7z .arrow .avro .bmp .doc .docx .feather .gexf .gif .gml .graphml .h5 .hdf5 .htm .html .ipynb
     .jpeg .jpg .jsonld .md .mtx .n3 .npy .npz .nq .odt .orc .owl .pdf .pickle .pkl .pptx .py .rdf
-    .rtf .sql .sqlite3 .tar .tgz .tif .tiff .toml .trig .webp .xlsb .xml .yaml .yml .zip .zst
+    .rtf .sql .sqlite3 .tar .tgz .tif .tiff .toml .trig .webp .xlsb .yaml .yml .zip .zst
 """.split()  # noqa: SIM905
 
 
@@ -201,7 +221,34 @@ def is_knowledge_file(path: Path) -> bool:
 
 
 def extension_of(path: Path) -> str:
-    return (Path(path.stem) if compression_of(path) else path).suffix.lower()
+    return _PAGE_RANGE.sub("", (Path(path.stem) if compression_of(path) else path).suffix.lower())
+
+
+def dump_parts_in(folder: Path) -> list[Path]:
+    """The files of a dump in order, if they make up most of what lies directly in the folder."""
+    files = [x for x in folder.iterdir() if x.is_file() and not x.name.startswith(".")]
+    parts = sorted(filter(_is_dump_part, files), key=lambda path: natural_key(path.name))
+    sizes = [sum(path.stat().st_size for path in each) for each in (parts, files)]
+    return parts if 2 * sizes[0] > sizes[1] else []
+
+
+def _is_dump_part(path: Path) -> bool:
+    """By Wikimedia's name, so that a damaged one is not passed over; or else by its start."""
+    if extension_of(path) != DUMP or path.name.endswith("-rss.xml"):
+        return False
+    if "-pages-" in path.name:
+        return True
+    with suppress(FileError, OSError), path.open("rb") as file:
+        kind = compression_of(path)
+        start = next(unpacked(path.name, file, kind), b"") if kind else file.read(_SNIFFED_BYTES)
+        return b"<mediawiki" in start[:_SNIFFED_BYTES]
+    return False
+
+
+def together(names: Iterable[str]) -> list[str | list[str]]:
+    """Neighbours that are the parts of a dump become one list, as `db.load` takes them."""
+    groups = groupby(names, lambda name: extension_of(Path(name)) == DUMP)
+    return [x for is_dump, own in groups for x in ([list(own)] if is_dump else own)]
 
 
 def require(module: str, extra: str, purpose: str) -> Any:

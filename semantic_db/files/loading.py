@@ -15,13 +15,12 @@ from semantic_db.evaluator.machine import Machine
 from semantic_db.files.formats import FORMATS, Reading, extension_of
 from semantic_db.files.loads import Load, Loads, Source, contents_of
 from semantic_db.files.reloading import Manner, Reloading
-from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed
+from semantic_db.files.safe_saves import FileRecord, fingerprint_of, has_changed, is_outdated
 from semantic_db.files.streams import (
     STANDARD,
     decompressed,
     explained,
     files_in,
-    listing_of,
     spooled,
     standard_input,
 )
@@ -57,8 +56,8 @@ class Loader:
     ) -> None:
         with explained(f"cannot read {source.name}"):
             if path == STANDARD:
-                with standard_input() as file:
-                    self.read_once(source, Path(file.name), file, NO_FOLDER, echo)
+                with standard_input(is_streamed=source.kind.is_dump) as file:
+                    self.read_once(source, Path(str(file.name)), file, NO_FOLDER, echo)
                 return
             # A file that is not there has nothing to protect from a later save.
             path.stat()
@@ -103,7 +102,7 @@ class Loader:
             with explained(f"cannot read {load.source.name}"):
                 if not load.source.path.exists():
                     self.machine.output.note(f"{load.source.name} is gone; its rules are kept")
-                elif any(has_changed(x.source.path, x.fingerprint) for x in (load, *load.inner)):
+                elif any(map(is_outdated, (load, *load.inner))):
                     changed.append(load)
         return changed
 
@@ -205,7 +204,7 @@ class Loader:
         record.was_loaded, record.is_unreadable = True, path.exists()
         if path.is_dir():
             self.protect(path, "this run read it as a document")
-        with listing_of(path) if path.is_dir() else path.open("rb") as file:
+        with source.opened(path) as file:
             try:
                 load, faults = self._watch(source, path, file, fingerprint_of(file), echo)
             except KeyboardInterrupt:
@@ -261,11 +260,11 @@ class Loader:
     def _read(
         self, source: Source, path: Path, file: BinaryIO, folder: Path, echo: bool
     ) -> list[Passage]:
-        machine, (name, identity, kind, options) = self.machine, source
+        machine, (name, identity, kind, options, parts) = self.machine, source
         read, outer = kind.reader(), machine.folder
         with (
             progress.task(f"loading {name}"),
-            decompressed(name, file, kind.compression) as content,
+            decompressed(name, file, "" if kind.is_dump else kind.compression) as content,
         ):
             reading = Reading(
                 machine,
@@ -278,6 +277,8 @@ class Loader:
                 options,
                 echo,
                 [],
+                kind.compression,
+                parts,
             )
             try:
                 machine.folder = folder

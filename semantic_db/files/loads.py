@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from semantic_db.files.formats import Format
 from semantic_db.files.options import ReadOptions
+from semantic_db.files.streams import listing_of
 from semantic_db.files.sw_outline import Outline
 from semantic_db.store.context import is_bookkeeping
 from semantic_db.store.excerpts import NO_RULES, Excerpt, Excerpts
@@ -30,10 +31,17 @@ class Source(NamedTuple):
     identity: str
     kind: Format
     options: ReadOptions = ReadOptions()
+    # The whole paths of a dump's parts, if it has several. The first gives the identity.
+    parts: tuple[str, ...] = ()
 
     @property
     def path(self) -> Path:
         return Path(self.identity)
+
+    def opened(self, path: Path) -> BinaryIO:
+        """The file at that path, or what stands for several."""
+        is_several = self.parts or path.is_dir()
+        return listing_of(path, map(Path, self.parts)) if is_several else path.open("rb")
 
 
 @dataclass(frozen=True, eq=False)

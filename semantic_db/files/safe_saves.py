@@ -107,6 +107,14 @@ def has_changed(path: Path, fingerprint: int | None) -> bool:
         return fingerprint_of(file) != fingerprint
 
 
+def is_outdated(load: Load) -> bool:
+    """Whether its file has changed, or any of its parts."""
+    source = load.source
+    if source.parts:
+        return fingerprint_of(source.opened(source.path)) != load.fingerprint
+    return has_changed(source.path, load.fingerprint)
+
+
 def replace_file(
     path: Path, write: Callable[[BinaryIO], None], check: Callable[[], None]
 ) -> int | None:

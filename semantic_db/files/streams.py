@@ -5,7 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from importlib import import_module
 from itertools import chain
@@ -68,7 +68,9 @@ def opened(name: str, path: Path | None = None) -> Iterator[BinaryIO]:
         yield content
 
 
-def standard_input() -> AbstractContextManager[BinaryIO]:
+def standard_input(is_streamed: bool = False) -> AbstractContextManager[BinaryIO]:
+    if is_streamed and sys.stdin:
+        return nullcontext(sys.stdin.buffer)
     return spooled("standard input", sys.stdin.buffer if sys.stdin else io.BytesIO())
 
 
@@ -109,26 +111,35 @@ def decompressed(name: str, file: BinaryIO, compression: str) -> Iterator[Binary
     if not compression:
         yield file
         return
-    import lzma
     import tempfile
-    import zlib
 
-    counted, size = _Counted(file), size_of(file)
-    pieces = _unpacked(cast(BinaryIO, counted), compression)
     with tempfile.TemporaryFile() as text:
-        while True:
-            try:
-                piece = next(pieces, None)
-            except (OSError, zlib.error, lzma.LZMAError, EOFError) as damage:
-                kind = "gzip" if compression == ".gz" else compression
-                raise FileError(f"{name} is not a whole {kind} file: {damage}") from None
-            if piece is None:
-                break
-            if text.tell() + len(piece) > (most := most_expanded(size or counted.count)):
-                raise too_compressed(name, most, f"unpack it with {_COMPRESSIONS[compression][1]}")
-            text.write(piece)
+        text.writelines(unpacked(name, file, compression))
         text.seek(0)
         yield cast(BinaryIO, text)
+
+
+def unpacked(
+    name: str,
+    file: BinaryIO,
+    compression: str,
+    is_streamed: bool = False,
+    pieces: Iterator[bytes] | None = None,
+) -> Iterator[bytes]:
+    """A compressed file's text, within the limits. Another reader of it may give the `pieces`."""
+    import lzma
+    import zlib
+
+    counted, size, total = _Counted(file), size_of(file), 0
+    try:
+        for piece in pieces or _unpacked(cast(BinaryIO, counted), compression):
+            total += len(piece)
+            if total > (most := most_expanded(size or counted.count, is_streamed)):
+                raise too_compressed(name, most, f"unpack it with {_COMPRESSIONS[compression][1]}")
+            yield piece
+    except (OSError, zlib.error, lzma.LZMAError, EOFError) as damage:
+        kind = "gzip" if compression == ".gz" else compression
+        raise FileError(f"{name} is not a whole {kind} file: {damage}") from None
 
 
 def _unpacked(file: BinaryIO, compression: str) -> Iterator[bytes]:
@@ -224,10 +235,18 @@ def files_in(folder: Path) -> list[Path]:
     return files
 
 
-def listing_of(folder: Path) -> BinaryIO:
-    """Stands for the contents of a data set or of documents, to notice a change by."""
-    parts = [(x.relative_to(folder), x.stat()) for x in parts_in(folder) or files_in(folder)]
+def listing_of(folder: Path, files: Iterable[Path] = ()) -> BinaryIO:
+    """Stands for the contents of a folder, or of some files, to notice a change by."""
+    parts = [(x, x.stat()) for x in files if x.exists()]
+    if folder.is_dir():
+        parts = [(x.relative_to(folder), x.stat()) for x in parts_in(folder) or files_in(folder)]
     return io.BytesIO(repr([(str(x), s.st_size, s.st_mtime_ns) for x, s in parts]).encode())
+
+
+def python_running(*arguments: str) -> tuple[list[str], dict[str, str]]:
+    """The command and the environment of a helping process, which imports what this one does."""
+    path = os.pathsep.join(filter(None, sys.path))
+    return [sys.executable, "-P", *arguments], os.environ | {"PYTHONPATH": path}
 
 
 def size_of(file: BinaryIO) -> int:

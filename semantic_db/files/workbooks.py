@@ -25,7 +25,7 @@ from xml.etree.ElementTree import XML, ParseError
 from semantic_db.errors import FileError
 from semantic_db.files.formats import Reading, require
 from semantic_db.files.options import both_ways
-from semantic_db.files.streams import size_of, too_compressed
+from semantic_db.files.streams import python_running, size_of, too_compressed
 from semantic_db.files.table_writers import FACT_HEADER, plain_number, write_rows
 from semantic_db.limits import WORKBOOK_SPARE_BYTES, most_expanded
 from semantic_db.text.messages import closest, counted, did_you_mean, listed
@@ -55,8 +55,7 @@ def read(reading: Reading) -> None:
         if sum(each.file_size for each in archive.infolist()) > most:
             raise too_compressed(name, most, _REMEDY)
     os.lseek(file.fileno(), 0, os.SEEK_SET)
-    command = [sys.executable, "-P", "-m", __name__, json.dumps([reading.options.sheet, most])]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command, environment = python_running("-m", __name__, json.dumps([reading.options.sheet, most]))
     with tempfile.TemporaryFile() as text:
         done = subprocess.run(
             command, stdin=file, stdout=text, stderr=subprocess.PIPE, env=environment

@@ -1,14 +1,14 @@
 """The files that one database works with, by the names that a user gives them."""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Unpack
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import FORMATS, Format, format_to_write
+from semantic_db.files.formats import DUMP, FORMATS, Format, extension_of, format_to_write
 from semantic_db.files.loading import NO_FOLDER, Loader
 from semantic_db.files.loads import Load, Source
 from semantic_db.files.options import ReadKeywords, ReadOptions
@@ -19,6 +19,20 @@ from semantic_db.files.streams import STANDARD, expanded, explained
 from semantic_db.output import SilentOutput
 from semantic_db.store.context import Context
 from semantic_db.store.knowledge import Knowledge
+from semantic_db.values.labels import natural_key
+
+
+def name_of(names: Sequence[str]) -> str:
+    """For messages about one file, or the parts of a dump."""
+    return names[0] + f" and {len(names) - 1:,} more" * (len(names) > 1)
+
+
+def _dump_part(path: Path) -> str:
+    if extension_of(path) != DUMP:
+        raise FileError(f"{path} is no MediaWiki dump, and only a dump's parts are read as one")
+    with explained(f"cannot read {path}"):
+        path.stat()
+    return os.path.abspath(path)
 
 
 class Workspace:
@@ -41,12 +55,28 @@ class Workspace:
 
     # Loading.
 
-    def load(self, name: str, echo: bool = False, **keywords: Unpack[ReadKeywords]) -> None:
-        """`echo` prints the values of the file's queries."""
-        path = self.path_of(name)
+    def load(
+        self, names: str | Sequence[str], echo: bool = False, **keywords: Unpack[ReadKeywords]
+    ) -> None:
+        """Several names are the parts of a dump. `echo` prints the values of a file's queries."""
+        names = [names] if isinstance(names, str) else names
+        path, *others = paths = [path for name in names for path in self._matching(name)]
         if path == STANDARD:
             keywords["format"] = keywords.get("format") or self.format
-        self._loader.load(self._source(name, path, keywords), path, Manner.LOAD, echo)
+        source = self._source(name_of(names), path, keywords)
+        if others:
+            source = source._replace(parts=tuple(dict.fromkeys(map(_dump_part, paths))))
+        self._loader.load(source, path, Manner.LOAD, echo)
+
+    def _matching(self, name: str) -> list[Path]:
+        """A `*` may stand for the differences between the parts of a dump."""
+        path = self.path_of(name)
+        if "*" not in path.name or os.path.lexists(path):
+            return [path]
+        found = (
+            x for x in path.parent.glob(path.name.replace("**", "*")) if extension_of(x) == DUMP
+        )
+        return sorted(found, key=lambda each: natural_key(each.name)) or [path]
 
     def load_file(self, name: str, folder: Path | None) -> None:
         """The built-in, which a stranger's rule may call. `folder` is that of the rule's file."""

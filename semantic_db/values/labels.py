@@ -7,6 +7,8 @@ from typing import Any
 
 SEPARATOR = ": "
 INVERSE_PREFIX = "inverse-"
+# The operators that a MediaWiki dump is read as.
+WIKI_LINKS, WIKI_CATEGORY = "links-to", "wiki-category"
 OP_PREFIX = "op: "
 OP_PREFIXES = (OP_PREFIX, "ops: ")
 # What the counting built-ins put before a number. In a comparison it is no category.

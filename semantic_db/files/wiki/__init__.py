@@ -1,0 +1,1 @@
+"""MediaWiki's XML exports, such as the dumps of Wikipedia."""

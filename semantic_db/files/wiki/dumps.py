@@ -1,0 +1,189 @@
+"""A dump as facts: each article's links, with redirects followed, and its categories."""
+
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from semantic_db import progress
+from semantic_db.errors import FileError
+from semantic_db.files.facts import Merge, teach
+from semantic_db.files.formats import Reading, dump_parts_in
+from semantic_db.files.streams import compression_of, explained, size_of
+from semantic_db.files.wiki.pages import NOWHERE, SEPARATOR, Lists, Pages, Run, header_of
+from semantic_db.files.wiki.reading import Part, Readers, runs_of
+from semantic_db.files.wiki.titles import Wiki
+from semantic_db.kernels.arrays import Ints, in_parallel, marks_of, offsets_of
+from semantic_db.kernels.labels import LabelTable, Spans
+from semantic_db.kernels.rows import Rows
+from semantic_db.store.context import Context
+from semantic_db.text.messages import counted
+from semantic_db.text.terminal import on_one_line
+from semantic_db.values.labels import WIKI_CATEGORY, WIKI_LINKS
+
+
+class _Index(NamedTuple):
+    """A dump's pages, as numbers of these labels."""
+
+    wiki: str
+    labels: LabelTable
+    articles: Ints
+    redirects: Ints
+    destinations: Ints
+
+
+class _Dump:
+    """All that is kept of the pages: the titles once each, and numbers."""
+
+    def __init__(self) -> None:
+        self.labels, self.wiki = LabelTable(), ""
+        # Each list has an item for each run of pages.
+        self.articles: list[Ints] = []
+        self.redirects: list[Ints] = []
+        self.destinations: list[Ints] = []
+        self.doubtful: list[Ints] = []
+        self.links: list[Rows] = []
+        self.categories: list[Rows] = []
+
+    def add(self, pages: Pages) -> None:
+        self.articles.append(self._numbered(pages.articles))
+        self.redirects.append(self._numbered(pages.redirects))
+        self.destinations.append(self._numbered(pages.destinations))
+        self.doubtful.append(self._numbered(pages.doubtful))
+        self.links.append(self._rows(pages.links))
+        self.categories.append(self._rows(pages.categories))
+
+    def _rows(self, lists: Lists) -> Rows:
+        return Rows(offsets_of(np.array(lists.counts, np.int64)), self._numbered(lists.titles))
+
+    def _numbered(self, titles: bytes) -> Ints:
+        text = np.frombuffer(titles, np.uint8)
+        ends = (text == ord(SEPARATOR)).nonzero()[0]
+        lengths = np.diff(ends, prepend=-1) - 1
+        return self.labels.intern(Spans(text, ends - lengths, lengths))
+
+
+def read(reading: Reading) -> None:
+    machine, (dump, part_count) = reading.machine, _gathered(reading)
+    context, columns = machine.context, (dump.articles, dump.redirects, dump.destinations)
+    has_facts = any(len(rows.ids) for rows in (*dump.links, *dump.categories))
+    # A part may have nothing but redirects. A dump without its texts has articles too.
+    if not has_facts and (any(map(len, dump.articles)) or not any(map(len, dump.redirects))):
+        raise FileError(
+            f"{reading.name} has no article with a link or a category; "
+            "take a dump with pages-articles in its name"
+        )
+    with progress.task("following the redirects"):
+        context.offer_labels(dump.labels)
+        numbers = context.labels.translated(
+            dump.labels, np.arange(len(dump.labels), dtype=np.int32)
+        )
+        *own, doubtful = (numbers[np.concatenate(x)] for x in (*columns, dump.doubtful))
+        index = _Index(dump.wiki, context.labels, *own)
+        # The parts that were loaded before this one, by their files.
+        known: dict[str, _Index] = context.cached("dumps", None, dict)
+        others = (each for file, each in known.items() if file != reading.identity)
+        earlier = [each for each in others if each[:2] == index[:2]]
+        leads = _leads([*earlier, index], doubtful)
+        for each in earlier:
+            _redirect(context, each.articles, leads)
+        machine.knowledge.set_item(known, reading.identity, index)
+        _learn(context, dump, index.articles, numbers, leads[numbers])
+    sizes = [counted(len(index.articles), "article"), counted(len(index.redirects), "redirect")]
+    note = f"{reading.name}: {' and '.join(sizes)}" + f" in {part_count} parts" * (part_count > 1)
+    machine.output.note(on_one_line(f"{note}, as {WIKI_LINKS} and {WIKI_CATEGORY}"))
+
+
+def _gathered(reading: Reading) -> tuple[_Dump, int]:
+    """With the number of parts."""
+    dump, readers = _Dump(), Readers()
+    paths = dump_parts_in(reading.path) if reading.path.is_dir() else list(map(Path, reading.parts))
+
+    def parts() -> Iterator[Part]:
+        if not paths:
+            yield Part(reading.name, reading.file, reading.compression)
+        for path in paths:
+            with explained(f"cannot read {path.name}"):
+                file = path.open("rb")
+            with file:
+                yield Part(path.name, file, compression_of(path))
+
+    def jobs() -> Generator[tuple[int, Run, Wiki], None, None]:
+        numbers = count()
+        for number, part in enumerate(parts()):
+            with closing(runs_of(part, reading.options.encoding, task.advance)) as runs:
+                for run in runs:
+                    if run.is_first:
+                        wiki = header_of(run)
+                        if number and wiki.name != dump.wiki:
+                            whose = f"{wiki.name!r}, and {paths[0].name} of {dump.wiki!r}"
+                            raise FileError(f"{part.name} is a part of the wiki {whose}")
+                        dump.wiki = wiki.name
+                    yield next(numbers), run, wiki
+
+    size = sum(path.stat().st_size for path in paths) if paths else size_of(reading.file)
+    with ExitStack() as held:
+        task = held.enter_context(progress.task(f"reading {reading.name}", size))
+        held.enter_context(closing(readers))
+        every = held.enter_context(closing(jobs()))
+        for pages in in_parallel(lambda job: readers.pages_in(*job), every):
+            dump.add(pages)
+    return dump, len(paths)
+
+
+def _leads(indexes: list[_Index], doubtful: Ints) -> Ints:
+    """For each label number, that of the article it means in the end, or -1."""
+    labels = indexes[0].labels
+    # The spare last entry lets -1 lead to -1.
+    leads = np.append(np.arange(len(labels), dtype=np.int32), np.int32(-1))
+    leads[doubtful] = leads[labels.find(NOWHERE)] = -1
+    is_redirect = np.zeros(len(leads), np.bool_)
+    for _, _, articles, redirects, destinations in indexes:
+        leads[redirects], is_redirect[redirects] = destinations, True
+        leads[articles], is_redirect[articles] = articles, False
+    going = is_redirect.nonzero()[0]
+    # Each round doubles the steps that have been taken, so what is left after these is a loop.
+    for _ in range(len(going).bit_length() + 1):
+        is_unfinished = is_redirect[leads[going]]
+        leads[going] = leads[leads[going]]
+        going = going[is_unfinished]
+    leads[going] = -1
+    return leads
+
+
+def _followed(articles: Ints, links: Rows, leads: Ints) -> Rows:
+    """As on a wiki, a link to the page itself is none."""
+    links = links.merged(leads)
+    return links.keeping(links.ids != articles.repeat(links.lengths()))
+
+
+def _redirect(context: Context, articles: Ints, leads: Ints) -> None:
+    """Mend the links of an earlier part that lead to this one's redirects."""
+    links, _ = context.lookup(WIKI_LINKS, articles)
+    moved = (leads[links.ids] != links.ids).nonzero()[0]
+    rows = np.unique(links.offsets.searchsorted(moved, "right") - 1)
+    new = _followed(articles[rows], links.take(rows), leads)
+    context.put_rows(WIKI_LINKS, articles[rows], new)
+    if not new.filled().all():
+        context.remove_rows(WIKI_LINKS, articles[rows][~new.filled()])
+
+
+def _learn(context: Context, dump: _Dump, articles: Ints, numbers: Ints, leads: Ints) -> None:
+    """`numbers` and `leads` go from the dump's label numbers to the context's."""
+    for at, own in enumerate(dump.articles):
+        dump.links[at] = _followed(numbers[own], dump.links[at], leads)
+        dump.categories[at] = (old := dump.categories[at]).with_ids(numbers[old.ids])
+    # Of a page that comes twice, the last counts. A rule for `*` would answer for every ket.
+    _, lasts = np.unique(articles[::-1], return_index=True)
+    is_kept = marks_of(len(articles) - 1 - lasts, len(articles))
+    is_kept &= articles != context.labels.find("*")
+    turns, sums = 2 * np.arange(np.count_nonzero(is_kept)), dict[str, tuple[Ints, Rows]]()
+    for turn, (op, parts) in enumerate(
+        [(WIKI_LINKS, dump.links), (WIKI_CATEGORY, dump.categories)]
+    ):
+        sums[op] = turns + turn, Rows.concatenate(parts).where(is_kept)
+        parts.clear()
+    teach(articles[is_kept].repeat(2), sums, Merge.UNION, context)
