@@ -37,7 +37,7 @@ from semantic_db.values.similarity import distance
 
 if TYPE_CHECKING:
     from semantic_db.kernels.all_pairs import BestMatches
-    from semantic_db.kernels.arrays import Bools
+    from semantic_db.kernels.arrays import Bools, Spread
     from semantic_db.search.recommending import Recommender
 
 Result = TypeVar("Result")
@@ -159,6 +159,9 @@ class Search(Answerer):
         is_joined = self.method.direction == "both" and not (others or self.method.sides)
         return is_joined and self._ask(lambda: may_have_sides(context, op))
 
+    def can_spread(self) -> bool:
+        return self._ask(self._finder.can_spread)
+
     def complete(self, prefix: str, limit: int) -> list[str]:
         from semantic_db.search.names import Names
 
@@ -213,20 +216,26 @@ class Search(Answerer):
 
         return self._ask(work)
 
-    def rank_all(self, take: Take, chosen_side: str | None = None) -> None:
-        """Every name's ranking, or one side's: that which is chosen, or which details describe."""
+    def rank_all(
+        self, take: Take, chosen_side: str | None = None, spread: "Spread | None" = None
+    ) -> None:
+        """Every name's ranking, or one side's: that which is chosen, or which details describe.
+
+        `spread` does the search elsewhere, if `can_spread`.
+        """
 
         def blocks() -> Generator[Block, None, None]:
             finder, top = self._finder, self._asking.top
             if top and self.columns == Columns() and not self._details:
                 with progress.task("comparing every name") as task:
-                    if every := finder.all_rankings(top):
+                    if every := finder.all_rankings(top, spread):
                         yield from _as_columns(*every, task)
                         return
             side = self._details.side(self.method) if chosen_side is None else chosen_side
+            allowed = self._allowed(side or FIRST_SIDE)
             rankings = (
                 self._ranking([], [name], kets, name.side, partial(finder.why, [name]))
-                for name, kets in finder.every_ranking(top, side, self._allowed(side or FIRST_SIDE))
+                for name, kets in finder.every_ranking(top, side, allowed, spread)
             )
             yield from _in_blocks("comparing every name", len(finder.names()), rankings)
 
@@ -372,14 +381,14 @@ class Recommendations(Answerer):
         at = is_item.index(False) if False in is_item else len(names)
         return self.rank([*names[:at], *names[at + 1 :]], names[at] if at < len(names) else None)
 
-    def rank_all(self, take: Take) -> None:
+    def rank_all(self, take: Take, spread: "Spread | None" = None) -> None:
         """For every user."""
 
         def blocks() -> Generator[Block, None, None]:
             recommender = self._recommender()
             users = [Name.on(recommender.user_side, x) for x in recommender.users().names()]
             baskets = map(recommender.ratings_of, users)
-            found = recommender.rankings(baskets, self._asking.top, self._items_allowed())
+            found = recommender.rankings(baskets, self._asking.top, self._items_allowed(), spread)
             rankings = (
                 self._answer([], [user], recommender.ratings_of(user), kets)
                 for user, kets in zip(users, found, strict=True)

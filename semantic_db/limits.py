@@ -56,6 +56,8 @@ MAX_UNDO_BYTES = 512 * 2**20
 LOCK_PATIENCE = 30
 # And this many for another program to let go of an SQLite database.
 DATABASE_PATIENCE = 5
+# And this many for a cluster to answer, or to have a worker.
+CLUSTER_PATIENCE = 15
 # Of the logs of consoles that left work unsaved, so many are kept, for so long.
 RECOVERY_LOGS = 20
 RECOVERY_LOG_DAYS = 30

@@ -18,9 +18,9 @@ HEAVY = {"numpy", "lark", "prompt_toolkit"}
 # Lowest first. Each may import only those before it.
 LAYERS = [
     *("version", "errors", "limits", "shipped", "recursion", "text", "progress"),
-    *("values", "syntax", "kernels", "store", "search", "results", "output", "evaluator"),
-    *("operators", "files", "commands", "extending", "database_search", "database_browser"),
-    *("database", "console", "notebook", "web", "cli", "__init__", "__main__"),
+    *("values", "syntax", "kernels", "cluster", "store", "search", "results", "output"),
+    *("evaluator", "operators", "files", "commands", "extending", "database_search"),
+    *("database_browser", "database", "console", "notebook", "web", "cli", "__init__", "__main__"),
 ]
 
 INSIDE = re.compile(

@@ -1,10 +1,11 @@
 """`sdb similar`, `sdb recommend` and `sdb analogy`."""
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from semantic_db.cli.arguments import Once, Parser
 from semantic_db.cli.explorer import (
@@ -20,7 +21,7 @@ from semantic_db.cli.explorer import (
 from semantic_db.cli.facts import add_fact_options, loaded
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Answerer, Take
-from semantic_db.files.formats import Format, together
+from semantic_db.files.formats import Format, require, together
 from semantic_db.files.options import ReadOptions
 from semantic_db.results.public import checked_label
 from semantic_db.results.rankings import Ranking
@@ -47,7 +48,7 @@ def similar(arguments: list[str]) -> int:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a label, or something near one")
     add("--query", action=Once, metavar="TEXT", help="free text to find documents by")
-    add("--all", action="store_true", help="answer for every name")
+    _add_all_options(parser, "answer for every name")
     add("--measure", type=str.lower, choices=MEASURES, help="default: cosine, or for wikivec simm")
     add("--weight", type=str.lower, choices=WEIGHTS, help="default: idf, or for documents tf-idf")
     add("--direction", type=str.lower, choices=DIRECTIONS, help="which links (default: both)")
@@ -58,14 +59,24 @@ def similar(arguments: list[str]) -> int:
         parser.error("give a NAME, --query or --all, not two of them")
     if not asked and (options.output is not None or not is_interactive(options)):
         parser.error("give a NAME, or --all for every name")
+    with _cluster(parser, options) as spread:
+        _similar(options, spread)
+    return 0
+
+
+def _similar(options: Namespace, spread: Any) -> None:
     db, search = _opened(options, SemanticDB.search)
     is_table = Format.of(Path(options.file), ReadOptions.of(**options.reading)).adds_up
     if is_table and options.sides is None and search.may_have_sides():
         db.output.note("a number in both columns is taken for one thing; if not, use --sides 2")
     first = None
     if options.all:
-        _answer_all(db, options, search, search.rank_all, "every name")
-        return 0
+        if spread and not search.can_spread():
+            db.output.note(
+                "stored, general and sequence rules are compared here, not on the cluster"
+            )
+        _answer_all(db, options, search, partial(search.rank_all, spread=spread), "every name")
+        return
     if options.query is not None:
         first = search.rank_text(checked_label(options.query, "a query"))
     elif options.names:
@@ -74,7 +85,6 @@ def similar(arguments: list[str]) -> int:
         _answer(db, options, search, first)
     else:
         explore(search, first, options, db.output)
-    return 0
 
 
 def recommend(arguments: list[str]) -> int:
@@ -87,17 +97,19 @@ def recommend(arguments: list[str]) -> int:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="an item that is liked")
     add("--for", action=Once, dest="user", metavar="USER", help="recommend to this user")
-    add("--all", action="store_true", help="recommend to every user")
+    _add_all_options(parser, "recommend to every user")
     parser.add_themes_option("how many themes of taste to find (default: 256)")
     options = _parsed(parser, arguments)
     if options.all == (bool(options.names) or options.user is not None):
         parser.error("give a NAME or --for USER, or else --all")
     user = None if options.user is None else checked_label(options.user)
-    db, recommendations = _opened(options, SemanticDB.recommendations)
-    if options.all:
-        _answer_all(db, options, recommendations, recommendations.rank_all, "every user")
-    else:
-        _answer(db, options, recommendations, recommendations.rank(options.names, user))
+    with _cluster(parser, options) as spread:
+        db, recommendations = _opened(options, SemanticDB.recommendations)
+        if options.all:
+            work = partial(recommendations.rank_all, spread=spread)
+            _answer_all(db, options, recommendations, work, "every user")
+        else:
+            _answer(db, options, recommendations, recommendations.rank(options.names, user))
     return 0
 
 
@@ -138,6 +150,28 @@ def _parser(name: str, description: str | None, file: str) -> Parser:
     parser = Parser(f"sdb {name}", description)
     parser.add_argument("file", metavar="FILE", help=file)
     return parser
+
+
+def _add_all_options(parser: Parser, text: str) -> None:
+    parser.add_argument("--all", action="store_true", help=text)
+    text = "run --all on this Dask scheduler, such as tcp://HOST:8786; local starts one"
+    parser.add_argument("--cluster", action=Once, metavar="ADDRESS", help=text)
+
+
+@contextmanager
+def _cluster(parser: Parser, options: Namespace) -> Iterator[Any]:
+    """What spreads the work, if anything. A fault of the cluster shows before a long load."""
+    if options.cluster is None:
+        yield None
+        return
+    if not (options.all and options.cluster.strip()):
+        parser.error("--cluster takes an address, and goes with --all")
+    for module in ("distributed", "cryptography"):
+        require(module, "cluster", "--cluster")
+    from semantic_db.cluster import connected
+
+    with connected(options.cluster) as cluster:
+        yield cluster.spread
 
 
 def _parsed(parser: Parser, arguments: list[str]) -> Namespace:

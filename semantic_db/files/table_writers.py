@@ -2,12 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from semantic_db.errors import FileError
 from semantic_db.files.formats import require
+from semantic_db.results.records import Batches
 
 Cell = str | int | float | None
 _Rows = Iterable[Sequence[Cell]]
@@ -129,12 +131,8 @@ def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
     """The first group of rows decides the type of each column."""
     arrow = require("pyarrow", "parquet", "writing Parquet")
     parquet = require("pyarrow.parquet", "parquet", "writing Parquet")
-    remaining = iter(rows)
-
-    def next_columns() -> list[tuple[Cell, ...]]:
-        return list(zip(*islice(remaining, _ROWS_IN_GROUP), strict=True))
-
-    columns = next_columns()
+    groups = _column_groups(rows)
+    columns = next(groups, [])
     types = [_type_of(cells) for cells in columns] or [
         "double" if name == FACT_HEADER[-1] else "string" for name in header
     ]
@@ -143,7 +141,24 @@ def _write_parquet(file: BinaryIO, header: Sequence[str], rows: _Rows) -> None:
         while columns:
             arrays = [_array(arrow, *each) for each in zip(columns, types, strict=True)]
             writer.write_table(arrow.table(arrays, schema=schema))
-            columns = next_columns()
+            columns = next(groups, [])
+
+
+def _column_groups(rows: _Rows) -> Iterator[list[list[Cell]]]:
+    if not isinstance(rows, Batches):
+        remaining = iter(rows)
+        some = iter(lambda: list(islice(remaining, _ROWS_AT_ONCE)), [])
+        rows = Batches(list(zip(*each, strict=True)) for each in some)
+    group: list[list[Cell]] = []
+    for columns in (each for each in rows.batches if each and each[0]):
+        group = group or [[] for _ in columns]
+        for cells, more in zip(group, columns, strict=True):
+            cells += more
+        if len(group[0]) >= _ROWS_IN_GROUP:
+            yield group
+            group = []
+    if group:
+        yield group
 
 
 def _type_of(cells: Sequence[Cell]) -> str:
@@ -155,6 +170,8 @@ def _type_of(cells: Sequence[Cell]) -> str:
 
 def _array(arrow: Any, cells: Sequence[Cell], kind: str) -> Any:
     if kind == "string":
+        with suppress(arrow.ArrowException):
+            return arrow.array(cells, arrow.string())
         cells = [cell if cell is None else str(cell) for cell in cells]
     # Arrow would cut the fraction off a number that it is told is an integer; a cast refuses to.
     try:

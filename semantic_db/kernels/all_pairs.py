@@ -1,19 +1,28 @@
-"""The best matches of every pattern, found for a block of queries at a time on several threads."""
+"""The best matches of every pattern, found for a block of queries at a time."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Bools, Floats, Ints, balanced_blocks, in_parallel, offsets_of
+from semantic_db.kernels.arrays import (
+    Bools,
+    Floats,
+    Ints,
+    Spread,
+    balanced_blocks,
+    in_parallel,
+    offsets_of,
+)
 from semantic_db.kernels.measures import Measure
 from semantic_db.kernels.native import core, struct
 from semantic_db.kernels.outranked import outranked
 from semantic_db.kernels.postings import Postings
 from semantic_db.kernels.rows import Rows
 
-# A job has about this many terms.
-_JOB_TERMS = 1 << 22
+# A job has about this many terms, and a match to hand back counts as several.
+_JOB_TERMS, _MATCH_TERMS = 1 << 22, 64
 # A label is common if more rows than this hold it.
 _COMMON = 128
 # Leaving rows out of lists makes a term dearer, so at most this share of the terms may remain.
@@ -40,22 +49,13 @@ class BestMatches(NamedTuple):
     matches: Rows
 
 
-def all_nearest(space: Space, top: int) -> Iterator[BestMatches]:
+def all_nearest(space: Space, top: int, spread: Spread = in_parallel) -> Iterator[BestMatches]:
     """The best matches of each row in order, with the row itself first."""
     pairs = _Pairs(space, top := min(max(top, 0), len(space.rows)))
-
-    def answer(job: slice) -> BestMatches:
-        count = job.stop - job.start
-        room = min(count * top, count + int(pairs.terms[job.stop] - pairs.terms[job.start]))
-        found = np.empty(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
-        workspace = pairs.postings.borrow(pairs.longest)
-        core.best_matches(*pairs.native, job.start, job.stop, top, workspace, *found)
-        pairs.postings.give_back(workspace)
-        offsets, rows, scores = found
-        matches = Rows(offsets, pairs.numbers[rows[: offsets[-1]]], scores[: offsets[-1]])
-        return BestMatches(pairs.numbers[job], matches)
-
-    return in_parallel(answer, balanced_blocks(pairs.terms, _JOB_TERMS) if top else [])
+    work = pairs.terms + _MATCH_TERMS * offsets_of(np.diff(pairs.terms).clip(1, max(top, 1)))
+    return spread(
+        partial(pairs.best_matches, top), balanced_blocks(work, _JOB_TERMS) if top else []
+    )
 
 
 def earlier_matches(space: Space, least: float) -> Iterator[tuple[Ints, Ints]]:
@@ -83,7 +83,7 @@ class _Pairs:
 
     def __init__(self, space: Space, top: int = 0) -> None:
         included = np.ones(len(space.rows), np.bool_) if space.excluded is None else ~space.excluded
-        self.numbers = included.nonzero()[0]
+        self.numbers = included.nonzero()[0].astype(np.int32)
         rows, singles = space.rows.where(included), space.singles[included]
         self.longest = int(rows.lengths().max(initial=0))
         offered, label_count = rows, int(rows.ids.max(initial=-1)) + 1
@@ -105,6 +105,17 @@ class _Pairs:
                 is_partial=None if listed is offered else listed.lengths() < rows.lengths(),
             ),
         )
+
+    def best_matches(self, top: int, job: slice) -> BestMatches:
+        count = job.stop - job.start
+        room = min(count * top, count + int(self.terms[job.stop] - self.terms[job.start]))
+        found = np.empty(count + 1, np.int64), np.empty(room, np.int32), np.empty(room)
+        workspace = self.postings.borrow(self.longest)
+        core.best_matches(*self.native, job.start, job.stop, top, workspace, *found)
+        self.postings.give_back(workspace)
+        offsets, rows, scores = found
+        matches = Rows(offsets, self.numbers[rows[: offsets[-1]]], scores[: offsets[-1]])
+        return BestMatches(self.numbers[job], matches)
 
 
 def _listed(rows: Rows, singles: Floats, measure: Measure, top: int) -> Rows:

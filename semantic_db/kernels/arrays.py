@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from mmap import PAGESIZE
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,17 @@ BLOCK = 1 << 16
 LONG_BLOCK = 1 << 19
 # Sorting beats a slot for every possible number once there are this many slots to an item.
 SPARSE = 64
-WORKERS = min(os.cpu_count() or 1, 4)
+# A job that is confined to some of the cores gains nothing by more threads.
+_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+WORKERS = min(_CORES or 1, 4)
+
+
+class Spread(Protocol):
+    """`map` on threads, as `in_parallel` is, or on other machines. So the work must pickle."""
+
+    def __call__(
+        self, work: Callable[[slice], Result], parts: list[slice], /
+    ) -> Iterator[Result]: ...
 
 
 def blocks(count: int, size: int = BLOCK) -> list[slice]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, ItemsView, Iterable, Iterator, KeysView, Sequence, ValuesView
 from functools import cached_property
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -154,6 +154,12 @@ def rows_of(labels: Labels, superpositions: Sequence[Kets]) -> Rows:
         labels.intern_texts(chain.from_iterable(superpositions)),
         None if (coefficients == 1).all() else coefficients,
     )
+
+
+def each_row(labels: LabelTable, rows: Rows) -> Iterator[ArrayKets]:
+    weights = rows.weights()
+    for start, end in pairwise(rows.offsets.tolist()):
+        yield ArrayKets(labels, rows.ids[start:end], weights[start:end])
 
 
 def added_rows(parts: Sequence[Rows]) -> Rows:

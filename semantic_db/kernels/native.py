@@ -65,8 +65,20 @@ def _declared(declaration: str) -> tuple[str, Any, _Prepare | None]:
 def _layout(name: str) -> tuple[Any, dict[str, _Prepare]]:
     body = _HEADER[: _HEADER.index(f"}} {name};")].rpartition("{")[2]
     members = list(map(_declared, body.split(";")[:-1]))
-    kind = type(name, (ctypes.Structure,), {"_fields_": [each[:2] for each in members]})
+    fields = [each[:2] for each in members]
+    kind = type(name, (ctypes.Structure,), {"_fields_": fields, "__reduce__": _reduced})
     return kind, {member: prepare for member, _, prepare in members if prepare}
+
+
+def _reduced(filled: Any) -> tuple[Any, ...]:
+    """A pickle holds the arrays, since their addresses mean nothing elsewhere."""
+    numbers = {x: getattr(filled, x) for x, kind in filled._fields_ if kind is not ctypes.c_void_p}
+    return _restored, (type(filled).__name__, numbers, filled.arrays)
+
+
+def _restored(name: str, numbers: dict[str, Any], arrays: dict[str, Any]) -> Any:
+    """Arrays that came over a network may lie at any address."""
+    return struct(name, **numbers, **{x: np.require(own, None, "A") for x, own in arrays.items()})
 
 
 def struct(name: str, /, **members: Any) -> Any:

@@ -1,6 +1,6 @@
-"""A truncated singular value decomposition of sparse rows, and the nearest among dense ones."""
+"""A truncated singular value decomposition of sparse rows, and the dense ones that it gives."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -181,34 +181,6 @@ def groups_of(matrix: Matrix) -> tuple[Ints, Ints]:
     groups = np.full(len(rows), width, np.int32)
     groups[is_filled] = columns[rows.ids[rows.offsets[:-1][is_filled]]]
     return groups, columns
-
-
-def rough_scores(vectors: Vectors, queries: Vectors) -> Iterator[Vectors]:
-    """Each query's products with all the rows."""
-    parts = blocks(len(queries), max(_SCORES_AT_ONCE // max(len(vectors), 1), _COLUMNS_AT_ONCE))
-    for part in in_parallel(lambda block: queries[block] @ vectors.T, parts):
-        yield from part
-
-
-def best_rows(
-    rough: Vectors, top: int | None, exactly: Callable[[Ints], Floats] | None = None
-) -> tuple[Ints, Floats]:
-    """The best rows and their scores, given the `rough` ones, in which a barred row has 0.
-
-    `exactly` scores some rows again in double precision, so that an answer does not depend on how
-    many queries were multiplied at once.
-    """
-    least = FLOOR
-    if top is not None and top < len(rough):
-        least = max(least, np.partition(rough, -top)[-top] - FLOOR)
-    rows = (rough >= least).nonzero()[0]
-    scores = rough[rows].astype(np.float64)
-    if exactly:
-        for block in blocks(len(rows), _ROWS_AT_ONCE):
-            scores[block] = exactly(rows[block])
-    scores = np.minimum(scores.round(DECIMALS), 1)
-    order = (-scores).argsort(kind="stable")[:top]
-    return rows[order], scores[order]
 
 
 def products(vectors: Vectors, query: Vectors) -> Floats:

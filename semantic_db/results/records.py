@@ -1,8 +1,9 @@
 """Results for other programs: rows to export, and JSON. Numbers keep their full precision."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat, zip_longest
+from itertools import chain, repeat, zip_longest
 from math import isfinite
+from operator import sub
 from typing import Any, NamedTuple
 
 from semantic_db.results import Answer
@@ -30,6 +31,16 @@ class Records(NamedTuple):
     rows: Iterable[Sequence[str | int | float]]
 
 
+class Batches:
+    """Rows that are made a batch of columns at a time. A writer of columns can take them so."""
+
+    def __init__(self, batches: Iterable[Sequence[Sequence[Any]]]) -> None:
+        self.batches = batches
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        return chain.from_iterable(zip(*columns, strict=True) for columns in self.batches)
+
+
 def value_records(value: Value) -> Records:
     if len(value) <= 1:
         return Records(("label", "coefficient"), value[0].items() if value else ())
@@ -51,19 +62,21 @@ def ranking_records(blocks: Iterable[Block], columns: Columns) -> Records:
         if columns.has_labels:
             yield match.label
 
-    def rows() -> Iterator[tuple[Any, ...]]:
-        for block in blocks:
-            if isinstance(block, Rankings):
-                for name, own in block.by_name():
-                    ranks = range(1, own.stop - own.start + 1)
-                    yield from zip(repeat(name), ranks, block.matches[own], block.scores[own])
-                continue
-            for ranking in block.rankings:
-                for rank, match in enumerate(ranking.matches, 1):
-                    yield ranking.name, rank, match.name, match.score, *cells(match)
+    def batch(block: Block) -> Sequence[Sequence[Any]]:
+        if isinstance(block, Rankings):
+            sizes = list(map(sub, block.offsets[1:], block.offsets))
+            names = list(chain.from_iterable(map(repeat, block.names, sizes)))
+            ranks = list(chain.from_iterable(range(1, size + 1) for size in sizes))
+            return names, ranks, block.matches, block.scores
+        rows = (
+            (ranking.name, rank, match.name, match.score, *cells(match))
+            for ranking in block.rankings
+            for rank, match in enumerate(ranking.matches, 1)
+        )
+        return list(zip(*rows, strict=True))
 
     more = [*_WHY * columns.has_reasons, *columns.shown, *["label"] * columns.has_labels]
-    return Records(["name", "rank", "match", "score", *more], rows())
+    return Records(["name", "rank", "match", "score", *more], Batches(map(batch, blocks)))
 
 
 def answer_records(answer: Ranking | Comparison | WordPairs) -> Records:

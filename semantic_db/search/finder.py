@@ -27,7 +27,7 @@ from semantic_db.values.words import (
 
 if TYPE_CHECKING:
     from semantic_db.kernels.all_pairs import BestMatches
-    from semantic_db.kernels.arrays import Bools
+    from semantic_db.kernels.arrays import Bools, Spread
     from semantic_db.kernels.kets import ArrayKets
     from semantic_db.search.patterns import Patterns
     from semantic_db.search.revisions import PatternKeeper, Revision
@@ -122,26 +122,32 @@ class Finder:
         return self._with_itself(label, found, top, allowed)
 
     def every_ranking(
-        self, top: int | None, side: str | None, allowed: "Bools | None"
+        self, top: int | None, side: str | None, allowed: "Bools | None", spread: "Spread | None"
     ) -> Iterator[tuple[Name, Kets]]:
         """`ranking` for each name of a side; or with None, for each label on its first side."""
         placed = (self.placed(x if side is None else Name.on(side, x)) for x in self.names())
         if top and self._is_indexed():
-            yield from self._keeper().whole(self.machine).every_ranking(top, side, allowed)
+            yield from self._keeper().whole(self.machine).every_ranking(top, side, allowed, spread)
         elif self.method.themes:
             names = [name for name in placed if name is not None]
-            found = self.themed().nearest_to_each(names, top, allowed)
+            found = self.themed().nearest_to_each(names, top, allowed, spread)
             for name, kets in zip(names, found, strict=True):
                 yield name, self._with_itself(name, kets, top, allowed)
         else:
             yield from ((x, self.ranking(x, top, allowed)) for x in placed if x is not None)
 
-    def all_rankings(self, top: int) -> "tuple[list[str], Iterator[BestMatches]] | None":
+    def all_rankings(
+        self, top: int, spread: "Spread | None"
+    ) -> "tuple[list[str], Iterator[BestMatches]] | None":
         """`every_ranking` as arrays, if it can be: some labels, and blocks of positions in them."""
         if self.method.sides or not self._is_indexed():
             return None
         index = self._keeper().whole(self.machine).index
-        return index.labels.texts(index.owners), index.all_rankings(top)
+        return index.labels.texts(index.owners), index.all_rankings(top, None, spread)
+
+    def can_spread(self) -> bool:
+        """Whether `every_ranking` needs only arrays, and no interpreter."""
+        return bool(self.method.themes) or self._is_indexed()
 
     def more_like(
         self, labels: Sequence[str], top: int | None, allowed: "Bools | None" = None

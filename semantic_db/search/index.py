@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from semantic_db.kernels.arrays import Bools, Floats, Ints
+from semantic_db.kernels.arrays import Bools, Floats, Ints, Spread, in_parallel
 from semantic_db.kernels.kets import ArrayKets, as_arrays
 from semantic_db.kernels.labels import LabelTable
 from semantic_db.kernels.measures import (
@@ -126,13 +126,15 @@ class Index:
         rows, scores = best_first(found[0], found[1] / positions, top)
         return ArrayKets(self.labels, self.owners[rows], scores)
 
-    def all_rankings(self, top: int, offered: Bools | None = None) -> "Iterator[BestMatches]":
+    def all_rankings(
+        self, top: int, offered: Bools | None = None, spread: Spread | None = None
+    ) -> "Iterator[BestMatches]":
         """For each row that is not excluded, itself and its best matches. It has no wildcards."""
         from semantic_db.kernels.all_pairs import Space, all_nearest
 
         singles = single_kets(self.rows) if self.measure is SIMM else np.zeros(len(self.rows))
         space = Space(self._normalised(self.rows), self.measure, singles, self.excluded, offered)
-        return all_nearest(space, top)
+        return all_nearest(space, top, spread or in_parallel)
 
     def terms(self, row: int, other: int) -> ArrayKets:
         """The labels that two rows share, in the first's order, with their parts of the score."""

@@ -9,6 +9,7 @@ from semantic_db.kernels.arrays import (
     Bools,
     Floats,
     Ints,
+    Spread,
     balanced_blocks,
     in_parallel,
     offsets_of,
@@ -76,13 +77,14 @@ class Patterns:
         return self.index.ranking(self.index.scores(query, top), top)
 
     def every_ranking(
-        self, top: int, side: str | None, allowed: Bools | None
+        self, top: int, side: str | None, allowed: Bools | None, spread: Spread | None
     ) -> Iterator[tuple[Name, Kets]]:
         """As `Finder.every_ranking`."""
         labels, owners = self.index.labels, self.sources.owners
         offered = None if allowed is None else allowed.take(owners, mode="clip")
         # A row comes first in its own ranking, even if it may not be listed.
-        for queries, matches in self.index.all_rankings(top + (allowed is not None), offered):
+        wanted = top + (allowed is not None)
+        for queries, matches in self.index.all_rankings(wanted, offered, spread):
             texts, is_first = (
                 labels.texts(owners[queries]),
                 self.rows_of(owners[queries]) == queries,

@@ -5,24 +5,17 @@ ridge regression from the items to themselves.
 """
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Bools, Ints, marks_of
-from semantic_db.kernels.kets import ArrayKets, as_arrays
+from semantic_db.kernels.arrays import Bools, Ints, Spread, in_parallel, offsets_of
+from semantic_db.kernels.kets import ArrayKets, as_arrays, each_row
 from semantic_db.kernels.measures import row_sums
+from semantic_db.kernels.nearest import Predictions, query_blocks
 from semantic_db.kernels.postings import best_first
 from semantic_db.kernels.rows import Rows
-from semantic_db.kernels.themes import (
-    DECIMALS,
-    Vectors,
-    best_rows,
-    groups_of,
-    products,
-    rough_scores,
-)
+from semantic_db.kernels.themes import DECIMALS, Vectors, groups_of
 from semantic_db.search.method import Method
 from semantic_db.search.ranking import Recaller
 from semantic_db.search.resolving import Pool
@@ -35,7 +28,6 @@ from semantic_db.values.kets import Kets
 _HALVED_THEME = 16
 # A user's ratings are divided by this power of their length, so the keenest do not set the themes.
 _EVENING = 1 / 3
-_BASKETS_AT_ONCE = 1 << 10
 
 
 class Recommender:
@@ -90,19 +82,25 @@ class Recommender:
         return {user: 0.0, **ratings} if is_item else ratings
 
     def rankings(
-        self, baskets: Iterable[Kets], top: int | None, allowed: Bools | None = None
+        self,
+        baskets: Iterable[Kets],
+        top: int | None,
+        allowed: Bools | None = None,
+        spread: Spread | None = None,
     ) -> Iterator[Kets]:
         """For each basket of rated items, the best of the other items."""
-        remaining = iter(baskets)
-        is_allowed = None if allowed is None else allowed.take(self._ids, mode="clip")
-        while block := list(map(self._rated, islice(remaining, _BASKETS_AT_ONCE))):
-            queries = np.array([x @ self._basis[own] for own, x in block], np.float32) * self._trust
-            every = zip(block, queries, rough_scores(self._basis, queries), strict=True)
-            for (own, ratings), query, rough in every:
-                if self._groups.any():
-                    rough *= marks_of(self._groups[own[ratings != 0]], len(rough))[self._groups]
-                rough[own] = 0
-                yield self._best(query, rough, top, is_allowed)
+        if not (every := list(map(self._rated, baskets))):
+            return
+        items, ratings = zip(*every, strict=True)
+        queries = np.empty((len(items), self.count), np.float32)
+        for query, own, shares in zip(queries, items, ratings, strict=True):
+            query[:] = shares @ self._basis[own] * self._trust
+        offsets = offsets_of(np.array(list(map(len, items))))
+        rated = Rows(offsets, np.concatenate(items), np.concatenate(ratings))
+        offered = None if allowed is None else allowed.take(self._ids, mode="clip")
+        work = Predictions(self._basis, self._groups, queries, rated, top, offered).best
+        for found in (spread or in_parallel)(work, query_blocks(len(queries), len(self._basis))):
+            yield from each_row(self._labels, found.with_ids(self._ids[found.ids]))
 
     def reasons(self, basket: Kets, item: str, top: int | None = None) -> Kets:
         """The items of the basket that speak most for another, with their parts of its score."""
@@ -116,13 +114,6 @@ class Recommender:
         )
         names = (Name.on(self.item_side, x) for x in self._labels.texts(self._ids[own[order]]))
         return dict(zip(names, scores.tolist(), strict=True))
-
-    def _best(self, query: Vectors, rough: Vectors, top: int | None, allowed: Bools | None) -> Kets:
-        """A score is a share of the best rating, or of the best prediction if that is higher."""
-        scale = 1 / max(round(float(rough.max(initial=0)), 3) + 1e-3, 1)
-        rough *= scale if allowed is None else scale * allowed
-        rows, scores = best_rows(rough, top, lambda x: products(self._basis[x], query) * scale)
-        return ArrayKets(self._labels, self._ids[rows], scores)
 
     def _user(self, label: str) -> Name | None:
         is_user = side_of(label) in (None, self.user_side) and self._row(label) >= 0

@@ -1,22 +1,22 @@
 """Names compared by their themes, one with another or in an analogy."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
 from semantic_db import progress
-from semantic_db.kernels.arrays import Bools, Ints, blocks, marks_of
-from semantic_db.kernels.kets import ArrayKets
+from semantic_db.kernels.arrays import Bools, Ints, Spread, in_parallel, marks_of
+from semantic_db.kernels.kets import ArrayKets, each_row
+from semantic_db.kernels.nearest import Points, query_blocks
 from semantic_db.kernels.themes import (
     DECIMALS,
     Vectors,
-    best_rows,
     directions,
     distinct_rows,
     groups_of,
     matrix_of,
     products,
-    rough_scores,
     smoothed,
     unit,
 )
@@ -47,22 +47,21 @@ class Themed(Patterns):
             matrix = matrix_of(rows, self._columns, len(themes.features))
         self.count, self._basis = min(len(themes.strengths), method.themes), themes.basis
         self._groups = groups_of(matrix)[0]
-        self._outsiders: tuple[int, Ints] = -1, owners[:0]
         if method.counted_by:
             self._basis = themes.basis / np.sqrt(themes.strengths)
-        # Rows may share a vector, and then this says which is each one's.
-        self._which: Ints | None = None
+        which = None
         if features is not None and (shared := distinct_rows(matrix)):
-            matrix, self._which = matrix[shared[0]], shared[1]
-        self._vectors = directions(matrix, self._basis)
+            matrix, which = matrix[shared[0]], shared[1]
+        vectors = directions(matrix, self._basis)
         neighbours = min(len(owners) // _DOCUMENTS_PER_NEIGHBOUR, _MOST_NEIGHBOURS)
         if method.counted_by:
             # A word is known by its neighbours, and also by whose neighbour it is.
             own = self._columns.take(owners, mode="clip")
             as_neighbours = unit(themes.basis[own[own >= 0]] * np.sqrt(themes.strengths))
-            self._vectors[own >= 0] = unit(self._vectors[own >= 0] + as_neighbours)
+            vectors[own >= 0] = unit(vectors[own >= 0] + as_neighbours)
         elif method.is_for_documents and neighbours > 1:
-            self._vectors = smoothed(self._vectors, self._groups, neighbours, _MOST_LANDMARKS)
+            vectors = smoothed(vectors, self._groups, neighbours, _MOST_LANDMARKS)
+        self._points = Points(vectors, which, self._groups)
 
     @staticmethod
     def of(machine: Recaller, method: Method) -> "Themed":
@@ -72,23 +71,22 @@ class Themed(Patterns):
     def nearest(self, label: str, top: int | None, allowed: Bools | None = None) -> Kets:
         if (row := self.find(label)) < 0:
             return {}
-        return self._best(self._cosines(row), top, allowed, self._vector(row))
+        return self._best(self._points.cosines(row), top, allowed, self._points.vector(row))
 
     def nearest_to_each(
-        self, labels: Sequence[str], top: int | None, allowed: Bools | None
+        self, labels: Sequence[str], top: int | None, allowed: Bools | None, spread: Spread | None
     ) -> Iterator[Kets]:
         """Each must have a pattern."""
-        for block in blocks(len(labels)):
-            queries = self._vector(rows := np.array(list(map(self.find, labels[block]))))
-            every = zip(rows, queries, rough_scores(self._vectors, queries), strict=True)
-            for row, query, rough in every:
-                yield self._best(self._cosines(row, rough), top, allowed, query)
+        rows, owners = np.array(list(map(self.find, labels)), np.int32), self.sources.owners
+        work = partial(self._points.nearest, rows, top, self._offered(allowed))
+        for found in (spread or in_parallel)(work, query_blocks(len(rows), len(owners))):
+            yield from each_row(self.index.labels, found.with_ids(owners[found.ids]))
 
     def nearest_to_all(self, labels: Sequence[str], top: int | None, allowed: Bools | None) -> Kets:
         """By their mean score. Each must have a pattern."""
         total = np.zeros(len(self._groups), np.float32)
         for label in labels:
-            total += self._cosines(self.find(label))
+            total += self._points.cosines(self.find(label))
         return self._best(total / len(labels), top, allowed)
 
     def score(self, a: str, b: str) -> float:
@@ -101,7 +99,7 @@ class Themed(Patterns):
             return {}
         shared = self._terms(row, other)
         terms = shared.chosen(self._columns.take(shared.ids, mode="clip") >= 0)
-        terms = terms or self._leanings(other, self._vector(row))
+        terms = terms or self._leanings(other, self._points.vector(row))
         scale, terms = score / (terms.weights().sum() or 1), largest(terms, most)
         return self._spelt(terms.ids, terms.weights() * scale)
 
@@ -110,7 +108,7 @@ class Themed(Patterns):
         rows, exact = self.index.scores(query)
         if not len(rows):
             return {}
-        scores = (self._vectors @ self._direction(query)).clip(0)
+        scores = (self._points.vectors @ self._direction(query)).clip(0)
         scores *= np.isin(self._groups, self._groups[rows])
         scores[rows] += exact / exact.max()
         return self._best(scores / 2, top, allowed)
@@ -127,7 +125,7 @@ class Themed(Patterns):
         docs/similarity.md gives the formulas. Their divisors keep the scores below 1.
         """
         rows = list(map(self.find, names))
-        like_a, like_b, like_c = map(self._cosines, rows)
+        like_a, like_b, like_c = map(self._points.cosines, rows)
         if self.sources.features is None:
             scores = (like_b - like_a + like_c) / 3
         else:
@@ -144,17 +142,15 @@ class Themed(Patterns):
         `most`; and how many there are.
         """
         owners, sides, kinds = self.sources.owners, self.sources.sides, self.method.kinds
-        has_vector = np.asarray(self._vectors.any(axis=1))
-        is_kept = has_vector if self._which is None else has_vector[self._which]
+        has_vector = np.asarray(self._points.vectors.any(axis=1))
+        is_kept = has_vector if self._points.which is None else has_vector[self._points.which]
         if sides is not None:
             is_kept &= sides == (kinds.index(side) if side in kinds else -1)
-        if allowed is not None:
-            is_kept &= allowed.take(owners, mode="clip")
-        if self.index.excluded is not None:
-            is_kept &= ~self.index.excluded
+        if (offered := self._offered(allowed)) is not None:
+            is_kept &= offered
         rows = is_kept.nonzero()[0]
         chosen = rows[(-self.index.rows.lengths()[rows]).argsort(kind="stable")[:most]]
-        return owners[chosen], self._vector(chosen), len(rows)
+        return owners[chosen], self._points.vector(chosen), len(rows)
 
     def _joined_alike(self, features: Ints, a: int, b: int, c: int) -> tuple[Vectors, int]:
         """For each row, in how many directions C is joined to it by just the operators that join
@@ -174,37 +170,23 @@ class Themed(Patterns):
             most += 1
         return counts if sides is None else counts * (sides == sides[b]), most
 
-    def _vector(self, rows: int | Ints) -> Vectors:
-        vectors: Vectors = self._vectors[rows if self._which is None else self._which[rows]]
-        return vectors
-
-    def _cosines(self, row: int, rough: Vectors | None = None) -> Vectors:
-        """Of every row with this one, from those of the vectors. They are 0 outside its group."""
-        cosines = self._vectors @ self._vector(row) if rough is None else rough
-        if self._which is not None:
-            cosines = cosines.take(self._which)
-        if self._outsiders[0] != (group := self._groups.item(row)):
-            self._outsiders = group, (self._groups != group).nonzero()[0]
-        cosines[self._outsiders[1]] = 0
-        return cosines
+    def _offered(self, allowed: Bools | None) -> Bools | None:
+        """By row, whether it may be an answer."""
+        offered = None if allowed is None else allowed.take(self.sources.owners, mode="clip")
+        if (excluded := self.index.excluded) is None:
+            return offered
+        return ~excluded if offered is None else offered & ~excluded
 
     def _best(
         self, scores: Vectors, top: int | None, allowed: Bools | None, query: Vectors | None = None
     ) -> Kets:
-        """`query` is the one vector that gave the scores, if one did."""
-        owners = self.sources.owners
-        if self.index.excluded is not None:
-            scores[self.index.excluded] = 0
-        if allowed is not None:
-            scores *= allowed.take(owners, mode="clip")
-        exactly = None if query is None else lambda rows: products(self._vector(rows), query)
-        rows, best = best_rows(scores, top, exactly)
-        return ArrayKets(self.index.labels, owners[rows], best)
+        rows, best = self._points.best(scores, top, self._offered(allowed), query)
+        return ArrayKets(self.index.labels, self.sources.owners[rows], best)
 
     def _score(self, row: int, other: int) -> float:
         if min(row, other) < 0 or self._groups[row] != self._groups[other]:
             return 0.0
-        product = products(self._vector(other), self._vector(row))
+        product = products(self._points.vector(other), self._points.vector(row))
         return min(float(product.round(DECIMALS)), 1.0)
 
     def _parts(self, kets: ArrayKets) -> Vectors:

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from semantic_db.kernels import themes
+from semantic_db.kernels import nearest, themes
 from twins import small_blocks
 
 
@@ -75,5 +75,5 @@ def test_rows_that_share_a_vector_have_its_direction():
 def test_the_best_rows_are_those_of_a_sort(top):
     scores = np.random.default_rng(8).integers(-5, 9, 200).astype(np.float32) / 8
     expected = sorted((scores > 0).nonzero()[0], key=lambda row: -scores[row])[:top]
-    rows, best = themes.best_rows(scores, top)
+    rows, best = nearest.best_rows(scores, top)
     assert (rows.tolist(), best.tolist()) == (expected, scores[expected].tolist())

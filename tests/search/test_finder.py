@@ -94,8 +94,8 @@ def link(rng, coefficients):
 
 
 def everything(finder, top):
-    if (every := finder.all_rankings(top)) is None:
-        return dict(finder.every_ranking(top, None, None))
+    if (every := finder.all_rankings(top, None)) is None:
+        return dict(finder.every_ranking(top, None, None, None))
     names, answers = every
     found = {}
     for queries, matches in answers:
