@@ -1,5 +1,6 @@
 """Spreading the parts of a long search over the workers of a Dask scheduler."""
 
+import asyncio
 import logging
 import re
 import warnings
@@ -49,7 +50,7 @@ def connected(address: str) -> Iterator["Cluster"]:
         held.enter_context(warnings.catch_warnings(action="ignore"))
         try:
             with progress.task(f"reaching the cluster {address}"):
-                scheduler = _started(held) if address == LOCAL else address
+                scheduler = _started(held) if address == LOCAL else asyncio.run(_answering(address))
                 client = distributed.Client(scheduler, timeout=limits.CLUSTER_PATIENCE)
                 cluster = Cluster(address, held.enter_context(client))
                 cluster.check()
@@ -60,6 +61,18 @@ def connected(address: str) -> Iterator["Cluster"]:
                 f"cannot reach a Dask scheduler at {address}: {_described(cause)}; {advice}"
             ) from None
         yield cluster
+
+
+async def _answering(address: str) -> str:
+    """A client would wait for ever on a port that takes the call and says nothing."""
+    settings = distributed.Security().get_connection_args("client")
+    try:
+        async with asyncio.timeout(limits.CLUSTER_PATIENCE):
+            connection = await distributed.comm.connect(address, **settings)
+    except TimeoutError:
+        raise OSError(f"none answered in {limits.CLUSTER_PATIENCE} seconds") from None
+    await connection.close()
+    return address
 
 
 def _started(held: ExitStack) -> Any:
