@@ -8,6 +8,7 @@ from benchmarks.workload import Settings, link_file, our_job, peer_job
 
 GROWTH = 10
 TARGET = 1.5
+MOST_BYTES = 900e6
 
 
 def per_link(cost: Cost, path: Path) -> Cost:
@@ -33,6 +34,7 @@ def measure(settings: Settings) -> list[Row]:
         Row(
             "the same, peak memory", ours.peak_bytes, "polars", polars.peak_bytes, show=format_bytes
         ),
+        Row("the same", ours.peak_bytes, "the limit", MOST_BYTES, 1, format_bytes),
         Row(f"{what}, time per link", large.seconds, against, small.seconds, TARGET),
         Row(
             f"{what}, memory per link",

@@ -122,8 +122,8 @@ def test_local_starts_a_cluster_and_leaves_nothing(folder):
 
 
 def test_stored_rules_are_compared_here(address):
-    Path("a.sw").write_text("f |a> => |x> + |y>\nf |b> => |x>\nf |c> #=> |y>\n")
-    job = "similar", "a.sw", "--all", "--direction", "out", "--weight", "none", "--measure", "simm"
+    Path("a.sw").write_text("wikivec |a> => |x> + |y>\nwikivec |b> #=> |y>\n")
+    job = "similar", "a.sw", "--all"
     done = sdb(*job, "--cluster", address)
     assert done.stdout == sdb(*job).stdout
     assert "not on the cluster" in done.stderr
@@ -160,7 +160,8 @@ def test_workers_must_be_there_and_of_our_version(dask, monkeypatch):
     dask.add_workers(1)
     with connected(dask.address) as cluster:
         assert cluster.check() == 1
-    # A new worker finds this before what is installed.
+    # A new worker finds these before what is installed. Dask has asked each in its time.
+    (dask.folder / "semantic_db.py").write_text("__version__ = '0.0.1'")
     (installed := dask.folder / "semantic_db-0.0.1.dist-info").mkdir()
     (installed / "METADATA").write_text("Name: semantic-db\nVersion: 0.0.1\n")
     dask.add_workers(1)

@@ -242,7 +242,7 @@ def flipped(data):
         ("w.xml.bz2", flipped(bz2.compress(WHOLE)), "damaged"),
         ("w.xml.bz2", bz2.compress(WHOLE[:5000]) + flipped(bz2.compress(WHOLE[5000:])), "damaged"),
         ("w.xml.bz2", WHOLE, "not a whole .bz2 file"),
-        ("w.xml.bz2", b"", "cut off"),
+        ("w.xml.bz2", b"", "w.xml.bz2 is empty"),
         ("w.xml.gz", gzip.compress(WHOLE)[:-40], "not a whole gzip file"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

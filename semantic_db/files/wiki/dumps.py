@@ -13,7 +13,7 @@ from semantic_db.errors import FileError
 from semantic_db.files.facts import Merge, teach
 from semantic_db.files.formats import Reading, dump_parts_in
 from semantic_db.files.streams import compression_of, explained, size_of
-from semantic_db.files.wiki.pages import NOWHERE, SEPARATOR, Lists, Pages, Run, header_of
+from semantic_db.files.wiki.pages import NOWHERE, SEPARATOR, Pages, Run, header_of
 from semantic_db.files.wiki.reading import Part, Readers, runs_of
 from semantic_db.files.wiki.titles import Wiki
 from semantic_db.kernels.arrays import Ints, in_parallel, marks_of, offsets_of
@@ -35,29 +35,46 @@ class _Index(NamedTuple):
     destinations: Ints
 
 
+class _Numbers:
+    """One growing buffer. Small arrays that stayed would pin the memory of each run's text."""
+
+    def __init__(self) -> None:
+        self._buffer = bytearray()
+
+    def add(self, numbers: Ints | list[int]) -> None:
+        self._buffer += np.asarray(numbers, np.int32).data
+
+    def taken(self) -> Ints:
+        buffer, self._buffer = self._buffer, bytearray()
+        return np.frombuffer(buffer, np.int32)
+
+
+class _Lists:
+    def __init__(self) -> None:
+        self.ids, self.counts = _Numbers(), _Numbers()
+
+    def taken(self) -> Rows:
+        return Rows(offsets_of(self.counts.taken()), self.ids.taken())
+
+
 class _Dump:
     """All that is kept of the pages: the titles once each, and numbers."""
 
     def __init__(self) -> None:
-        self.labels, self.wiki = LabelTable(), ""
-        # Each list has an item for each run of pages.
-        self.articles: list[Ints] = []
-        self.redirects: list[Ints] = []
-        self.destinations: list[Ints] = []
-        self.doubtful: list[Ints] = []
-        self.links: list[Rows] = []
-        self.categories: list[Rows] = []
+        self.labels, self.wiki, self.has_facts = LabelTable(), "", False
+        self.articles, self.doubtful = _Numbers(), _Numbers()
+        self.redirects, self.destinations = _Numbers(), _Numbers()
+        self.links, self.categories = _Lists(), _Lists()
 
     def add(self, pages: Pages) -> None:
-        self.articles.append(self._numbered(pages.articles))
-        self.redirects.append(self._numbered(pages.redirects))
-        self.destinations.append(self._numbered(pages.destinations))
-        self.doubtful.append(self._numbered(pages.doubtful))
-        self.links.append(self._rows(pages.links))
-        self.categories.append(self._rows(pages.categories))
-
-    def _rows(self, lists: Lists) -> Rows:
-        return Rows(offsets_of(np.array(lists.counts, np.int64)), self._numbered(lists.titles))
+        self.articles.add(self._numbered(pages.articles))
+        self.redirects.add(self._numbered(pages.redirects))
+        self.destinations.add(self._numbered(pages.destinations))
+        self.doubtful.add(self._numbered(pages.doubtful))
+        for lists, more in (self.links, pages.links), (self.categories, pages.categories):
+            lists.ids.add(self._numbered(more.titles))
+            lists.counts.add(more.counts)
+            self.has_facts |= bool(more.titles)
 
     def _numbered(self, titles: bytes) -> Ints:
         text = np.frombuffer(titles, np.uint8)
@@ -69,9 +86,9 @@ class _Dump:
 def read(reading: Reading) -> None:
     machine, (dump, part_count) = reading.machine, _gathered(reading)
     context, columns = machine.context, (dump.articles, dump.redirects, dump.destinations)
-    has_facts = any(len(rows.ids) for rows in (*dump.links, *dump.categories))
+    articles, redirects, destinations = (column.taken() for column in columns)
     # A part may have nothing but redirects. A dump without its texts has articles too.
-    if not has_facts and (any(map(len, dump.articles)) or not any(map(len, dump.redirects))):
+    if not dump.has_facts and (len(articles) or not len(redirects)):
         raise FileError(
             f"{reading.name} has no article with a link or a category; "
             "take a dump with pages-articles in its name"
@@ -81,13 +98,13 @@ def read(reading: Reading) -> None:
         numbers = context.labels.translated(
             dump.labels, np.arange(len(dump.labels), dtype=np.int32)
         )
-        *own, doubtful = (numbers[np.concatenate(x)] for x in (*columns, dump.doubtful))
+        own = numbers[articles], numbers[redirects], numbers[destinations]
         index = _Index(dump.wiki, context.labels, *own)
         # The parts that were loaded before this one, by their files.
         known: dict[str, _Index] = context.cached("dumps", None, dict)
         others = (each for file, each in known.items() if file != reading.identity)
         earlier = [each for each in others if each[:2] == index[:2]]
-        leads = _leads([*earlier, index], doubtful)
+        leads = _leads([*earlier, index], numbers[dump.doubtful.taken()])
         for each in earlier:
             _redirect(context, each.articles, leads)
         machine.knowledge.set_item(known, reading.identity, index)
@@ -154,9 +171,8 @@ def _leads(indexes: list[_Index], doubtful: Ints) -> Ints:
     return leads
 
 
-def _followed(articles: Ints, links: Rows, leads: Ints) -> Rows:
+def _without_own(articles: Ints, links: Rows) -> Rows:
     """As on a wiki, a link to the page itself is none."""
-    links = links.merged(leads)
     return links.keeping(links.ids != articles.repeat(links.lengths()))
 
 
@@ -165,7 +181,7 @@ def _redirect(context: Context, articles: Ints, leads: Ints) -> None:
     links, _ = context.lookup(WIKI_LINKS, articles)
     moved = (leads[links.ids] != links.ids).nonzero()[0]
     rows = np.unique(links.offsets.searchsorted(moved, "right") - 1)
-    new = _followed(articles[rows], links.take(rows), leads)
+    new = _without_own(articles[rows], links.take(rows).merged(leads))
     context.put_rows(WIKI_LINKS, articles[rows], new)
     if not new.filled().all():
         context.remove_rows(WIKI_LINKS, articles[rows][~new.filled()])
@@ -173,17 +189,15 @@ def _redirect(context: Context, articles: Ints, leads: Ints) -> None:
 
 def _learn(context: Context, dump: _Dump, articles: Ints, numbers: Ints, leads: Ints) -> None:
     """`numbers` and `leads` go from the dump's label numbers to the context's."""
-    for at, own in enumerate(dump.articles):
-        dump.links[at] = _followed(numbers[own], dump.links[at], leads)
-        dump.categories[at] = (old := dump.categories[at]).with_ids(numbers[old.ids])
+    links = _without_own(articles, dump.links.taken().merged(leads))
+    categories = dump.categories.taken().merged(numbers)
     # Of a page that comes twice, the last counts. A rule for `*` would answer for every ket.
     _, lasts = np.unique(articles[::-1], return_index=True)
     is_kept = marks_of(len(articles) - 1 - lasts, len(articles))
     is_kept &= articles != context.labels.find("*")
-    turns, sums = 2 * np.arange(np.count_nonzero(is_kept)), dict[str, tuple[Ints, Rows]]()
-    for turn, (op, parts) in enumerate(
-        [(WIKI_LINKS, dump.links), (WIKI_CATEGORY, dump.categories)]
-    ):
-        sums[op] = turns + turn, Rows.concatenate(parts).where(is_kept)
-        parts.clear()
+    turns = 2 * np.arange(np.count_nonzero(is_kept))
+    sums: dict[str, tuple[Ints, Rows]] = {
+        WIKI_LINKS: (turns, links.where(is_kept)),
+        WIKI_CATEGORY: (turns + 1, categories.where(is_kept)),
+    }
     teach(articles[is_kept].repeat(2), sums, Merge.UNION, context)

@@ -64,6 +64,8 @@ class Pages(NamedTuple):
 
 
 def header_of(run: Run) -> Wiki:
+    if not run.data.strip():
+        raise FileError(f"{run.name} is empty")
     root = _parsed(run)
     keys = {x: key for x in root.iterfind("siteinfo/namespaces/*") if (key := _key(x)) is not None}
     usual = root.findtext("siteinfo/case")
@@ -159,6 +161,8 @@ def _parsed(run: Run) -> Element:
         )
         place = f"{run.name}:{run.line + fault.lineno - 1}"
         raise FileError(f"{place}: {cause}{run.after_page(parser.ErrorByteIndex)}") from None
+    # The handler and the parser hold each other, which would keep the text until a collection.
+    parser.StartDoctypeDeclHandler = None
     return builder.close()
 
 
