@@ -1,6 +1,7 @@
 """A real dump as a snapshot, beside mwxml and mwparserfromhell, and how its memory grows."""
 
 import bz2
+import shutil
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -13,6 +14,7 @@ from semantic_db import SemanticDB
 
 PEER = "mwxml and mwparserfromhell"
 COPIES, GROWTH = 20, 10
+UNPACK = "import bz2, sys; file = bz2.open(sys.argv[1])\nwhile file.read(1 << 21): pass"
 
 
 def copied(dump: Path, path: Path, copies: int, linked: int) -> Path:
@@ -57,6 +59,11 @@ def measure(settings: Settings) -> list[Row]:
         "links": copied(dump, scratch / "links.xml", more, more),
     }
     commands = {name: [SDB, "convert", x, x.with_suffix(".swb")] for name, x in files.items()}
+    packed = scratch / "packed.xml.bz2"
+    with files["copies"].open("rb") as plain, bz2.open(packed, "wb") as file:
+        shutil.copyfileobj(plain, file)
+    commands["packed"] = [SDB, "convert", packed, scratch / "packed.swb"]
+    commands["bz2"] = [sys.executable, "-c", UNPACK, packed]
     commands["ours"] = [SDB, "convert", dump, snapshot]
     commands[PEER] = [sys.executable, HERE / "peers" / "with_mwxml.py", dump, table]
     costs = median_costs(
@@ -67,6 +74,12 @@ def measure(settings: Settings) -> list[Row]:
     return [
         Row("a dump to a snapshot", costs["ours"].seconds, PEER, costs[PEER].seconds, 0.2),
         agreement(snapshot, table),
-        memory("peak memory with ten times the text", costs["text"].peak_bytes, target=1.2),
+        Row(
+            f"{size} of XML as .bz2",
+            costs["packed"].seconds,
+            "Python, unpacking only",
+            costs["bz2"].seconds,
+        ),
+        memory("peak memory with ten times the text", costs["text"].peak_bytes),
         memory("with ten times the text and the links", costs["links"].peak_bytes),
     ]

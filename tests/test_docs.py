@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from processes import PATIENCE, SDB
+from processes import PATIENCE, SDB, sdb
 from transcript import Transcript
 
 ROOT = Path(__file__).parent.parent
@@ -93,3 +93,10 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"| [docs/{page.name}]" not in readme] == []
+
+
+def test_the_readme_shows_what_its_script_prints(folder):
+    shutil.copytree(ROOT / "sw-examples", folder, dirs_exist_ok=True)
+    table, script = re.findall(r"```text\n(.*?)```", PAGES[0].read_text("utf-8"), re.S)[:2]
+    assert table in sdb("run", "find-similar-pages.sw").stdout
+    assert set(script.splitlines()) <= set(Path("find-similar-pages.sw").read_text().splitlines())
