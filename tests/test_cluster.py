@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from processes import PATIENCE, sdb
+from processes import PATIENCE, SDB, sdb
 from semantic_db import SemanticDBError, limits
 from semantic_db.cluster import connected
 from semantic_db.kernels.arrays import blocks
@@ -119,6 +120,17 @@ def test_local_starts_a_cluster_and_leaves_nothing(folder):
     alone, spread = sdb(*job), sdb(*job, "--cluster", "local")
     assert alone.stdout and (spread.stdout, spread.stderr) == (alone.stdout, alone.stderr)
     assert set(folder.iterdir()) == before
+
+
+def test_ctrl_c_stops_a_local_cluster_quietly():
+    Path("a.sw").write_text("".join(f"f |{n}> => |{n // 9}>\n" for n in range(9999)))
+    command, pipe = [*SDB, "similar", "a.sw", "--all", "--cluster", "local"], subprocess.PIPE
+    with subprocess.Popen(command, stdout=pipe, stderr=pipe, start_new_session=True) as job:
+        # It cannot finish while its output is not read.
+        job.stdout.readline()
+        os.killpg(job.pid, signal.SIGINT)
+        errors = job.communicate(timeout=PATIENCE)[1]
+    assert job.returncode == 130 and b"Traceback" not in errors
 
 
 def test_stored_rules_are_compared_here(address):

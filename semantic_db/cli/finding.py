@@ -1,9 +1,11 @@
 """`sdb similar`, `sdb recommend` and `sdb analogy`."""
 
+import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +21,7 @@ from semantic_db.cli.explorer import (
     show,
 )
 from semantic_db.cli.facts import add_fact_options, loaded
+from semantic_db.cli.process import children_deaf_to_interrupts
 from semantic_db.database import SemanticDB
 from semantic_db.database_search import Answerer, Take
 from semantic_db.files.formats import Format, require, together
@@ -168,9 +171,11 @@ def _cluster(parser: Parser, options: Namespace) -> Iterator[Any]:
         parser.error("--cluster takes an address, and goes with --all")
     for module in ("distributed", "cryptography"):
         require(module, "cluster", "--cluster")
-    from semantic_db.cluster import connected
+    from semantic_db.cluster import LOCAL, connected
 
-    with connected(options.cluster) as cluster:
+    with ExitStack() as held:
+        with children_deaf_to_interrupts() if options.cluster == LOCAL else nullcontext():
+            cluster = held.enter_context(connected(options.cluster))
         yield cluster.spread
 
 
@@ -182,7 +187,8 @@ def _parsed(parser: Parser, arguments: list[str]) -> Namespace:
     add_fact_options(parser)
     options = parser.parse(arguments)
     # More parts of a dump may come before the names.
-    first = together([options.file, *options.names])[0]
+    files = takewhile(lambda x: "*" in x or os.path.exists(x) or "-pages-" in x, options.names)
+    first = together([options.file, *files])[0]
     options.files = [first] if isinstance(first, str) else first
     del options.names[: len(options.files) - 1]
     options.names = list(map(checked_label, options.names))

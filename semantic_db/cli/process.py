@@ -1,4 +1,4 @@
-"""What the command does about its own process: closed output, and signals during a save."""
+"""What the command does about its own process: closed output, and signals."""
 
 import io
 import os
@@ -76,3 +76,13 @@ def removed_if_terminated(path: Path) -> Iterator[None]:
     finally:
         for each in fatal:
             signal.signal(each, signal.SIG_DFL)
+
+
+@contextmanager
+def children_deaf_to_interrupts() -> Iterator[None]:
+    """Ctrl-C reaches every process of a terminal. Those started in this block leave it to us."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)

@@ -225,16 +225,28 @@ def extension_of(path: Path) -> str:
 
 
 def dump_parts_in(folder: Path) -> list[Path]:
-    """The files of a dump in order, if they make up most of what lies directly in the folder."""
+    """The files of a dump in order, if they have Wikimedia's names or make up most of the folder.
+
+    Knowledge files and tables do not count, as they may have been made from the dump.
+    """
     files = [x for x in folder.iterdir() if x.is_file() and not x.name.startswith(".")]
     parts = sorted(filter(_is_dump_part, files), key=lambda path: natural_key(path.name))
-    sizes = [sum(path.stat().st_size for path in each) for each in (parts, files)]
+    # Wikimedia publishes the articles beside other exports of the same pages.
+    if articles := [path for path in parts if "-pages-articles" in path.name]:
+        return articles
+    others = (x for x in files if extension_of(x) == DUMP or extension_of(x) not in FORMATS)
+    sizes = [sum(path.stat().st_size for path in each) for each in (parts, others)]
     return parts if 2 * sizes[0] > sizes[1] else []
+
+
+def is_dump_name(path: Path) -> bool:
+    """Wikimedia announces each file in a feed of nearly the same name."""
+    return extension_of(path) == DUMP and not path.name.endswith("-rss.xml")
 
 
 def _is_dump_part(path: Path) -> bool:
     """By Wikimedia's name, so that a damaged one is not passed over; or else by its start."""
-    if extension_of(path) != DUMP or path.name.endswith("-rss.xml"):
+    if not is_dump_name(path):
         return False
     if "-pages-" in path.name:
         return True

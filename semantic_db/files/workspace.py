@@ -8,7 +8,7 @@ from typing import BinaryIO, Unpack
 
 from semantic_db.errors import FileError, SemanticDBError
 from semantic_db.evaluator.machine import Machine
-from semantic_db.files.formats import DUMP, FORMATS, Format, extension_of, format_to_write
+from semantic_db.files.formats import FORMATS, Format, format_to_write, is_dump_name
 from semantic_db.files.loading import NO_FOLDER, Loader
 from semantic_db.files.loads import Load, Source
 from semantic_db.files.options import ReadKeywords, ReadOptions
@@ -28,7 +28,7 @@ def name_of(names: Sequence[str]) -> str:
 
 
 def _dump_part(path: Path) -> str:
-    if extension_of(path) != DUMP:
+    if not is_dump_name(path):
         raise FileError(f"{path} is no MediaWiki dump, and only a dump's parts are read as one")
     with explained(f"cannot read {path}"):
         path.stat()
@@ -73,9 +73,7 @@ class Workspace:
         path = self.path_of(name)
         if "*" not in path.name or os.path.lexists(path):
             return [path]
-        found = (
-            x for x in path.parent.glob(path.name.replace("**", "*")) if extension_of(x) == DUMP
-        )
+        found = (x for x in path.parent.glob(path.name.replace("**", "*")) if is_dump_name(x))
         return sorted(found, key=lambda each: natural_key(each.name)) or [path]
 
     def load_file(self, name: str, folder: Path | None) -> None:

@@ -81,6 +81,7 @@ def targets(text, **header):
         ("[[:en:Tea]] [[w:Coffee]] [[:Category:Drinks]]", ["Tea", "Coffee"]),
         ("[[Alien: Covenant]] [[2001: Odyssey]]", ["Alien:_Covenant", "2001:_Odyssey"]),
         ("[[{{name}}]] [[a<b]] [[]] [[Two\nlines]] [[../Up]] [[" + "x" * 256 + "]]", []),
+        pytest.param("[[a" + "\u0301\u0316" * 400_000 + "]]", [], id="accents"),
     ],
 )
 def test_a_link_means_what_it_does_on_the_wiki(text, expected):
@@ -207,6 +208,30 @@ def test_reload_notices_any_part_and_undo_takes_a_part_back():
     assert rules(db) == {"Tea": {"Leaves": 1}}
 
 
+def test_a_later_part_keeps_edits_and_replaces_its_own_pages():
+    old = page("Tea", "[[Leaves]]"), page("Cup", "[[Old]] [[Category:X]]"), page("Mug", "[[Old]]")
+    db = loaded(written("a.xml", export(*old)))
+    db.run("links-to |Tea> +=> |Mine> + |Yours>")
+    new = page("Leaves", to="Leaf"), page("Cup", "[[New]]"), page("Mug", to="Cup")
+    db.load(written("b.xml", export(*new)))
+    assert rules(db) == {"Tea": {"Leaf": 1, "Mine": 1, "Yours": 1}, "Cup": {"New": 1}}
+    assert not rules(db, "wiki-category")
+
+
+def test_what_lies_beside_a_dump_is_no_part_of_it():
+    part = written("wiki/enwiki-pages-articles1.xml", export(page("Tea", "[[Web.xml]]")))
+    stub = written("wiki/enwiki-stub-articles1.xml", export(page("Tea")))
+    written("wiki/enwiki-pages-articles1.xml-rss.xml", b"<rss/>")
+    written("own/a.xml", Path(part).read_bytes())
+    for folder in "wiki", "own":
+        written(f"{folder}/similar.parquet", bytes(9999))
+    for name in "wiki", "own", "wiki/enwiki-pages-articles*":
+        assert rules(loaded(name)) == {"Tea": {"Web.xml": 1}}
+    with pytest.raises(FileError, match=r"stub-articles1.xml lists articles without their texts"):
+        loaded([part, stub])
+    assert "name:     Web.xml" in sdb("similar", part, "Web.xml").stdout
+
+
 def test_a_dump_is_never_written():
     db = read(page("Tea", "[[Leaf]]"))
     before = Path("wiki.xml").read_bytes()
@@ -236,7 +261,8 @@ def flipped(data):
         ("w.xml", BOMB + WHOLE, "w.xml:1: .* entities could expand"),
         ("w.xml", b"<html></html>", "no MediaWiki export: it starts with <html>"),
         ("w.xml", b"links-to |a> => |b>", "no MediaWiki export"),
-        ("w.xml", export(page("Tea")), "no article with a link"),
+        ("w.xml", export(page("Tea")), "lists articles without their texts"),
+        ("w.xml", export(page("Tea", "A drink")), "no article with a link"),
         ("w.xml.bz2", bz2.compress(WHOLE)[:-40], "cut off"),
         ("w.xml.bz2", bz2.compress(WHOLE[:5000]), r"w.xml.bz2:\d+: it is cut off"),
         ("w.xml.bz2", flipped(bz2.compress(WHOLE)), "damaged"),
@@ -252,6 +278,31 @@ def test_damage_is_placed_and_nothing_is_learned(name, data, message):
     with pytest.raises(FileError, match=message):
         db.load(written(name, data))
     assert not db.kets("links-to")
+
+
+def test_no_damaged_byte_of_a_bz2_file_goes_unnoticed():
+    """Its streams end between pages, so the XML is sound without one."""
+    pages = [page(f"P{number}", "[[Tea]]") for number in range(3)]
+    streams = [x.encode() for x in export(*pages).decode().partition(pages[1])]
+    data = b"".join(map(bz2.compress, [streams[0], b"", *streams[1:], b""]))
+    expected, refused = rules(loaded(written("w.xml.bz2", data))), 0
+    for at in range(len(data)):
+        written("w.xml.bz2", data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :])
+        try:
+            assert rules(loaded("w.xml.bz2")) == expected
+        except FileError as fault:
+            refused += "byte" in fault.message
+    assert len(expected) == 3 and refused > 0.9 * len(data)
+
+
+def test_a_block_that_is_passed_over_is_damage():
+    rng = Random(0)
+    data = bz2.compress(export(page("Tea", "[[Leaf]]" + rng.randbytes(200_000).hex())), 1)
+    bits = f"{int.from_bytes(data):0{8 * len(data)}b}"
+    second = bits.index(f"{0x314159265359:048b}", 99) // 8 + 2
+    assert rules(loaded(written("w.xml.bz2", data))) == {"Tea": {"Leaf": 1}}
+    with pytest.raises(FileError, match="damaged after byte"):
+        loaded(written("w.xml.bz2", data[:second] + b"\0" + data[second + 1 :]))
 
 
 def test_a_damaged_part_leaves_the_old_output_and_one_error():

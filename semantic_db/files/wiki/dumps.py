@@ -24,6 +24,8 @@ from semantic_db.text.messages import counted
 from semantic_db.text.terminal import on_one_line
 from semantic_db.values.labels import WIKI_CATEGORY, WIKI_LINKS
 
+_ADVICE = "take a dump with pages-articles in its name"
+
 
 class _Index(NamedTuple):
     """A dump's pages, as numbers of these labels."""
@@ -87,12 +89,9 @@ def read(reading: Reading) -> None:
     machine, (dump, part_count) = reading.machine, _gathered(reading)
     context, columns = machine.context, (dump.articles, dump.redirects, dump.destinations)
     articles, redirects, destinations = (column.taken() for column in columns)
-    # A part may have nothing but redirects. A dump without its texts has articles too.
+    # A part may have nothing but redirects.
     if not dump.has_facts and (len(articles) or not len(redirects)):
-        raise FileError(
-            f"{reading.name} has no article with a link or a category; "
-            "take a dump with pages-articles in its name"
-        )
+        raise FileError(f"{reading.name} has no article with a link or a category; {_ADVICE}")
     with progress.task("following the redirects"):
         context.offer_labels(dump.labels)
         numbers = context.labels.translated(
@@ -106,6 +105,7 @@ def read(reading: Reading) -> None:
         earlier = [each for each in others if each[:2] == index[:2]]
         leads = _leads([*earlier, index], numbers[dump.doubtful.taken()])
         for each in earlier:
+            _forget(context, np.intersect1d(each.articles, np.concatenate(own[:2])))
             _redirect(context, each.articles, leads)
         machine.knowledge.set_item(known, reading.identity, index)
         _learn(context, dump, index.articles, numbers, leads[numbers])
@@ -146,8 +146,18 @@ def _gathered(reading: Reading) -> tuple[_Dump, int]:
         task = held.enter_context(progress.task(f"reading {reading.name}", size))
         held.enter_context(closing(readers))
         every = held.enter_context(closing(jobs()))
-        for pages in in_parallel(lambda job: readers.pages_in(*job), every):
+        has_articles = has_text = False
+        for run, pages in in_parallel(lambda job: (job[1], readers.pages_in(*job)), every):
             dump.add(pages)
+            has_articles, has_text = (
+                has_articles or bool(pages.articles),
+                has_text or pages.has_text,
+            )
+            if run.is_last:
+                # Its empty pages would replace those of another part.
+                if has_articles and not has_text:
+                    raise FileError(f"{run.name} lists articles without their texts; {_ADVICE}")
+                has_articles = has_text = False
     return dump, len(paths)
 
 
@@ -176,9 +186,18 @@ def _without_own(articles: Ints, links: Rows) -> Rows:
     return links.keeping(links.ids != articles.repeat(links.lengths()))
 
 
+def _forget(context: Context, replaced: Ints) -> None:
+    """Of a page that an earlier part had too, the later copy counts."""
+    if len(replaced):
+        for op in WIKI_LINKS, WIKI_CATEGORY:
+            context.remove_rows(op, replaced)
+
+
 def _redirect(context: Context, articles: Ints, leads: Ints) -> None:
     """Mend the links of an earlier part that lead to this one's redirects."""
     links, _ = context.lookup(WIKI_LINKS, articles)
+    # The labels of rules that were edited since may have got their numbers only now.
+    leads = np.append(leads[:-1], np.arange(len(leads) - 1, len(context.labels), dtype=np.int32))
     moved = (leads[links.ids] != links.ids).nonzero()[0]
     rows = np.unique(links.offsets.searchsorted(moved, "right") - 1)
     new = _without_own(articles[rows], links.take(rows).merged(leads))

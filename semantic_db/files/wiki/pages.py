@@ -61,6 +61,8 @@ class Pages(NamedTuple):
     redirects: bytes
     destinations: bytes
     doubtful: bytes
+    # Whether any article has a text.
+    has_text: bool
 
 
 def header_of(run: Run) -> Wiki:
@@ -79,7 +81,7 @@ def header_of(run: Run) -> Wiki:
 
 
 def pages_in(run: Run, wiki: Wiki) -> Pages:
-    titles, doubtful = Titles(wiki), list[str]()
+    titles, doubtful, has_text = Titles(wiki), list[str](), False
     articles, redirects, destinations = list[str](), list[str](), list[str]()
     links, categories = list[list[str]](), list[list[str]]()
 
@@ -101,12 +103,12 @@ def pages_in(run: Run, wiki: Wiki) -> Pages:
             redirects.append(title)
             destinations.append(destination if kind is Kind.ARTICLE else NOWHERE)
             continue
-        found = list(map(meaning, targets))
+        found, has_text = list(map(meaning, targets)), has_text or bool(text[0])
         articles.append(title)
         links.append([x for kind, x in found if kind is Kind.ARTICLE])
         categories.append(list({x: None for kind, x in found if kind is Kind.CATEGORY}))
-    others = map(_joined, (redirects, destinations, doubtful))
-    return Pages(_joined(articles), _listed(links), _listed(categories), *others)
+    others = _joined(redirects), _joined(destinations), _joined(doubtful)
+    return Pages(_joined(articles), _listed(links), _listed(categories), *others, has_text)
 
 
 def _listed(titles: list[list[str]]) -> Lists:

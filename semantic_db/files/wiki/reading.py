@@ -1,6 +1,5 @@
 """Streaming a dump's parts: unpacking them, cutting them into runs, and sharing those out."""
 
-import os
 import pickle
 import subprocess
 from collections.abc import Callable, Generator, Iterator
@@ -13,6 +12,7 @@ from semantic_db import limits
 from semantic_db.errors import FileError
 from semantic_db.files.streams import decode_pieces, is_utf8, python_running, size_of, unpacked
 from semantic_db.files.wiki import pages
+from semantic_db.files.wiki.bzip2 import Unpacker
 from semantic_db.files.wiki.pages import Pages, Run
 from semantic_db.files.wiki.titles import Wiki
 from semantic_db.kernels.arrays import WORKERS
@@ -54,7 +54,7 @@ def runs_of(
                         "MB, which no article is without its history"
                     )
         except FileError as fault:
-            where = f"; that is after line {line:,}{run.after_page(len(run.data))}"
+            where = f"; reading stopped at line {line:,}{run.after_page(len(run.data))}"
             raise FileError(fault.message + where * bool(run.data)) from None
     yield Run(part.name, b"".join(waiting), line, is_first, True)
 
@@ -65,30 +65,17 @@ def _pieces(part: Part, advance: Callable[[int], None]) -> Generator[bytes, None
         pieces: Iterator[bytes] = iter(partial(file.read, RUN_BYTES), b"")
         done, place = 0, file.tell if size_of(file) else lambda: 0
         if compression == ".bz2" and size_of(file):
-            pieces, place = _in_parallel(file, held)
+            unpacker = Unpacker(file)
+            pieces, place = (
+                held.enter_context(closing(unpacker.pieces(RUN_BYTES))),
+                lambda: unpacker.place,
+            )
             pieces = unpacked(name, file, compression, True, pieces)
         elif compression:
             pieces = unpacked(name, file, compression, True)
         for piece in pieces:
             advance(-done + (done := place()))
             yield piece
-
-
-def _in_parallel(file: BinaryIO, held: ExitStack) -> tuple[Iterator[bytes], Callable[[], int]]:
-    """A bz2 file's pieces, and how far they reach in it. Python's own reader takes one core."""
-    import indexed_bzip2
-
-    def pieces() -> Iterator[bytes]:
-        try:
-            os.lseek(file.fileno(), 0, os.SEEK_SET)
-            opened.append(held.enter_context(indexed_bzip2.open(file.fileno(), WORKERS)))
-            yield from iter(partial(opened[0].read, RUN_BYTES), b"")
-        except (RuntimeError, ValueError) as damage:
-            is_cut = "End of file" in str(damage)
-            raise OSError("it is cut off" if is_cut else "a block of it is damaged") from None
-
-    opened: list[indexed_bzip2.IndexedBzip2File] = []
-    return pieces(), lambda: opened[0].tell_compressed() // 8
 
 
 class Readers:

@@ -89,6 +89,8 @@ class Titles:
 
 
 def _spaced(text: str) -> str:
+    # Normalising a long run of accents takes quadratic time, and no title is nearly so long.
+    text = text[: 4 * _MOST_BYTES]
     return _SPACES.sub("_", _DIRECTION_MARKS.sub("", normalize("NFC", text))).strip("_")
 
 
