@@ -29,6 +29,9 @@ _PARTS_IN_A_TASK = 32
 # For each thread, so many tasks may be waiting or have an answer that is still to be written.
 _TASKS_AHEAD = 32
 _ATTEMPTS = 3
+_MEMORY = "each needs memory for the whole index"
+_LAST_PORT = 65535
+_TLS_SETTINGS = "distributed.comm.tls.ca-file, .client.cert and .client.key"
 # Dask's messages and our pickles mean the same only between equal versions of these.
 _MATCHED = {"semantic_db": "Semantic DB", "distributed": "Dask", "python": "Python"}
 # How Dask starts a message about a connection.
@@ -44,7 +47,7 @@ _LOCAL_SETTINGS = {
 @contextmanager
 def connected(address: str) -> Iterator["Cluster"]:
     """To a scheduler that has workers of our version, or to a new one on this machine."""
-    for name in ("distributed", "tornado", "asyncio"):
+    for name in ("distributed", "distributed.client", "tornado", "tornado.application", "asyncio"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     with ExitStack() as held:
         held.enter_context(warnings.catch_warnings(action="ignore"))
@@ -66,6 +69,10 @@ def connected(address: str) -> Iterator["Cluster"]:
 async def _answering(address: str) -> str:
     """A client would wait for ever on a port that takes the call and says nothing."""
     settings = distributed.Security().get_connection_args("client")
+    if not (port := re.search(r":([0-9]{1,5})/?$", address)) or int(port[1]) > _LAST_PORT:
+        raise ValueError("it has no proper port")
+    if address.startswith("tls://") and not settings["ssl_context"]:
+        raise SemanticDBError(f"{address} needs certificates; set {_TLS_SETTINGS} for Dask")
     try:
         async with asyncio.timeout(limits.CLUSTER_PATIENCE):
             connection = await distributed.comm.connect(address, **settings)
@@ -131,11 +138,13 @@ class Cluster:
                 if (failures := failures + 1) == _ATTEMPTS:
                     raise self._failed(loss) from None
             except distributed.KilledWorker:
-                advice = "each needs memory for the whole index"
-                raise SemanticDBError(f"the workers of {self._name} keep dying; {advice}") from None
+                raise SemanticDBError(
+                    f"the workers of {self._name} keep dying; {_MEMORY}"
+                ) from None
             except SemanticDBError:
                 raise
             except Exception as failure:
+                self._check_memory()
                 raise self._failed(failure) from None
 
     def _attempt(
@@ -152,9 +161,23 @@ class Cluster:
         )
         running = deque(islice(tasks, _TASKS_AHEAD * threads))
         while running:
-            results = running.popleft().result()
+            results = self._result(running.popleft())
             running.extend(islice(tasks, 1))
             yield from results
+
+    def _result(self, task: Any) -> Any:
+        while True:
+            try:
+                return task.result(limits.CLUSTER_PATIENCE)
+            except TimeoutError:
+                if task.done():
+                    return task.result()
+                self._check_memory()
+
+    def _check_memory(self) -> None:
+        """Dask pauses a worker that is nearly full, and would wait for it for ever."""
+        if self._client.run_on_scheduler(_are_all_paused):
+            raise SemanticDBError(f"the workers of {self._name} are out of memory; {_MEMORY}")
 
     def _failed(self, failure: BaseException) -> SemanticDBError:
         return SemanticDBError(f"the work on {self._name} failed: {_described(failure)}")
@@ -165,6 +188,10 @@ def _answer(work: Callable[[slice], Result], parts: Sequence[slice], version: st
     if version != __version__:
         raise SemanticDBError(_mismatch("a new worker", f"Semantic DB {__version__}", version))
     return list(map(work, parts))
+
+
+def _are_all_paused(dask_scheduler: Any) -> bool:
+    return {worker.status.name for worker in dask_scheduler.workers.values()} == {"paused"}
 
 
 def _version(described: dict[str, Any], package: str) -> str:

@@ -40,12 +40,12 @@ class Dask:
         )
         return self.processes[-1]
 
-    def add_workers(self, count):
+    def add_workers(self, count, *more):
         import distributed
 
         with distributed.Client(self.address) as client:
             known = set(client.nthreads())
-            options = self.address, "--nthreads", "1", "--no-nanny"
+            options = self.address, "--nthreads", "1", "--no-nanny", *more
             workers = [self.start("worker", *options) for _ in range(count)]
             awaited(lambda: list(set(client.nthreads()) - known)[count - 1])
         return workers
@@ -154,6 +154,14 @@ def test_the_work_outlives_a_worker_and_then_every_worker(dask):
         assert [*found, *results] == expected
 
 
+def test_a_worker_that_is_full_is_an_error(dask, monkeypatch):
+    monkeypatch.setattr(limits, "CLUSTER_PATIENCE", 3)
+    dask.add_workers(1, "--memory-limit", "400MB")
+    ballast = b"x" * 350_000_000
+    with pytest.raises(SemanticDBError, match="out of memory"), connected(dask.address) as cluster:
+        list(cluster.spread(partial(doubled, ballast), blocks(600, 2)))
+
+
 def test_a_lost_scheduler_is_an_error(dask, monkeypatch):
     dask.add_workers(1)
     monkeypatch.setattr(limits, "CLUSTER_PATIENCE", 2)
@@ -187,7 +195,12 @@ def test_an_unreachable_scheduler_is_an_error(monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as silent, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         ports = [each.getsockname()[1] for each in (silent, closed)]
-        for address in ["what://ever", *(f"tcp://127.0.0.1:{port}" for port in ports)]:
+        for address in [
+            "what://ever:1",
+            "nowhere",
+            "127.0.0.1:99999",
+            *(f"tcp://127.0.0.1:{port}" for port in ports),
+        ]:
             with pytest.raises(SemanticDBError, match="cannot reach a Dask"), connected(address):
                 pass
 

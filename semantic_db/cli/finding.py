@@ -47,7 +47,9 @@ def similar(arguments: list[str]) -> int:
     If it has wikivec rules, only those are compared, by simm. The files of a folder, and a table's
     rows with --text, are compared as documents, by their words.
     """
-    parser = _parser("similar", similar.__doc__, "a knowledge file, a table, or a folder of texts")
+    parser = _parser(
+        "similar", similar.__doc__, "a knowledge file, a table, a wiki's dump, or a folder of texts"
+    )
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a label, or something near one")
     add("--query", action=Once, metavar="TEXT", help="free text to find documents by")

@@ -36,7 +36,8 @@ def load(session: Session, file: Argument) -> None:
     After any of these, `unquote` decodes percent-encoded names.
 
     The text files of a folder are read as documents, and with `text=COLUMN` so are a table's rows.
-    A MediaWiki dump in several parts is named by their folder, or with a `*`.
+    A dump of Wikipedia or another MediaWiki site gives its links. Name its parts by their folder,
+    or with a `*`.
 
     sa: age |Ada> => |36>
     sa: save people.sw

@@ -152,8 +152,8 @@ class Format(NamedTuple):
 # Stands for the extension of a folder of documents.
 FOLDER = "/"
 DUMP = ".xml"
-# Wikimedia puts the range of a part's pages after the extension.
-_PAGE_RANGE = re.compile(r"(?<=^\.xml)-p[0-9]+p[0-9]+$")
+# Wikimedia puts the range of a part's pages after the extension, and a browser numbers a copy.
+_PAGE_RANGE = re.compile(r"(?<=^\.xml)-p[0-9]+p[0-9]+( \([0-9]+\))?$")
 _SNIFFED_BYTES = 1 << 10
 FORMATS = {
     each.extension: each

@@ -34,14 +34,14 @@ def read(reading: Reading) -> None:
 
         text = reading.file.read(READ_BYTES).decode(errors="replace")
         reading.file.seek(0)
-        _refuse_prose(reading.name, text)
+        _refuse_other_text(reading.name, text)
         scanned = ScannedFile(reading.name, reading.file, size)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(scanned.entries_to_check())
         BulkLoad(scanned, runner).run()
     else:
         text = read_statements(reading.name, reading.file, reading.options.encoding)
-        _refuse_prose(reading.name, text)
+        _refuse_other_text(reading.name, text)
         if reading.machine.warnings.is_strict:
             runner.record_replacements(file_entries(numbered(reading.name, text)))
         with progress.task(f"loading {reading.name}", text.count("\n") + 1) as task:
@@ -52,8 +52,14 @@ def read(reading: Reading) -> None:
     runner.finish()
 
 
-def _refuse_prose(name: str, start: str) -> None:
+def _refuse_other_text(name: str, start: str) -> None:
     """Otherwise each of its words would get a warning."""
+    if start.lstrip("\ufeff \r\n").startswith(("<mediawiki", "<?xml")):
+        raise FileError(
+            f"{name} holds XML, not rules; if it is a MediaWiki dump, give --format xml"
+        )
+    if "multistream-index" in name and "=>" not in start:
+        raise FileError(f"{name} is the index of a dump; take the file with .xml in its name")
     if name.lower().endswith((".txt", ".md")) and "=>" not in start and len(start) > _PROSE_LETTERS:
         raise FileError(
             f"{name} holds no rules; for its words use sdb words or load-text, for documents name "

@@ -162,11 +162,15 @@ class Workspace:
         return machine.knowledge
 
     def check_conversion(self, source: str, target: str, has_themes: bool) -> None:
+        import tempfile
+
         kind = format_to_write(path := self.path_of(target), self.to)
         if has_themes and kind.extension != ".swb":
             raise FileError(f"{target} cannot hold themes; only a snapshot, a .swb file, can")
         with explained(f"cannot save {target}"):
             self.saver.check_unchanged(Source(target, os.path.realpath(path), kind), path)
+            if path != STANDARD and (holds_data(path) or not path.exists()):
+                tempfile.TemporaryFile(dir=Path(os.path.realpath(path)).parent).close()
         with suppress(OSError):
             if holds_data(path) and path.samefile(self.path_of(source)):
                 raise FileError(

@@ -10,7 +10,7 @@ from semantic_db.limits import MAX_THEMES
 from semantic_db.search.sides import FIRST_SIDE, Sides, sides_of
 from semantic_db.store.context import CONTEXT_LABEL, Context
 from semantic_db.text.messages import closest, counted, did_you_mean
-from semantic_db.values.labels import INVERSE_PREFIX, WIKI_CATEGORY, WIKI_LINKS
+from semantic_db.values.labels import INVERSE_PREFIX, WIKI_CATEGORY, WIKI_LINKS, WIKI_REDIRECT
 from semantic_db.values.words import DOCUMENT_WORDS, LEFT, OCCURRENCES, RIGHT
 
 MEASURES = ("simm", "cosine", "jaccard", "bhattacharyya")
@@ -195,8 +195,8 @@ def _default_operators(context: Context, as_links: object) -> list[str]:
         return [DOCUMENT_WORDS]
     # What was made from another operator would count twice.
     derived = {WIKIVEC, *(INVERSE_PREFIX + op for op in ops)}
-    # A dump's categories are there to show and to filter by.
-    derived |= {WIKI_CATEGORY} if WIKI_LINKS in ops else set()
+    # A dump's categories are there to show and to filter by, and its redirects to find a name by.
+    derived |= {WIKI_CATEGORY, WIKI_REDIRECT} if WIKI_LINKS in ops else set()
     own = [op for op in ops if op not in derived and context.count(op) > len(context.patterns(op))]
     return own or ([WIKIVEC] if WIKIVEC in ops else ops)
 

@@ -11,7 +11,8 @@ from semantic_db.store.context import Context
 from semantic_db.store.prefixes import unabridged
 from semantic_db.text.messages import did_you_mean
 from semantic_db.text.spelling import padded
-from semantic_db.values.kets import Kets
+from semantic_db.values.kets import Kets, first_label
+from semantic_db.values.labels import WIKI_REDIRECT
 
 _OFFERED = 3
 _COMPARED_TITLES = 200
@@ -46,10 +47,26 @@ def resolve(pool: Pool, typed: str, details: Details | None, may_guess: bool) ->
     for each in [typed] if side is None else [Name.on(side, typed), typed]:
         if (name := pool.placed(each)) is not None:
             return name
+    if (name := _redirected(pool, typed.replace(" ", "_"))) is not None:
+        return name
     if pool.is_other(typed):
         raise EvaluationError(f"{typed!r} {pool.refusal}")
     # A bare number is more likely an unknown label than a part of some title.
     return _roughly(pool, typed, None if typed.strip().isdigit() else titled, may_guess)
+
+
+def _redirected(pool: Pool, typed: str) -> Name | None:
+    """Where a wiki's redirect leads. It takes several steps if the parts were loaded in turn."""
+    title, seen = typed, {typed}
+    while isinstance(rule := pool.context.get(WIKI_REDIRECT, title), tuple):
+        if (title := first_label(rule)) in seen:
+            break
+        if (name := pool.placed(title)) is not None:
+            return name
+        seen.add(title)
+    if len(seen) > 1:
+        raise EvaluationError(f"{typed!r} redirects to {title!r}, which {pool.refusal}")
+    return None
 
 
 class _Titled:
@@ -90,7 +107,12 @@ def _roughly(pool: Pool, typed: str, titled: _Titled | None, may_guess: bool) ->
     )
     if titled and (name := titled.best(titles)) is not None:
         return name
-    if (label := labels.meant(typed)) is not None and (name := pool.placed(label)) is not None:
+    label = labels.meant(typed)
+    if pool.context.count(WIKI_REDIRECT) and padded(label or "") != padded(typed):
+        redirect = Names.holders(pool.context, WIKI_REDIRECT).meant(typed) or ""
+        if padded(redirect) == padded(typed) and (name := _redirected(pool, redirect)) is not None:
+            return name
+    if label is not None and (name := pool.placed(label)) is not None:
         return name
     if other := next(iter(titles), None) or Names.of(pool.context, pool.others()).meant(typed):
         raise EvaluationError(f"{other!r} {pool.refusal}")

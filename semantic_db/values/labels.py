@@ -8,7 +8,7 @@ from typing import Any
 SEPARATOR = ": "
 INVERSE_PREFIX = "inverse-"
 # The operators that a MediaWiki dump is read as.
-WIKI_LINKS, WIKI_CATEGORY = "links-to", "wiki-category"
+WIKI_LINKS, WIKI_CATEGORY, WIKI_REDIRECT = "links-to", "wiki-category", "wiki-redirect"
 OP_PREFIX = "op: "
 OP_PREFIXES = (OP_PREFIX, "ops: ")
 # What the counting built-ins put before a number. In a comparison it is no category.

@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape, quoteattr
 import pytest
 
 from processes import sdb
-from semantic_db import FileError, SemanticDB, limits
+from semantic_db import EvaluationError, FileError, SemanticDB, limits
 from semantic_db.files.wiki import reading
 
 pytestmark = pytest.mark.usefixtures("folder")
@@ -116,6 +116,21 @@ def test_redirects_are_followed_and_loops_end():
     old = page("Old", "#redirect [[tea#Leaves]]")
     db = read(start, old, *(page(title, to=to) for title, to in moves.items()))
     assert rules(db) == {"Start": {"Tea": 4, "Missing": 1}}
+    ends = {"A": "Tea", "B": "Tea", "Old": "Tea", "Me": "Start"}
+    assert rules(db, "wiki-redirect") == {title: {end: 1} for title, end in ends.items()}
+
+
+def test_a_search_takes_a_redirect_for_its_article():
+    articles = page("New York", "[[NYC Subway]] [[Red meat]]"), page("Comic", "[[New York]]")
+    moves = {"NYC": "Big Apple", "Red Meat": "Comic", "Gone": "Unlinked", "*": "Comic"}
+    db = read(*articles, *(page(title, to=to) for title, to in moves.items()))
+    db.load(written("b.xml", export(page("Big Apple", to="New York"))))
+    typed = ["NYC", "nyc", "big apple", "subway", "red meat", "Red Meat"]
+    found = ["New_York", "New_York", "New_York", "NYC_Subway", "Red_meat", "Comic"]
+    assert [db.similar(each)[0].name for each in typed] == found
+    with pytest.raises(EvaluationError, match="redirects to 'Unlinked'"):
+        db.similar("Gone")
+    assert not db.recall("wiki-redirect", "Unknown")
 
 
 def test_the_last_revision_counts_and_no_title_is_a_general_rule():
@@ -160,6 +175,7 @@ def small_runs(monkeypatch):
         ("wiki.xml.gz", gzip.compress),
         ("wiki.xml.xz", lzma.compress),
         ("enwiki-pages-articles1.xml-p10p30302.bz2", bz2.compress),
+        ("copy.xml-p10p30302 (1).bz2", bz2.compress),
         ("multistream.xml.bz2", lambda data: bz2.compress(data[:999]) + bz2.compress(data[999:])),
     ],
 )
@@ -267,7 +283,10 @@ def flipped(data):
         ("w.xml.bz2", bz2.compress(WHOLE[:5000]), r"w.xml.bz2:\d+: it is cut off"),
         ("w.xml.bz2", flipped(bz2.compress(WHOLE)), "damaged"),
         ("w.xml.bz2", bz2.compress(WHOLE[:5000]) + flipped(bz2.compress(WHOLE[5000:])), "damaged"),
-        ("w.xml.bz2", WHOLE, "not a whole .bz2 file"),
+        ("w.xml.bz2", WHOLE, "not a whole .bz2 file: it does not start like one"),
+        ("w.xml", bz2.compress(WHOLE), "if compressed, it needs .bz2"),
+        ("w.bz2", bz2.compress(WHOLE), "give --format xml"),
+        ("w-multistream-index.txt.bz2", bz2.compress(b"616:10:Tea"), "is the index of a dump"),
         ("w.xml.bz2", b"", "w.xml.bz2 is empty"),
         ("w.xml.gz", gzip.compress(WHOLE)[:-40], "not a whole gzip file"),
     ],
@@ -312,6 +331,11 @@ def test_a_damaged_part_leaves_the_old_output_and_one_error():
     assert done.returncode == 1 and done.stderr.startswith("error: b.xml.bz2")
     assert done.stderr.count("\n") == 1 and Path("out.sw").read_text() == "old |a> => |b>\n"
     assert sorted(os.listdir()) == [*parts, "out.sw"]
+
+
+def test_a_missing_folder_is_found_before_a_long_read():
+    done = sdb("convert", written("a.xml", WHOLE[:-40]), "nowhere/out.swb")
+    assert done.stderr == "error: cannot save nowhere/out.swb: no such file or directory\n"
 
 
 def test_only_the_parts_of_one_wiki_go_together():

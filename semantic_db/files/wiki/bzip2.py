@@ -27,6 +27,8 @@ class Unpacker:
         self.place = 0
 
     def pieces(self, size: int) -> Generator[bytes, None, None]:
+        if not b"BZh".startswith(self._read(0, 3)):
+            raise OSError("it does not start like one")
         os.lseek(self._file.fileno(), 0, os.SEEK_SET)
         try:
             with indexed_bzip2.open(self._file.fileno(), WORKERS) as reader:

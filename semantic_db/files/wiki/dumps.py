@@ -1,4 +1,4 @@
-"""A dump as facts: each article's links, with redirects followed, and its categories."""
+"""A dump as facts: each article's links, with redirects followed; its categories; the redirects."""
 
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
@@ -22,7 +22,7 @@ from semantic_db.kernels.rows import Rows
 from semantic_db.store.context import Context
 from semantic_db.text.messages import counted
 from semantic_db.text.terminal import on_one_line
-from semantic_db.values.labels import WIKI_CATEGORY, WIKI_LINKS
+from semantic_db.values.labels import WIKI_CATEGORY, WIKI_LINKS, WIKI_REDIRECT
 
 _ADVICE = "take a dump with pages-articles in its name"
 
@@ -105,13 +105,17 @@ def read(reading: Reading) -> None:
         earlier = [each for each in others if each[:2] == index[:2]]
         leads = _leads([*earlier, index], numbers[dump.doubtful.taken()])
         for each in earlier:
-            _forget(context, np.intersect1d(each.articles, np.concatenate(own[:2])))
+            titles = np.concatenate((each.articles, each.redirects)), np.concatenate(own[:2])
+            _forget(context, np.intersect1d(*titles))
             _redirect(context, each.articles, leads)
         machine.knowledge.set_item(known, reading.identity, index)
-        _learn(context, dump, index.articles, numbers, leads[numbers])
-    sizes = [counted(len(index.articles), "article"), counted(len(index.redirects), "redirect")]
+        article_count = _learn(context, dump, index.articles, numbers, leads[numbers])
+        redirect_count = _learn_redirects(context, index.redirects, leads)
+    sizes = [counted(article_count, "article"), counted(redirect_count, "redirect")]
     note = f"{reading.name}: {' and '.join(sizes)}" + f" in {part_count} parts" * (part_count > 1)
-    machine.output.note(on_one_line(f"{note}, as {WIKI_LINKS} and {WIKI_CATEGORY}"))
+    machine.output.note(
+        on_one_line(f"{note}, as {WIKI_LINKS}, {WIKI_CATEGORY} and {WIKI_REDIRECT}")
+    )
 
 
 def _gathered(reading: Reading) -> tuple[_Dump, int]:
@@ -189,7 +193,7 @@ def _without_own(articles: Ints, links: Rows) -> Rows:
 def _forget(context: Context, replaced: Ints) -> None:
     """Of a page that an earlier part had too, the later copy counts."""
     if len(replaced):
-        for op in WIKI_LINKS, WIKI_CATEGORY:
+        for op in WIKI_LINKS, WIKI_CATEGORY, WIKI_REDIRECT:
             context.remove_rows(op, replaced)
 
 
@@ -206,8 +210,8 @@ def _redirect(context: Context, articles: Ints, leads: Ints) -> None:
         context.remove_rows(WIKI_LINKS, articles[rows][~new.filled()])
 
 
-def _learn(context: Context, dump: _Dump, articles: Ints, numbers: Ints, leads: Ints) -> None:
-    """`numbers` and `leads` go from the dump's label numbers to the context's."""
+def _learn(context: Context, dump: _Dump, articles: Ints, numbers: Ints, leads: Ints) -> int:
+    """Counts the articles. `numbers` and `leads` go from the dump's labels to the context's."""
     links = _without_own(articles, dump.links.taken().merged(leads))
     categories = dump.categories.taken().merged(numbers)
     # Of a page that comes twice, the last counts. A rule for `*` would answer for every ket.
@@ -220,3 +224,16 @@ def _learn(context: Context, dump: _Dump, articles: Ints, numbers: Ints, leads: 
         WIKI_CATEGORY: (turns + 1, categories.where(is_kept)),
     }
     teach(articles[is_kept].repeat(2), sums, Merge.UNION, context)
+    return len(lasts)
+
+
+def _learn_redirects(context: Context, redirects: Ints, leads: Ints) -> int:
+    """Counts them. A search takes their titles for the articles'."""
+    every = np.unique(redirects)
+    kept = every[
+        (leads[every] >= 0) & (leads[every] != every) & (every != context.labels.find("*"))
+    ]
+    if len(kept):
+        rows = np.arange(len(kept)), Rows.of_single_kets(leads[kept])
+        teach(kept, {WIKI_REDIRECT: rows}, Merge.REPLACE, context)
+    return len(every)

@@ -155,7 +155,9 @@ def _parsed(run: Run) -> Element:
         parser.Parse(head + run.data + tail, True)
     except expat.ExpatError as fault:
         if parser.StartElementHandler is start and fault.code not in _ENDED_EARLY:
-            cause = f"it does not start with <{_ROOT}> in UTF-8"
+            cause = (
+                f"it does not start with <{_ROOT}> in UTF-8; if compressed, it needs .bz2 or .gz"
+            )
             raise FileError(f"{run.name} is no MediaWiki export: {cause}") from None
         is_cut = fault.code in _ENDED_EARLY and run.is_last
         cause = (
