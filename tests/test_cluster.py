@@ -130,7 +130,8 @@ def test_ctrl_c_stops_a_local_cluster_quietly():
         job.stdout.readline()
         os.killpg(job.pid, signal.SIGINT)
         errors = job.communicate(timeout=PATIENCE)[1]
-    assert job.returncode == 130 and b"Traceback" not in errors
+    # A shell reports either as 130.
+    assert job.returncode in (130, -signal.SIGINT) and b"Traceback" not in errors
 
 
 def test_stored_rules_are_compared_here(address):

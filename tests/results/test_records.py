@@ -11,8 +11,9 @@ import pytest
 
 from processes import sdb
 from semantic_db import FileError, Match, SemanticDB, Superposition
+from semantic_db.files import table_writers
 from semantic_db.results.rankings import Ranking, Rankings
-from semantic_db.results.records import json_lines
+from semantic_db.results.records import Batches, Records, json_lines
 from semantic_db.shipped import shipped_folder
 from transcript import Transcript
 
@@ -129,6 +130,18 @@ def test_similar_writes_what_it_would_print(asked, name, folder):
     header, *rows = read_back(name)
     assert header[:4] == ("name", "rank", "match", "score")
     assert [tuple(filter(None, row)) for row in rows] == expected
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_batches_of_columns_are_written_as_their_rows_are(seed, folder, monkeypatch):
+    monkeypatch.setattr(table_writers, "_ROWS_IN_GROUP", 7)
+    monkeypatch.setattr(table_writers, "_ROWS_AT_ONCE", 3)
+    rng, header = random.Random(seed), ("name", "rank", "score")
+    parts = [[(f"n{x}", x, rng.random()) for x in range(rng.randrange(9))] for _ in range(12)]
+    rows = [row for part in parts for row in part]
+    for given in rows, Batches([list(zip(*part, strict=True)) for part in parts]):
+        SemanticDB().export(Records(header, given), "out.parquet")
+        assert read_back("out.parquet") == [header, *rows]
 
 
 def test_python_gets_a_table_as_data():
