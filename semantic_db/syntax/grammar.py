@@ -46,10 +46,12 @@ def parse(rule: Literal["statement", "header"], line: Line, start: int = 0) -> A
     except UnexpectedInput as surprise:
         at_end = getattr(getattr(surprise, "token", None), "type", None) == "$END"
         message, column = explain(text, None if at_end else surprise.pos_in_stream)
-        raise ParseError(message, line, column) from None
     except SemanticDBError as error:
         error.locate(line)
         raise
+    # Raised out here, it does not hold Lark's error. Once Dask is imported, pickle would take that
+    # along, and fail.
+    raise ParseError(message, line, column)
 
 
 @cache
