@@ -161,7 +161,7 @@ class SemanticDB:
     def unsaved(self) -> dict[str, int]:
         """The contexts that have changed since they were saved, each with its number of changes."""
         with self._lock:
-            return {each.name: each.unsaved_changes for each in self._machine.knowledge.unsaved()}
+            return {each.name: each.unsaved.changes for each in self._machine.knowledge.unsaved()}
 
     def has_unsaved(self, context: str | None = None) -> bool:
         """Whether `unsaved` has this context, or any. It is quick however many there are."""
@@ -169,7 +169,7 @@ class SemanticDB:
             knowledge = self._machine.knowledge
             if context is None:
                 return knowledge.has_unsaved()
-            return context in knowledge.contexts and knowledge.contexts[context].unsaved_changes > 0
+            return context in knowledge.contexts and knowledge.contexts[context].unsaved.changes > 0
 
     def complete(self, prefix: str, op: str | None = None, limit: int | None = 50) -> list[str]:
         """The labels that Tab offers for `prefix`. Those with a rule for `op` come first."""

@@ -139,7 +139,7 @@ class Twin:
             "current": self.db.context,
             "operators": [context.operators() for context in self.contexts],
             "counts": [context.rule_count() for context in self.contexts],
-            "saved": [not context.unsaved_changes for context in self.contexts],
+            "saved": [not context.unsaved.changes for context in self.contexts],
             "printed": self.output.printed,
             "messages": sorted(self.output.messages),
         }

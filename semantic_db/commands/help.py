@@ -216,7 +216,7 @@ def load_example(session: Session, name: Argument) -> None:
         raise EvaluationError(f"there is no example called {name.text}{advice}")
     statements = list(_statements(path))
     home = next(filter(None, map(_context_named, statements)), path.stem)
-    has_work = home in knowledge.contexts and knowledge.contexts[home].unsaved_changes
+    has_work = home in knowledge.contexts and knowledge.contexts[home].unsaved.changes
     question = f"The context '{home}' has unsaved rules, which this may replace. Go on?"
     if has_work and not session.output.confirm(question):
         return
@@ -229,7 +229,7 @@ def load_example(session: Session, name: Argument) -> None:
             session.machine.run(statement)
     context = knowledge.current
     if not has_work:
-        context.disregard_changes()
+        context.unsaved.disregard()
     to_try = to_try or [statements[0].line.text.partition("=>")[0].strip()]
     session.output.print(f"{_title(path)}\nIts rules are now in the context '{home}'. Try:\n")
     session.output.print_lines(f"  {text}" for text in [*to_try, "dump"])

@@ -127,7 +127,7 @@ def restore(
                     files.loads.note_typed(key, arrow)
         # Several files may hold its rules between them, and none of them all.
         if described["is unsaved"]:
-            context.mark_unsaved()
+            context.unsaved.mark_unsaved()
     knowledge.enter(record["current"])
     if (chosen := made.get(record.get("chosen", -1))) and chosen.chosen_at:
         files.loads.choose(chosen)
@@ -142,7 +142,7 @@ def unload(files: Workspace, identity: str) -> None:
     for load in reversed(files.loads.of(identity)):
         Reloading(files.machine, files.loads, load, Manner.RELOAD, ())
         for name, _ in load.taught:
-            files.machine.knowledge.contexts[name].disregard_changes()
+            files.machine.knowledge.contexts[name].unsaved.disregard()
 
 
 def fingerprints(loads: Iterable[Load]) -> dict[str, int]:
@@ -216,7 +216,7 @@ def _described_context(context: Context, bases: dict[Key, Rule], typed: dict[Key
     arrows, previous = {None: "", True: "+=>", False: "=>"}, context.get(PREVIOUS, CONTEXT_LABEL)
     return {
         "name": context.name,
-        "is unsaved": context.unsaved_changes > 0,
+        "is unsaved": context.unsaved.changes > 0,
         "previous": first_label(previous).removeprefix(CONTEXT_PREFIX)
         if isinstance(previous, tuple)
         else None,
@@ -298,7 +298,7 @@ def _load(files: Workspace, described: Record, earlier: Iterable[Load]) -> Load 
             if (name, op) in load.taught and (context := knowledge.contexts.get(name)):
                 context.exchange(op, load.taught[name, op], NO_RULES)
                 if context not in unsaved:
-                    context.disregard_changes()
+                    context.unsaved.disregard()
     knowledge.enter(described["context"])
     files.load_source(source, described["is chosen"])
     return next((load for load in files.loads.of(source.identity) if load not in known), None)

@@ -172,7 +172,7 @@ class Loader:
         # What came from a file is not unsaved work.
         for name in {name for each in (*stack, new, *made.values()) for name, _ in each.taught}:
             if (context := knowledge.contexts.get(name)) and context not in unsaved:
-                context.disregard_changes()
+                context.unsaved.disregard()
         if faults:
             raise faults
 

@@ -46,11 +46,11 @@ class FileRecord:
     def now_holds(self, contexts: list[Context]) -> None:
         """Note a save of these whole contexts. Any that it displaced are unsaved work again."""
         for context, saves in self.saved.items():
-            if context.saves == saves and context.changed_since(0):
-                context.mark_unsaved()
+            if context.unsaved.saves == saves and context.changed_since(0):
+                context.unsaved.mark_unsaved()
         for context in contexts:
-            context.mark_saved()
-        self.saved = WeakKeyDictionary({context: context.saves for context in contexts})
+            context.unsaved.mark_saved()
+        self.saved = WeakKeyDictionary({context: context.unsaved.saves for context in contexts})
 
     def objection(
         self, load: Load | None, contexts: list[Context], ops: Collection[str] | None

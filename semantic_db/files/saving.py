@@ -311,8 +311,8 @@ class Saver:
 
     def _note_left_out(self, saved: list[Context]) -> None:
         others = [x for x in self.machine.knowledge.contexts.values() if x not in saved]
-        unsaved = [x.name for x in others if x.unsaved_changes]
-        kept = [x.name for x in others if not x.unsaved_changes and x.changed_since(0)]
+        unsaved = [x.name for x in others if x.unsaved.changes]
+        kept = [x.name for x in others if not x.unsaved.changes and x.changed_since(0)]
         causes = [f"there are unsaved rules in {listed(unsaved)}"] * bool(unsaved)
         causes += [f"this leaves out the rules in {listed(kept)}"] * bool(kept)
         if causes:

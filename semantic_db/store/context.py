@@ -13,6 +13,7 @@ from semantic_db.store.excerpts import Excerpt, Subjects
 from semantic_db.store.order import KnownOrder
 from semantic_db.store.rules import GrowingRule, Rule, RuleEntry, StoredRule, Subject, is_regular
 from semantic_db.store.transactions import Journal, Undo
+from semantic_db.store.unsaved import UnsavedWork
 from semantic_db.text.messages import closest, did_you_mean
 from semantic_db.values.kets import EMPTY, Value, first_label, ket
 
@@ -79,10 +80,9 @@ class Context:
     """
 
     def __init__(self, name: str, journal: Journal, maybe_unsaved: dict[str, None]) -> None:
-        """It puts its name in `maybe_unsaved` whenever it gets unsaved work."""
         self.name = name
         self._journal = journal
-        self._maybe_unsaved = maybe_unsaved
+        self.unsaved = UnsavedWork(name, journal, maybe_unsaved)
         self._order = KnownOrder()
         # An operator stays here when its last rule goes.
         self._operators: dict[str, OperatorRules] = {"": OperatorRules(self._order)}
@@ -111,9 +111,6 @@ class Context:
         self._backdated_to: int | None = None
         self._cache: dict[Hashable, tuple[Hashable, Any]] = {}
         self._indexes: dict[str, _Indexed] = {}
-        self._unsaved_steps = self._saves = 0
-        # Whether the open transaction has done anything that counts as work.
-        self._is_dirty = False
         self._order.admit(CONTEXT_LABEL)
         self._operators[""].restore(CONTEXT_LABEL, Edit(ket(CONTEXT_PREFIX + name), 0))
 
@@ -418,18 +415,18 @@ class Context:
     def shadow(self, op: str, label: str, rule: Rule) -> Shadowed:
         """Let a rule, which may be empty, stand in until `unshadow`. It is not unsaved work."""
         # Reading settles a pending sum, which would pass for a change if the log came first.
-        was_dirty, own = self._is_dirty, self.get(op, label)
+        was_dirty, own = self.unsaved.is_dirty, self.get(op, label)
         rules = self._editing(op, label)
         old = Shadowed(op, label, rules, rules.edit(label), own, rules.time_of(label))
         if rule:
             self._put(op, label, rule)
         else:
             self.remove(op, label)
-        self._is_dirty = was_dirty
+        self.unsaved.is_dirty = was_dirty
         return old
 
     def unshadow(self, old: Shadowed) -> None:
-        was_dirty = self._is_dirty
+        was_dirty = self.unsaved.is_dirty
         rules = self._editing(old.op, old.label)
         # A step on the whole operator may have put it in a new table meanwhile.
         edit = old.edit if rules is old.rules else Edit(old.rule or EMPTY, old.time or 0)
@@ -437,13 +434,13 @@ class Context:
         log = self._journal.current.edits[rules]
         if rules.has_edit(old.label, log[old.label]):
             del log[old.label]
-        self._is_dirty = was_dirty
+        self.unsaved.is_dirty = was_dirty
 
     def note_previous(self, name: str | None) -> None:
         """Record which context came before this one. That is no unsaved work either."""
-        was_dirty = self._is_dirty
+        was_dirty = self.unsaved.is_dirty
         self.assign(PREVIOUS, CONTEXT_LABEL, EMPTY if name is None else ket(CONTEXT_PREFIX + name))
-        self._is_dirty = was_dirty
+        self.unsaved.is_dirty = was_dirty
 
     # Writing many rules.
 
@@ -574,29 +571,6 @@ class Context:
             both = self.labels.intern_texts([old, new])
             self._replace(op, both, with_subject_renamed(tables[op], old, new), entries)
 
-    # Unsaved work.
-
-    @property
-    def unsaved_changes(self) -> int:
-        """How many transactions have changed it since it was last saved."""
-        return self._unsaved_steps + self._is_dirty
-
-    @property
-    def saves(self) -> int:
-        return self._saves
-
-    def mark_saved(self) -> None:
-        self._saves += 1
-        self.disregard_changes()
-
-    def mark_unsaved(self) -> None:
-        self._maybe_unsaved[self.name] = None
-        self._unsaved_steps = max(self._unsaved_steps, 1)
-
-    def disregard_changes(self) -> None:
-        """What it holds came from a file, and is no unsaved work."""
-        self._unsaved_steps, self._is_dirty = 0, False
-
     def _rules(self, op: str) -> OperatorRules:
         """For reading. An unknown operator gets an empty set of rules that is not kept."""
         return self._operators[op] if op in self._operators else OperatorRules(self._order)
@@ -641,8 +615,8 @@ class Context:
         if label not in log:
             log[label] = rules.edit(label)
         rules.version = self._version = journal.clock = journal.clock + 1
-        if not self._is_dirty:
-            self._set_dirty(True)
+        if not self.unsaved.is_dirty:
+            self.unsaved.set_dirty(True)
         return rules
 
     def _admitted(self, subjects: "Ints", rows: "Rows", times: "Ints | None" = None) -> "Table":
@@ -692,10 +666,6 @@ class Context:
         else:
             self._listed_operators.setdefault(label, set()).add(op)
 
-    def _set_dirty(self, is_dirty: bool) -> None:
-        self._maybe_unsaved[self.name] = None
-        self._is_dirty = is_dirty
-
     def _note_stored(self, op: str, subject: Subject) -> None:
         self._stored_at.pop((op, subject), None)
         self._stored_at[op, subject] = self._version
@@ -708,13 +678,13 @@ class Context:
 
     def _begin_write(self) -> int:
         self._journal.current.log(self, self._checkpoint)
-        self._set_dirty(True)
+        self.unsaved.set_dirty(True)
         self._version = self._journal.tick()
         return self._version
 
     def _checkpoint(self) -> Undo:
         journal, order, known = self._journal, self._order, len(self._order)
-        steps, was_dirty, saves = self._unsaved_steps, self._is_dirty, journal.saves
+        unsaved = self.unsaved.checkpoint()
         backdated_to, operator_count = self._backdated_to, len(self._operators)
 
         def restore() -> None:
@@ -724,12 +694,7 @@ class Context:
             # The ordinals that were cut off will be given out anew.
             self._indexes = {op: x for op, x in self._indexes.items() if x.known <= known}
             self._version = self._restored_at = journal.tick()
-            # A file written since then differs from the rules of that time.
-            self._unsaved_steps = steps if saves == journal.saves else max(steps, 1)
-            self._set_dirty(was_dirty)
+            unsaved.restore()
             self._backdated_to, self._uncounted = backdated_to, None
 
-        def count_step() -> None:
-            self._unsaved_steps, self._is_dirty = self.unsaved_changes, False
-
-        return Undo(restore, on_commit=count_step)
+        return Undo(restore, on_commit=unsaved.on_commit)

@@ -154,7 +154,7 @@ class Knowledge:
         names = self._maybe_unsaved
         while names:
             context = self._contexts.get(next(reversed(names)))
-            if context and context.unsaved_changes:
+            if context and context.unsaved.changes:
                 return True
             names.popitem()
         return False
@@ -162,7 +162,7 @@ class Knowledge:
     def unsaved(self) -> list[Context]:
         """In the order of `contexts`, which need not be read for just one."""
         contexts, names = self._contexts, self._maybe_unsaved
-        for name in [x for x in names if x not in contexts or not contexts[x].unsaved_changes]:
+        for name in [x for x in names if x not in contexts or not contexts[x].unsaved.changes]:
             del names[name]
         return [contexts[x] for x in (contexts if len(names) > 1 else names) if x in names]
 

@@ -259,7 +259,7 @@ def test_a_context_equals_its_model(seed, sizes):
         for _ in range(30):
             pair.undo() if pair.rng.random() < 0.25 else pair.transaction()
             pair.read()
-            assert pair.context.unsaved_changes == len(pair.before_steps)
+            assert pair.context.unsaved.changes == len(pair.before_steps)
         pair.read_all()
         while pair.before_steps:
             pair.undo()

@@ -24,7 +24,7 @@ def check(twin):
     assert context.rule_count() == len(entries) + len(context.functions) - 1
     for label in "abcdxyz":
         assert context.operators_of(label) == [x.op for x in entries if x.label == label]
-    unsaved = [each for each in twin.contexts if each.unsaved_changes]
+    unsaved = [each for each in twin.contexts if each.unsaved.changes]
     assert knowledge.has_unsaved() == twin.db.has_unsaved() == bool(unsaved)
     assert twin.db.has_unsaved(context.name) == (context in unsaved)
     assert knowledge.unsaved() == unsaved
@@ -37,7 +37,7 @@ def test_counts_operators_and_unsaved_work_equal_a_scan(seed):
     def take(line):
         twin.run(line)
         if rng.random() < 0.3:
-            rng.choice(twin.contexts).mark_saved()
+            rng.choice(twin.contexts).unsaved.mark_saved()
         if rng.random() < 0.7:
             check(twin)
 

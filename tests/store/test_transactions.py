@@ -25,7 +25,7 @@ STORE = PACKAGE / "store"
 def seen(twin):
     state = twin.state()
     order = [[each.ordinal(x) for x in ("a", "b", "new", "z")] for each in twin.contexts]
-    marks = [each.unsaved_changes for each in twin.contexts]
+    marks = [each.unsaved.changes for each in twin.contexts]
     parts = [state[part] for part in ("dumps", "current", "operators", "counts")]
     return [*parts, order, marks, twin.undo_steps()]
 

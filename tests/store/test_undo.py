@@ -61,9 +61,9 @@ def test_undo_equals_never_having_done_it(batch, folder):
 def test_going_back_past_a_save_is_unsaved_work(folder):
     db = SemanticDB()
     db.run("f |a> => |b>\nundo")
-    assert not db._machine.context.unsaved_changes
+    assert not db._machine.context.unsaved.changes
     db.run("f |a> => |b>\nsave out.sw\nundo")
-    assert db._machine.context.unsaved_changes
+    assert db._machine.context.unsaved.changes
 
 
 def test_old_steps_go_when_they_hold_too_much(monkeypatch):
