@@ -28,12 +28,20 @@ static inline bool skip_blanks(Cursor *line) {
     return line->at > start;
 }
 
-/* The next of < > | ~, which differ in just two bits; or else the line's end. */
+/* A bit for each of eight bytes that is one of < > | ~, which differ in just two bits. */
+static inline uint64_t marks_at(const uint8_t *at) {
+    uint64_t high_bits = zero_bytes((word_at(at) & in_each_byte(0xBD)) ^ in_each_byte('<'));
+    return high_bits * UINT64_C(0x0002040810204081) >> 56;
+}
+
+/* The next of those, or else the line's end. Most labels end within the first 32 bytes that it
+ * looks at, so the loop is seldom mispredicted. */
 static inline const uint8_t *next_mark(const Cursor *line, const uint8_t *at) {
-    for (; at < line->end && line->limit - at >= 8; at += 8) {
-        uint64_t found = zero_bytes((word_at(at) & in_each_byte(0xBD)) ^ in_each_byte('<'));
+    for (; at < line->end && line->limit - at >= 32; at += 32) {
+        uint64_t found = 0;
+        for (int word = 0; word < 32; word += 8) found |= marks_at(at + word) << word;
         if (found) {
-            at += first_byte(found);
+            at += __builtin_ctzll(found);
             return at < line->end ? at : line->end;
         }
     }

@@ -53,13 +53,18 @@ def balanced_blocks(offsets: Ints, size: int = BLOCK) -> list[slice]:
     return list(map(slice, edges, edges[1:]))
 
 
-def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """Like `map`, on a few threads: numpy and the core let go of the interpreter as they work."""
+def in_parallel(
+    work: Callable[[Item], Result], items: Iterable[Item], caller_is_busy: bool = False
+) -> Iterator[Result]:
+    """Like `map`, on a few threads: numpy and the core let go of the interpreter as they work.
+
+    A caller that has much to do with each result is left a core of its own.
+    """
     items = iter(items)
     if len(firsts := list(islice(items, 2))) < 2:
         yield from map(work, firsts)
         return
-    pool, is_dropped = ThreadPoolExecutor(WORKERS), False
+    pool, is_dropped = ThreadPoolExecutor(max(WORKERS - caller_is_busy, 1)), False
     # Few jobs are queued at once, so results never pile up and Ctrl-C has little to wait for.
     running: deque[Future[Result]] = deque()
     try:

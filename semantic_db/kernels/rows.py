@@ -172,14 +172,18 @@ class Rows:
         if renumbering is None and not any(in_parallel(self._has_repeats, parts)):
             return self
         offsets, ids = np.zeros(len(self.offsets), np.int64), np.empty(len(self.ids), np.int32)
-        stored, counts = [], []
-        merging = in_parallel(lambda part: self[part]._merged_at_once(renumbering), parts)
-        for part, own in zip(parts, merging, strict=True):
-            start = offsets[part.start]
-            np.add(own.offsets[1:], start, out=offsets[part.start + 1 : part.stop + 1])
-            ids[start : offsets[part.stop]] = own.ids
-            stored.append(own.stored)
-            counts.append(len(own.ids))
+
+        # Each part is written where it was, so that the threads share the cost of fresh memory.
+        def merge(part: slice) -> Coefficients:
+            ends, room = offsets[1:][part], ids[self.offsets[part.start] :]
+            return self[part]._merge_into(ends, room, renumbering)
+
+        stored, counts = list(in_parallel(merge, parts)), []
+        for part in parts:
+            old, new, count = self.offsets[part.start], offsets[part.start], offsets[part.stop]
+            offsets[1:][part] += new
+            ids[new : new + count] = ids[old : old + count]
+            counts.append(count)
         return Rows(offsets, ids[: offsets[-1]], end_to_end(stored, counts))
 
     def by_key(self, names: Ints, keys: Ints | None, count: int) -> "Rows":
@@ -215,17 +219,11 @@ class Rows:
             core.has_repeats(offsets[part.start :], ids, part.stop - part.start, seen, SEED)
         )
 
-    def _merged_at_once(self, renumbering: Ints | None) -> "Rows":
-        count, offsets = len(self.ids), np.zeros(len(self.offsets), np.int64)
-        seen, ids, weights = (
-            np.empty(4 * count, np.int32),
-            np.empty(count, np.int32),
-            np.empty(count),
-        )
-        old, new = (*self.arrays, self.coefficients, len(self)), (offsets[1:], ids, weights)
+    def _merge_into(self, ends: Ints, ids: Ints, renumbering: Ints | None) -> Coefficients:
+        seen, weights = np.empty(4 * len(self.ids), np.int32), np.empty(len(self.ids))
+        old, new = (*self.arrays, self.coefficients, len(self)), (ends, ids, weights)
         is_weighted = core.merge_rows(*old, renumbering, TOLERANCE, seen, SEED, *new)
-        kept = slice(offsets[-1])
-        return Rows(offsets, ids[kept], compact(weights[kept]) if is_weighted else None)
+        return compact(weights[: ends[-1]]) if is_weighted else None
 
 
 def by_key(

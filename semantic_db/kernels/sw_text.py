@@ -76,7 +76,7 @@ def scan(texts: Iterable[Bytes], size: int) -> Scan:
     sizes = []
     offset = line = ket = 0
     # Other threads scan the next blocks while this one numbers the labels.
-    for block in in_parallel(_scanned, texts):
+    for block in in_parallel(_scanned, texts, caller_is_busy=True):
         parts.append(
             (
                 block.line_starts + offset,

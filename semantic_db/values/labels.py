@@ -31,7 +31,7 @@ def unescape(text: str) -> str:
 
 def hashed(label: str, digits: int) -> str:
     digest: str = _md5()(label.encode(), usedforsecurity=False).hexdigest()
-    return digest[-min(digits, 32) :]
+    return digest[-digits:]
 
 
 @cache
