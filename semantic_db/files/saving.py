@@ -193,7 +193,7 @@ class Saver:
         pieces, outline = editor.edited(needless)
         if pieces is not None:
             self._replace(source, path, lambda file, _: file.writelines(pieces), load)
-        return outline, editor.rules
+        return outline, {x: rule for x, rule in editor.rules.items() if x not in editor.unchanged}
 
     def _as_saved(
         self,

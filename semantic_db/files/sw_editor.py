@@ -101,6 +101,8 @@ class Editor:
         # Those that the file may not give, as they are now.
         self.rules = {key: rule for each in contexts for key, rule in self._suspects(each, ops)}
         self._mentioned = self._mentions(self.rules)
+        # Those of them that the files did give, once `edited` has looked.
+        self.unchanged: set[Key] = set()
 
     def recomputed(self) -> set[Key]:
         """The changed rules that nobody typed, of the operators that a line computes."""
@@ -244,7 +246,12 @@ class Editor:
         effective = mentions[last:]
         is_computed = any(each.arrow is None for each in effective)
         is_unsound = last is None and self._lies_on_memory(key)
-        if is_same(rule, taught) and not (key in self._typed if is_computed else is_unsound):
+        # Its line forgets what only a file beneath it gives.
+        upper = self._layers[self._layers.index(self._load) :]
+        is_forgotten = last is not None and bool(taught) and not given_by(upper, key)
+        is_due = is_forgotten or (key in self._typed if is_computed else is_unsound)
+        if is_same(rule, taught) and not is_due:
+            self.unchanged.add(key)
             return
         is_answer = isinstance(taught, StoredRule) and taught.has_answered(key[2], rule)
         is_shared = bool(given_by(self._apart, key))
@@ -260,7 +267,8 @@ class Editor:
         elif len(effective) == 1 and self._extend(taught, gain, effective[0]):
             pass
         elif len(effective) == 1 or is_shared or not self._amend(rule, mentions, effective):
-            self._rewrite(key, rule, effective[0], may_add=len(mentions) == 1 and not under)
+            may_add = len(mentions) == 1 and not (under or is_shared)
+            self._rewrite(key, rule, effective[0], may_add)
             for start, end, _ in effective[1:]:
                 comment = _after(self._text.statement(start, end)).strip(BLANKS)
                 self._splices.append(Splice(start, end, f"{comment}\n".encode() * bool(comment)))

@@ -210,6 +210,31 @@ def test_a_save_by_name_copies_another_files_rules_and_says_so():
     assert "k.sw now holds the rules of lib.sw too" in db.output.messages[-1]
 
 
+def test_a_save_by_name_copies_a_rule_that_was_typed_as_the_other_file_has_it():
+    Path("lib.sw").write_text("a |x> => |1>\n")
+    FILE.write_text("b |x> => |2>\n")
+    SemanticDB(output=Recorder()).run("load lib.sw\nload k.sw\na |x> => |1>\nsave\nsave k.sw")
+    assert FILE.read_text() == "b |x> => |2>\na |x> => |1>\n"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_saves_over_one_of_two_files_hold_what_is_known(seed):
+    rng = Random(seed)
+
+    def rule():
+        return (
+            f"a |{rng.choice('xy')}> {rng.choice(['=>', '=>', '+=>'])} |{rng.choice(['', 1, 2])}>"
+        )
+
+    Path("lib.sw").write_text(f"a |z> => |0>\n{rule()}\n{rule()}\n")
+    FILE.write_text(f"b |z> => |0>\n{rule()}\n")
+    (db := SemanticDB(output=Recorder())).run(both := "load lib.sw\nload k.sw")
+    for save, loads in [*[("save", both)] * 3, *[("save k.sw", "load k.sw")] * 2]:
+        db.run(f"{rule()}\n{save}")
+        (fresh := SemanticDB(output=Recorder())).run(loads)
+        assert [db.recall("a", x) for x in "xyz"] == [fresh.recall("a", x) for x in "xyz"]
+
+
 def test_a_sum_with_earlier_rules_is_written_whole():
     FILE.write_text("a |x> +=> |2>  -- more\n")
     SemanticDB().run("a |x> => |1>\nload k.sw\nsave")
