@@ -241,11 +241,12 @@ class Recovery:
 
     def _prepare_for_save(self, old: Load, saved: Callable[[], Load]) -> None:
         """A kill just after the rename would leave a log that does the saved work again."""
-        if old.source.identity in self._files:
-            loads = [*(each for each in self._session.files.loads if each is not old), saved()]
-            record = checkpoint(self._session.files, loads) | {"setting": self._setting()}
-            record["files"][old.source.identity] = None
-            record["if replaced"] = old.source.identity, old.fingerprint
+        if (identity := old.source.identity) in self._files:
+            files = self._session.files
+            others = [x for x in files.repeatable_loads() if x.source.identity != identity]
+            record = checkpoint(files, [*others, saved()]) | {"setting": self._setting()}
+            record["files"][identity] = None
+            record["if replaced"] = identity, old.fingerprint
             self._is_saving = True
             self._lines.append(encoded(record))
             self._flush()
@@ -254,7 +255,7 @@ class Recovery:
         files = self._session.files
         self._cut(0)
         self._files, self._is_saving, self._earlier = set(), False, []
-        self._add_step([checkpoint(files, files.loads)])
+        self._add_step([checkpoint(files, files.repeatable_loads())])
         self._step_starts.clear()
 
     def _add_step(self, records: list[Record]) -> None:

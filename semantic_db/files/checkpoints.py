@@ -21,7 +21,7 @@ from semantic_db.store.context import (
     Context,
     is_bookkeeping,
 )
-from semantic_db.store.excerpts import NO_RULES
+from semantic_db.store.excerpts import NO_RULES, Excerpt
 from semantic_db.store.rule_text import SAVED, function_line, rule_line
 from semantic_db.store.rules import Rule, StoredRule, Subject, is_same
 from semantic_db.syntax import tree
@@ -38,16 +38,15 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
     knowledge = files.machine.knowledge
     loads = _needed(loads)
     layers: dict[_Pair, list[Load]] = defaultdict(list)
-    unsure: dict[_Pair, list[Subject]] = defaultdict(list)
+    computed: dict[_Pair, list[Subject]] = defaultdict(list)
     for load in loads:
         for pair in _written_whole(load):
-            layers[pair], unsure[pair] = [], []
-        for pair, taught in load.taught.items():
-            for earlier in layers[pair]:
-                unsure[pair] += filter(earlier.taught[pair].get, taught.subjects())
+            layers[pair], computed[pair] = [], []
+        for pair in load.taught:
             layers[pair].append(load)
-        for pair, subjects in _dependent_rules(load):
-            unsure[pair] += subjects
+        for passage in load.outline.passages if load.outline and not load.was_saved else ():
+            for pair, written in (passage.written or {}).items():
+                computed[pair] += written.singles
     typed = {key: x for load in loads for key, x in files.loads.typed_since(load).items()}
     ops = defaultdict(list)
     for name, op in layers:
@@ -56,16 +55,13 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
     for name, context in knowledge.contexts.items():
         bases, tables = {}, {}
         for op, rules in (dict.fromkeys(ops[name], NO_RULES) | context.excerpts()).items():
-            own, spared = layers[name, op], unsure[name, op]
-            base = own[0].taught[name, op] if own else NO_RULES
-            if len(own) < 2 and rules.table is not base.table and (rules.table or base.table):
+            own, spared = layers[pair := (name, op)], computed[pair]
+            if _has_rows_to_compare(own, pair, rules):
                 from semantic_db.files.checkpoint_tables import pack
 
-                retyped = [key[2] for key in typed if key[:2] == (name, op)]
-                tables[op], subjects = pack(base, rules, spared + retyped)
-            else:
-                subjects = not_given_by(own, (name, op), rules)
-            for subject in subjects + spared:
+                retyped = [key[2] for key in typed if key[:2] == pair]
+                tables[op], own, rules = pack(own, pair, rules, spared + retyped)
+            for subject in (*not_given_by(own, pair, rules), *_rewritten(own, pair), *spared):
                 if not is_bookkeeping(op, str(subject)):
                     bases[name, op, subject] = _expected(own, (name, op, subject))
         packed = {op: each for op, each in tables.items() if each}
@@ -165,8 +161,8 @@ def parsed(text: str) -> tree.Statement:
 
 
 def _needed(loads: Iterable[Load]) -> list[Load]:
-    """As they were first read. Left out are downloads, nested loads, exports and older copies."""
-    loads = sorted(loads, key=lambda each: -each.since)
+    """The lowest first. Left out are downloads, nested loads, exports and older copies."""
+    loads = sorted(loads, key=lambda each: -each.turn)
     nested = {each for load in loads for each in load.inner}
     needed: list[Load] = []
     saved: set[_Pair] = set()
@@ -178,13 +174,18 @@ def _needed(loads: Iterable[Load]) -> list[Load]:
     return needed[::-1]
 
 
-def _dependent_rules(load: Load) -> Iterator[tuple[_Pair, Iterable[Subject]]]:
-    """Those that may come out otherwise next time: added to earlier ones, or computed."""
-    for pair, replaced in load.replaced.items():
-        yield pair, replaced.subjects()
-    for passage in load.outline.passages if load.outline and not load.was_saved else ():
-        for pair, written in (passage.written or {}).items():
-            yield pair, written.singles
+def _has_rows_to_compare(loads: list[Load], pair: _Pair, rules: Excerpt) -> bool:
+    tables = [x[pair].table for load in loads for x in (load.replaced, load.taught) if pair in x]
+    return tables != [rules.table] and any([rules.table, *tables])
+
+
+def _rewritten(loads: list[Load], pair: _Pair) -> Iterator[Subject]:
+    """What a load wrote over, or forgot. Like a computed rule, it may come out otherwise."""
+    for at, load in enumerate(loads):
+        yield from load.replaced.get(pair, NO_RULES).subjects()
+        yield from (subject for subject, rule in load.taught[pair].singles.items() if not rule)
+        for earlier in loads[:at]:
+            yield from filter(earlier.taught[pair].get, load.taught[pair].subjects())
 
 
 def _written_whole(load: Load) -> list[_Pair]:

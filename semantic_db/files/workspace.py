@@ -120,6 +120,14 @@ class Workspace:
         """The real paths of the files that this run has written."""
         return [identity for identity, record in self._records.items() if record.was_saved]
 
+    def repeatable_loads(self) -> list[Load]:
+        """All but those whose file this run has since written over, or read in another state."""
+
+        def is_repeatable(load: Load) -> bool:
+            return load.fingerprint == self._records[load.source.identity].fingerprint
+
+        return [x for x in self.loads if all(map(is_repeatable, (x, *x.inner)))]
+
     def chosen(self) -> tuple[Source, list[Context]]:
         """The file that a bare `save` means, and the contexts for it: its own, and this one."""
         if (load := self.loads.chosen()) is None:

@@ -16,11 +16,12 @@ if sys.platform == "win32":
 
 from semantic_db import SemanticDB, SemanticDBError, limits
 from semantic_db.commands.recovery import offer
-from semantic_db.files import checkpoint_tables, recovery_logs, safe_saves, web
+from semantic_db.files import checkpoint_tables, checkpoints, recovery_logs, safe_saves, web
 from semantic_db.files.loads import Source
 from semantic_db.files.saving import Saver
 from semantic_db.syntax.lines import console_entries, numbered
 from transcript import Transcript
+from twins import ARRAYS, MIXED, under
 
 
 @pytest.fixture(autouse=True)
@@ -132,6 +133,9 @@ SESSIONS = {
     "table options": ["load[to, no-header] t.csv", "load[split=b=;] t.csv", ADD, "reset", "undo"],
     "a text": ["load-text t.csv", "load-text t.csv"],
     "an example": ["example plurals", "plural |ox> => |oxes>"],
+    "undo of a save over a second load": ["load k.sw", ADD, "load k.sw", "save", "undo", ADD],
+    "one of two contexts saved": ["load k.sw", "context other", "load k.sw", ADD, "save", ADD],
+    "a file put on top again": ["load k.sw", "load less.sw", "load k.sw", ADD, "load k.sw"],
     "a folder": ["cd sub", ADD, "save in.sw", "reset", "load in.sw", ADD],
 }
 
@@ -140,6 +144,7 @@ SESSIONS = {
 def files():
     Path("k.sw").write_text(K)
     Path("more.sw").write_text("n |a> +=> |more>\n")
+    Path("less.sw").write_text("mother |a> => |>\n")
     Path("outer.sw").write_text("load-file |more.sw>\n")
     Path("t.csv").write_text("a,b\nc,d;e\n")
 
@@ -421,7 +426,8 @@ def many_rules(folder):
     rules = (f"to |p{n}> => |q{n}> + {n + 2}|hub>\n" for n in range(count))
     (folder / "many.sw").write_text("".join(rules))
     (folder / "one.sw").write_text("n |a> => |b>\n")
-    SemanticDB().convert(folder / "many.sw", folder / "many.swb")
+    for name in ("many.swb", "copy.swb"):
+        SemanticDB().convert(folder / "many.sw", folder / name)
 
 
 BULK = ("load many.swb", "find-inverse[to]", "up |*> #=> to-upper to |_self>")
@@ -434,6 +440,7 @@ AFRESH = ("load one.sw", "load one.sw")
         [*BULK, "inverse-to |q7> +=> |typed>", *AFRESH],
         [*BULK, "map[up,big] rel-kets[to]", "save many.swb", "map[to,big] rel-kets[to]", *AFRESH],
         [*BULK, "map[up,big] rel-kets[to]", "save many.swb", "undo 3"],
+        [*BULK, "load copy.swb", "to |p7> +=> |typed>", *AFRESH],
     ],
 )
 def test_many_unsaved_rules_are_logged_as_arrays(folder, typed):
@@ -442,6 +449,38 @@ def test_many_unsaved_rules_are_logged_as_arrays(folder, typed):
     (described,) = json.loads(run.db._recovery._lines[0])["contexts"]
     assert described["tables"] and len(described["rules"]) < 10
     check_recovers(run)
+
+
+def random_rule(rng):
+    value = " + ".join(f"|{x}>" for x in rng.sample("abcd", rng.randint(0, 2))) or "|>"
+    return f"n |{rng.choice('abcdefgh')}> {rng.choice(['=>', '=>', '+=>', '+=>', '.=>'])} {value}"
+
+
+def recovered_from_files_that_share_an_operator(seed):
+    rng = Random(seed)
+    for name in "012":
+        Path(f"{name}.sw").write_text("".join(random_rule(rng) + "\n" for _ in range(6)))
+    Path("one.sw").write_text("m |a> => |b>\n")
+    steps = ["load 0.sw", "load 1.sw", "load 2.sw", random_rule(rng), random_rule(rng)]
+    steps += ["map[to-upper,n] rel-kets[n]", "unlearn[n] (|a> + |b>)"]
+    known = Run(*rng.choices(steps, k=6), "m |z> => |z>", *AFRESH).die()
+    if is_edited := seed % 2:
+        with Path(f"{rng.choice('012')}.sw").open("a") as file:
+            file.write(random_rule(rng) + "\n")
+    found = Run("recover").die()
+    assert is_edited or found == known
+    for log in logs():
+        log.unlink()
+    return found
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_arrays_bring_back_what_single_rules_would(seed, monkeypatch):
+    monkeypatch.setattr(checkpoint_tables, "FEWEST_PACKED", 1 + seed % 3)
+    with under(ARRAYS if seed % 5 else MIXED):
+        by_arrays = recovered_from_files_that_share_an_operator(seed)
+        monkeypatch.setattr(checkpoints, "_has_rows_to_compare", lambda *_: False)
+        assert by_arrays == recovered_from_files_that_share_an_operator(seed)
 
 
 def test_a_rule_among_many_that_has_changed_since_is_named(folder):
