@@ -4,8 +4,9 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import repeat
 from struct import Struct
 from threading import Lock
 from typing import Any, BinaryIO
@@ -13,6 +14,7 @@ from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64
 
 from semantic_db import progress
 from semantic_db.errors import FileError
@@ -34,14 +36,17 @@ _ALIGNMENT = 64
 _CHECKED_BYTES = 1 << 22
 _NUMBER_TYPE = re.compile(r"[<|][iuf][1248]")
 
+# Where a piece of an array starts, the room for it, and what gives its checksum.
+_Place = tuple[int, memoryview, Callable[[memoryview], int | str]]
+
 
 def write_container(file: BinaryIO, contexts: Any, arrays: list[Array]) -> None:
     arrays = [np.asarray(each, each.dtype.newbyteorder("<"), order="C") for each in arrays]
     contents = [each.reshape(-1).view(np.uint8).data for each in arrays]
     entries, size = [], 0
     for array, content in zip(arrays, contents, strict=True):
-        sums = list(in_parallel(crc32, _pieces(content)))
-        entries.append({"type": array.dtype.str, "shape": array.shape, "at": size, "crc": sums})
+        sums = list(in_parallel(_xxh3, _pieces(content)))
+        entries.append({"type": array.dtype.str, "shape": array.shape, "at": size, "xxh3": sums})
         size += len(content) + _padding(len(content))
     manifest = json.dumps({"contexts": contexts, "arrays": entries}, separators=(",", ":")).encode()
     manifest += b" " * _padding(_MANIFEST_START + len(manifest))
@@ -120,7 +125,7 @@ class _Body:
 
     def checked_arrays(self, entries: list[Any]) -> list[Array]:
         arrays, expected = [], []
-        places: list[tuple[int, memoryview]] = []
+        places: list[_Place] = []
         end = 0
         for entry in entries:
             start, (length,), kind = entry["at"], entry["shape"], entry["type"]
@@ -134,8 +139,10 @@ class _Body:
                 raise _damaged(self._name, "the padding between its arrays is not blank")
             arrays.append(array := np.empty(length, kind))
             pieces = _pieces(array.view(np.uint8).data)
-            places += zip(range(start, end, _CHECKED_BYTES), pieces, strict=True)
-            expected += entry["crc"]
+            # Version 1 has the slower checksum.
+            checksum, sums = (crc32, entry["crc"]) if "crc" in entry else (_xxh3, entry["xxh3"])
+            places += zip(range(start, end, _CHECKED_BYTES), pieces, repeat(checksum))
+            expected += sums
         with progress.task(f"reading {self._name}", len(places)) as task:
             for found, wanted in zip(in_parallel(self._read, places), expected, strict=True):
                 if found != wanted:
@@ -143,18 +150,23 @@ class _Body:
                 task.advance()
         return [array.astype(array.dtype.newbyteorder("="), copy=False) for array in arrays]
 
-    def _read(self, place: tuple[int, memoryview]) -> int:
+    def _read(self, place: _Place) -> int | str:
         """Gives the checksum. One thread works it out while another reads."""
+        start, piece, checksum = place
         # This needs no lock.
-        touch(np.frombuffer(place[1], np.uint8))
-        self._fill(*place)
-        return crc32(place[1])
+        touch(np.frombuffer(piece, np.uint8))
+        self._fill(start, piece)
+        return checksum(piece)
 
     def _fill(self, start: int, piece: memoryview) -> None:
         with self._lock:
             self._file.seek(self._start + start)
             if self._file.readinto(piece) < len(piece):  # type: ignore[attr-defined]
                 raise FileError(f"{self._name} was cut off while it was being read; try again")
+
+
+def _xxh3(piece: memoryview) -> str:
+    return xxh3_64(piece).hexdigest()
 
 
 def _pieces(content: memoryview) -> list[memoryview]:
