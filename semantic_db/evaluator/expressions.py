@@ -8,15 +8,7 @@ from types import MethodType
 from typing import Any, TypeVar, cast
 
 from semantic_db.errors import EvaluationError, Line, SemanticDBError
-from semantic_db.evaluator.operator_names import (
-    Use,
-    builtin_of,
-    is_built_in,
-    learned_by,
-    read_compound,
-    uses_in,
-    uses_of,
-)
+from semantic_db.evaluator.operator_names import builtin_of, learned_among, learned_by, uses_in
 from semantic_db.evaluator.registry import Builtin, Form, Lazy, Step, as_value
 from semantic_db.evaluator.runtime import Code, Frame, OperatorCode, Runtime
 from semantic_db.recursion import LEVELS_PER_LOOK, with_room
@@ -146,7 +138,8 @@ class ExpressionCompiler:
 
     def _subtracted(self, term: tree.Term, code: Callable[..., Value]) -> Callable[..., Value]:
         """After `--`, words that are no operators were most likely meant as a comment."""
-        if term.symbol != "--" or not (uses := self._learned_among(uses_in(self._registry, term))):
+        registry = self._registry
+        if term.symbol != "--" or not (uses := learned_among(registry, uses_in(registry, term))):
             return code
         knowledge, warnings, line = self.machine.knowledge, self.machine.warnings, self.line
         names = {use.name for use in uses}
@@ -159,9 +152,6 @@ class ExpressionCompiler:
             return code(*given)
 
         return unless_unknown
-
-    def _learned_among(self, uses: list[Use]) -> list[Use]:
-        return [use for use in uses if not is_built_in(self._registry, use.name)]
 
     def _term(self, term: tree.Term) -> Code:
         if not term.operand and (fault := bare_number(term)):
@@ -253,16 +243,17 @@ class ExpressionCompiler:
 
     def _compound(self, node: tree.Compound, top: int | None) -> OperatorCode:
         def bound() -> Step:
-            builtin, parameters = read_compound(self._registry, node)
-            return builtin.bind(self.machine, parameters, top)
+            meaning = self.machine.meaning_of(node)
+            return meaning.builtin.bind(self.machine, meaning.parameters, top)
 
         try:
             step = bound()
         except SemanticDBError:
             # A faulty operator is an error only if the evaluation reaches it.
             return self._located(lambda value: bound()(value), node.column)
-        self.nesting.learned += learned_by(node)
-        if not (uses := self._learned_among(uses_of(self._registry, node))):
+        meaning = self.machine.meaning_of(node)
+        self.nesting.learned += meaning.learns
+        if not (uses := meaning.uses):
             return self._located(step, node.column)
         note_use, line = self.machine.warnings.note_use, self.line
 
@@ -399,10 +390,10 @@ class ExpressionCompiler:
 
     def _leading_kets_needed(self, node: tree.Operator) -> int | None:
         if isinstance(node, tree.Compound):
-            builtin = builtin_of(self._registry, node)
-            if builtin and builtin.needs_first:
-                with suppress(SemanticDBError):
-                    return builtin.needs_first(*builtin.read(node.name, node.parameters))
+            with suppress(SemanticDBError):
+                meaning = self.machine.meaning_of(node)
+                if needs_first := meaning.builtin.needs_first:
+                    return needs_first(*meaning.parameters)
         return None
 
     def _located(self, step: Step, column: int) -> OperatorCode:

@@ -131,7 +131,7 @@ class Machine(Runtime):
         """It holds on to whatever its names meant. A rule's code counts only in its own edition."""
         self._registry_version = self.registry.version
         self._edition = object()
-        self._plain_steps = {}
+        self._plain_steps, self._compounds = {}, {}
 
     def _recall_by_plan(self, op: str, kets: Kets) -> Value | None:
         from semantic_db.evaluator.plans import recall_by_plan

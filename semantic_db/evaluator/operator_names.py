@@ -259,6 +259,10 @@ def uses_in(registry: Registry, root: tree.Node) -> list[Use]:
     return sorted(uses, key=lambda use: use.column)
 
 
+def learned_among(registry: Registry, uses: Iterable[Use]) -> list[Use]:
+    return [use for use in uses if not is_built_in(registry, use.name)]
+
+
 def unknown_among(uses: Iterable[Use], taught: Vocabulary) -> Iterator[Use]:
     for use in uses:
         if not use.is_in_ket:
@@ -321,6 +325,23 @@ def read_compound(registry: Registry, node: tree.Compound) -> tuple[Builtin, lis
     if (builtin := builtin_of(registry, node)) is None:
         raise registry.unknown(node.name, Form.PARAMETERS, len(node.parameters))
     return builtin, builtin.read(node.name, node.parameters)
+
+
+class CompoundMeaning(NamedTuple):
+    """What the compiler needs to know of a `name[parameters]`."""
+
+    node: tree.Compound
+    builtin: Builtin
+    parameters: list[Any]
+    learns: list[str]
+    # Without the built-ins among them.
+    uses: list[Use]
+
+    @classmethod
+    def of(cls, registry: Registry, node: tree.Compound) -> "CompoundMeaning":
+        builtin, parameters = read_compound(registry, node)
+        uses = learned_among(registry, uses_of(registry, node))
+        return cls(node, builtin, parameters, learned_by(node), uses)
 
 
 def _given(builtin: Builtin, node: tree.Name | tree.Compound | tree.Call) -> Sequence[Any]:

@@ -6,7 +6,12 @@ from functools import partial
 from pathlib import Path
 
 from semantic_db.errors import EvaluationError
-from semantic_db.evaluator.operator_names import BOUND_INPUT, CONTEXT_SWITCH, only_a_function
+from semantic_db.evaluator.operator_names import (
+    BOUND_INPUT,
+    CONTEXT_SWITCH,
+    CompoundMeaning,
+    only_a_function,
+)
 from semantic_db.evaluator.registry import REGISTRY, Builtin, Form, Registry, Step, as_value
 from semantic_db.evaluator.warnings import Warnings
 from semantic_db.output import Output
@@ -15,7 +20,7 @@ from semantic_db.store.context import CONTEXT_PREFIX, Context
 from semantic_db.store.knowledge import Knowledge
 from semantic_db.store.rules import Rule, StoredRule
 from semantic_db.syntax.parser import is_operator_name
-from semantic_db.syntax.tree import Node, Operator
+from semantic_db.syntax.tree import Compound, Node, Operator
 from semantic_db.values.kets import (
     EMPTY,
     Kets,
@@ -38,6 +43,7 @@ OperatorCode = Callable[[Value, Frame], Value]
 # Always derived from the rules, so never learned.
 SUPPORTED_OPS = "supported-ops"
 _REPLACING_ARROWS = ("=>", "_=>", ":=>")
+_MOST_COMPOUNDS = 256
 _ONLY_SWITCHES = "|context> takes only =>, which switches to another context"
 
 
@@ -57,6 +63,8 @@ class Runtime(ABC):
         self._depth = 0
         self._stacks = SpareStacks()
         self._plain_steps: dict[str, Step | None] = {}
+        # By the identity of their nodes, which the parser shares when a question is asked again.
+        self._compounds: dict[int, CompoundMeaning] = {}
         # The labels for which a rule named like a built-in is running.
         self._wrapping: set[tuple[str, str]] = set()
         self._warned: set[str] = set()
@@ -141,6 +149,14 @@ class Runtime(ABC):
             builtin = self.registry.find(name, Form.PLAIN)
             self._plain_steps[name] = builtin.bind(self) if builtin else None
         return self._plain_steps[name]
+
+    def meaning_of(self, node: Compound) -> CompoundMeaning:
+        """An error if no built-in takes these parameters."""
+        if (meaning := self._compounds.get(id(node))) is None:
+            if len(self._compounds) >= _MOST_COMPOUNDS:
+                self._compounds.clear()
+            meaning = self._compounds[id(node)] = CompoundMeaning.of(self.registry, node)
+        return meaning
 
     def recall(self, op: str, value: Value) -> Value:
         """Apply a learned operator."""

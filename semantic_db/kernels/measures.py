@@ -94,8 +94,10 @@ def shares(rows: Rows) -> Rows:
     return Rows(rows.offsets, rows.ids, np.divide(weights, divisors, out=divisors))
 
 
-def query_shares(ids: Ints, coefficients: Floats) -> tuple[Ints, Floats]:
-    """`shares` for one superposition, with less overhead."""
+def query_shares(ids: Ints, coefficients: Floats | None) -> tuple[Ints, Floats]:
+    """`shares` for one superposition, with less overhead. With None they are all 1."""
+    if coefficients is None:
+        return ids, np.full(len(ids), 1 / len(ids))
     if coefficients.min() <= 0:
         ids, coefficients = ids[coefficients > 0], coefficients[coefficients > 0]
     if coefficients.max(initial=0) > HUGE:

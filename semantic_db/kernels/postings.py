@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from semantic_db.kernels.arrays import (
+    BLOCK,
     LONG_BLOCK,
     Bools,
     Floats,
@@ -123,17 +124,39 @@ def rows_holding(rows: Rows, ids: Ints) -> Ints:
 
 def overlaps(rows: Rows, ids: Ints, query: Floats, measure: Measure) -> Floats:
     """For each row, the sum of its terms with the query."""
+    return _overlaps(rows.__getitem__, rows.offsets, ids, query, measure)[0]
+
+
+def scanned_scores(
+    rows: Rows,
+    chosen: Ints,
+    ids: Ints,
+    query: Floats,
+    measure: Measure,
+    normalised: Callable[[Rows], Rows],
+) -> Floats:
+    """The scores of the chosen rows, which are taken and normalised a block at a time."""
+    offsets = offsets_of(rows.offsets[chosen + 1] - rows.offsets[chosen])
+    found = _overlaps(lambda x: normalised(rows.take(chosen[x])), offsets, ids, query, measure)
+    return measure.scores(*found, len(ids))
+
+
+def _overlaps(
+    make: Callable[[slice], Rows], offsets: Ints, ids: Ints, query: Floats, measure: Measure
+) -> tuple[Floats, Ints]:
+    """With the length of each row as it was made."""
     positions = np.zeros(int(ids.max(initial=-1)) + 1, np.int32)
     positions[ids[ids >= 0]] = (ids >= 0).nonzero()[0] + 1
-    sums = np.empty(len(rows))
+    sums, lengths = np.empty(len(offsets) - 1), np.empty(len(offsets) - 1, np.int64)
 
     def add(block: slice) -> None:
         workspace = _workspace(0, positions, len(ids))
-        own = *(part := rows[block]).arrays, part.coefficients, len(part)
+        own = *(part := make(block)).arrays, part.coefficients, len(part)
         core.overlaps(*own, query, len(positions), measure.code, workspace, sums[block])
+        lengths[block] = part.lengths()
 
-    for_each(add, balanced_blocks(rows.offsets, LONG_BLOCK))
-    return sums
+    for_each(add, balanced_blocks(offsets, 2 * BLOCK))
+    return sums, lengths
 
 
 def unscaled_scores(rows: Rows, ids: Ints, query: Floats) -> Floats:

@@ -23,8 +23,8 @@ from semantic_db.kernels.measures import (
 from semantic_db.kernels.postings import (
     Postings,
     best_first,
-    overlaps,
     rows_holding,
+    scanned_scores,
     unscaled_scores,
 )
 from semantic_db.kernels.rows import Rows
@@ -97,9 +97,10 @@ class Index:
         if not (kets and len(self.rows)):
             return np.zeros(0, np.intp), np.zeros(0)
         query = as_arrays(self.labels, kets)
-        ids, values = query.ids, query.weights()
         if self.measure is SIMM:
-            ids, values = query_shares(ids, values)
+            ids, values = query_shares(query.ids, query.coefficients)
+        else:
+            ids, values = query.ids, query.weights()
         # One pass is quicker than building the postings, so a lone search never pays for them.
         if self._has_scanned and not self.is_dense and SIMM_INDEX not in self.built:
             self.built[SIMM_INDEX] = Postings(self.rows, self.measure, 0, self._normalised)
@@ -108,9 +109,7 @@ class Index:
             return postings.search(ids, values, top, self.excluded, self.margin)
         self._has_scanned = True
         rows = np.arange(len(self.rows)) if self.is_dense else rows_holding(self.rows, ids)
-        met = self._normalised(self.rows.take(rows))
-        sums = overlaps(met, ids, values, self.measure)
-        scores = self.measure.scores(sums, met.lengths(), len(ids))
+        scores = scanned_scores(self.rows, rows, ids, values, self.measure, self._normalised)
         is_kept = scores > 0 if self.excluded is None else (scores > 0) & ~self.excluded[rows]
         return rows[is_kept], scores[is_kept]
 
