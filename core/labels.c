@@ -123,8 +123,8 @@ static inline int32_t likely_number(const Labels *labels, uint32_t tag) {
 
 /* Number most of the texts of a batch that are labels already, and give the others -1.
  *
- * A look-up reads a slot, then an offset, then a text. Each of those has a loop of its own, so that
- * all wait for memory together. None branches on whether a text is new, which cannot be foreseen. */
+ * A look-up reads a slot, then an offset, then a text. Each has a loop of its own, so that all wait
+ * for memory together. None branches on whether a text is new, which cannot be foreseen. */
 static inline void find_known(const Labels *labels, const uint8_t *text, const int64_t *starts,
                               const int64_t *lengths, const uint32_t *tags, int64_t count,
                               int32_t *ids) {
