@@ -12,8 +12,14 @@ from twins import small_blocks
 
 
 def text(rng):
-    stem = rng.choice(["", "a" * 7, "a" * 8, "é" * 8, "b" * 70])
+    stem = rng.choice(["", "a" * 7, "a" * 8, "é" * 8, "b" * rng.randrange(75)])
     return stem + "".join(rng.choices("ab\0\n😀", k=rng.randrange(4)))
+
+
+def test_every_byte_of_a_text_counts_in_its_hash(monkeypatch):
+    monkeypatch.setattr(labels, "SEED", Random(0).getrandbits(64))
+    texts = [("a" * at + "b").ljust(size, "a") for size in range(100) for at in range(size)]
+    assert len(set(Spans.of(texts).hashed().hashes)) == len(texts)
 
 
 @pytest.mark.parametrize("seed", range(16))
@@ -24,7 +30,7 @@ def test_interning_equals_a_dict(seed):
     with hashing, small_blocks() if seed % 2 else nullcontext():
         table, numbers = LabelTable(), {}
         for _ in range(12):
-            texts = [text(rng) for _ in range(rng.choice([0, 1, 10, 80]))]
+            texts = [text(rng) for _ in range(rng.choice([0, 1, 10, 80, 600]))]
             ids = table.intern_texts(texts)
             assert ids.tolist() == [numbers.setdefault(each, len(numbers)) for each in texts]
             assert table.texts(ids) == texts
