@@ -146,7 +146,8 @@ class Index:
         ):
             scale = single_ket_scores(a.weights(), b.weights()).item()
         a, b = self._normalised(a), self._normalised(b)
-        _, in_a, in_b = np.intersect1d(a.ids, b.ids, assume_unique=True, return_indices=True)
+        # A forged snapshot may repeat a label in a row, so they are not assumed to be unique.
+        _, in_a, in_b = np.intersect1d(a.ids, b.ids, return_indices=True)
         order = in_a.argsort()
         in_a, in_b = in_a[order], in_b[order]
         terms = self.measure.combine(a.weights()[in_a], b.weights()[in_b])

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from semantic_db.errors import ParseError
+from semantic_db.files.snapshot_container import opened
 from semantic_db.syntax.lexer import SwLexer
 from semantic_db.syntax.lines import Entry, numbered
 from semantic_db.syntax.parser import parse
@@ -94,3 +95,18 @@ def test_a_number_that_points_outside_a_snapshot_is_refused(number):
         changed = [array.copy() for array in arrays]
         changed[at][-1] = number
         assert "do not fit" in snapshots.use(snapshots.written(contexts, changed), Random(0)), at
+
+
+def test_rows_that_repeat_a_label_can_be_compared(tmp_path):
+    twin = Twin(ARRAYS)
+    twin.attempt(twin.db.run, "f |a> => |x> + |y> + |z>\nf |b> => |y> + |x>\nmap[f,g] rel-kets[f]")
+    twin.saved(path := tmp_path / "a.swb")
+    with path.open("rb") as file, opened("a.swb", file) as (contexts, arrays):
+        arrays = [array.copy() for array in arrays]
+    for table in contexts[0]["tables"]:
+        arrays[table["labels"]][:] = arrays[table["labels"]][0]
+    path.write_bytes(snapshots.written(contexts, arrays))
+    forged = Twin(ARRAYS)
+    assert forged.load(path) is None
+    matches = forged.attempt(forged.db.similar, "a", weight="none", why=True)
+    assert [match.why for match in matches] == [("f: x", "g: x")] * 2
