@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from semantic_db.commands.replay import Circumstances, Replay, Work, real_folder, was_replaced
 from semantic_db.commands.session import Session
@@ -24,7 +23,6 @@ from semantic_db.values.kets import EMPTY
 
 # A larger default ket is logged only with the changes that use it.
 _MOST_DEFAULT_KETS = 1_000
-_MOST_EARLIER_LOGS = 20
 # What reading a record that is not ours can raise.
 _DAMAGE = (AttributeError, LookupError, TypeError, ValueError, RecursionError)
 
@@ -41,17 +39,6 @@ def offer() -> str | None:
     what = f"unsaved work{f' on {file}' * bool(file)} from {when}"
     more = f", and from {counted(len(earlier), 'earlier run')}" * bool(earlier)
     return on_one_line(f"there is {what}{more}; type recover to bring it back")
-
-
-class _Earlier(NamedTuple):
-    """A log that a save ended. It still serves if `undo` goes back past that save,
-    where a checkpoint would have to spell out each rule that the file has and memory lacks.
-    """
-
-    lines: list[bytes]
-    step_starts: list[int]
-    steps: int
-    files: set[str]
 
 
 class Recovery:
@@ -71,7 +58,6 @@ class Recovery:
         self._loads: set[Load] = set()
         self._last_setting: Record | None = None
         self._files: set[str] = set()
-        self._earlier: list[_Earlier] = []
         # Whether the last line is for a save that is under way.
         self._is_saving = False
         # The logs that were recovered, each with the number of steps before that, for `undo`.
@@ -168,6 +154,9 @@ class Recovery:
         if setting:
             self._knowledge.enter(setting["context"])
             session.default_ket = read_value(setting["default ket"]) or session.default_ket
+            # A file that was in memory already has not been loaded again.
+            if meant := [x for x in session.files.loads.of(setting["file"]) if x.chosen_at]:
+                session.files.loads.choose(max(meant, key=lambda each: each.chosen_at))
             session.may_load_files &= setting["may load files"]
             if setting["folder"] not in (None, real_folder(session)):
                 session.files.folder = Path(setting["folder"])
@@ -204,26 +193,13 @@ class Recovery:
         while self._recovered and self._recovered[-1][0] >= self._knowledge.steps and steps < 0:
             self._offer_again(self._recovered.pop()[1])
         paths = {load.source.identity for load in made}
-        if any(paths & log.files for log in self._earlier):
-            self._earlier.clear()
-        while self._earlier and -steps > len(self._step_starts):
-            self._cut(0)
-            self._lines, self._step_starts, self._steps, self._files = self._earlier.pop()
-            steps = self._knowledge.steps - self._steps
         if steps < 0 and -steps <= len(self._step_starts):
             self._cut(self._step_starts[steps])
             del self._step_starts[steps:]
             self._steps, self._loads = self._knowledge.steps, loads
         # A save ends the log if it replaced a file that the log needs, or wrote whole contexts.
-        elif steps == 0 and paths & self._files:
-            self._start_afresh()
-        elif steps == 0 and not any(load.named for load in made):
+        elif steps == 0 and not paths & self._files and not any(load.named for load in made):
             self._loads = loads
-        elif steps == 0:
-            ended = _Earlier([*self._lines], [*self._step_starts], self._steps, self._files)
-            kept = [*self._earlier[-_MOST_EARLIER_LOGS:], ended]
-            self._start_afresh()
-            self._earlier = kept
         # What a second load of a file does depends on the first, which a replay need not repeat.
         elif steps == 1 and not gone and (record := describe(made)):
             self._add_step([record])
@@ -254,7 +230,7 @@ class Recovery:
     def _start_afresh(self) -> None:
         files = self._session.files
         self._cut(0)
-        self._files, self._is_saving, self._earlier = set(), False, []
+        self._files, self._is_saving = set(), False
         self._add_step([checkpoint(files, files.repeatable_loads())])
         self._step_starts.clear()
 

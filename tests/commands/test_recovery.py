@@ -67,6 +67,10 @@ class Run:
             }
         return known
 
+    def meant_by_save(self):
+        load = self.db._session.files.loads.chosen()
+        return load and load.source.identity
+
     def die(self):
         self.live.remove(self)
         if self.db._recovery:
@@ -176,7 +180,10 @@ def test_any_session_comes_back(seed, files):
     run = Run()
     for _ in range(4):
         run.type(*rng.choices(choices, k=10), "n |last> +=> |one>")
+        meant = run.meant_by_save()
         run = check_recovers(run)
+        # A file that was saved over since its load is not loaded again.
+        assert run.meant_by_save() in (meant, None)
 
 
 def test_a_replay_writes_prints_and_waits_for_nothing_and_reads_the_old_clock(monkeypatch):
@@ -413,12 +420,29 @@ def test_recover_gives_way_to_an_operator_and_is_not_for_programs():
 @pytest.mark.parametrize(
     "saves", [["save s.swb"], ["save s.sw", "f |x> => |y>", "save t.sw", "undo"]]
 )
-def test_undo_past_a_save_spells_out_no_computed_rule(saves):
+def test_undo_past_a_save_loses_no_computed_rule(saves):
     run = Run("f |a> => |b> + |c>", "map[ket-length,g] range(|1>, |3000>)", "find-inverse[g]")
     run.type(*saves, "undo", "f |a> +=> |d>")
-    assert logs()[0].stat().st_size < 5000
-    known = run.die()
-    assert Run("recover").knowledge() == known
+    check_recovers(run)
+
+
+@pytest.mark.parametrize(
+    ("typed", "loaded", "meant"),
+    [
+        (["load a.sw", "f |n> => |1>", "save all.sw", "undo", "f |m> => |2>"], [], "all.sw"),
+        (["load a.sw", "f |n> => |1>", "save all.sw", "undo"], [], "all.sw"),
+        (["load b.sw", "load a.sw", "load b.sw", "f |m> => |2>"], ["b.sw"], "b.sw"),
+        (["load a.sw", "load b.sw", "f |m> => |2>"], ["b.sw", "a.sw"], "b.sw"),
+    ],
+)
+def test_save_alone_means_the_same_file_after_a_recovery(typed, loaded, meant):
+    Path("a.sw").write_text("f |a> => |x>\n")
+    Path("b.sw").write_text("g |b> => |y>\n")
+    known = Run(*typed).die()
+    again = Run("recover", files=loaded)
+    assert again.knowledge() == known
+    again.type("f |z> => |last>", "save")
+    assert [x.name for x in Path().glob("*.sw") if "|last>" in x.read_text()] == [meant]
 
 
 def many_rules(folder):
