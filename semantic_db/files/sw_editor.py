@@ -105,13 +105,13 @@ class Editor:
         self.unchanged: set[Key] = set()
 
     def recomputed(self) -> set[Key]:
-        """The changed rules that nobody typed, of the operators that a line computes."""
+        """The doubtful rules that nobody typed, of the operators that a line computes."""
         return {
             key
             for key, rule in self.rules.items()
             if key[:2] in self._computed and key not in self._typed
             if not any(each.arrow for each in self._mentioned[key][-1:])
-            if not is_same(rule, given_by(self._layers, key))
+            if not is_same(rule, given_by(self._layers, key)) or self._lies_on_memory(key)
         }
 
     def edited(
@@ -249,7 +249,7 @@ class Editor:
         # Its line forgets what only a file beneath it gives.
         upper = self._layers[self._layers.index(self._load) :]
         is_forgotten = last is not None and bool(taught) and not given_by(upper, key)
-        is_due = is_forgotten or (key in self._typed if is_computed else is_unsound)
+        is_due = is_forgotten or is_unsound or (is_computed and key in self._typed)
         if is_same(rule, taught) and not is_due:
             self.unchanged.add(key)
             return
