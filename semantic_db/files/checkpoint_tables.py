@@ -21,14 +21,14 @@ FEWEST_PACKED = 1_000
 
 
 def pack(
-    loads: list[Load], pair: tuple[str, str], now: Excerpt, spared: Iterable[Subject]
+    loads: list[Load], context: Context, op: str, now: Excerpt, spared: Iterable[Subject]
 ) -> tuple[Any, list[Load], Excerpt]:
     """The rows to log, if they are many, or else None. Then the loads and the rules again, with
     only those rows that must still be looked at one by one.
     """
-    layers = [(load.replaced.get(pair, NO_RULES), load.taught[pair]) for load in loads]
+    pair, labels, own = (context.name, op), context.labels, context.renumbered
+    layers = [(own(load.replaced.get(pair, NO_RULES)), own(load.taught[pair])) for load in loads]
     excerpts = [now, *chain(*layers)]
-    labels = next(each.table.labels for each in excerpts if each.table)
     singles = chain([CONTEXT_LABEL], spared, *(each.singles for each in excerpts))
     base, rewritten, odd = _laid_over([(under.table, taught.table) for under, taught in layers])
     left = np.append(odd, labels.find_all(x for x in singles if type(x) is str))

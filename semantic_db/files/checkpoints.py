@@ -48,7 +48,9 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
             for pair, written in (passage.written or {}).items():
                 computed[pair] += written.singles
     typed = {key: x for load in loads for key, x in files.loads.typed_since(load).items()}
-    ops = defaultdict(list)
+    ops, retyped = defaultdict(list), defaultdict(list)
+    for name, op, subject in typed:
+        retyped[name, op].append(subject)
     for name, op in layers:
         ops[name].append(op)
     contexts = []
@@ -56,12 +58,14 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
         bases, tables = {}, {}
         for op, rules in (dict.fromkeys(ops[name], NO_RULES) | context.excerpts()).items():
             own, spared = layers[pair := (name, op)], computed[pair]
+            # A line that forgot nothing left no trace, but would now forget a lower file's rule.
+            doubted = retyped[pair] * (len(own) > 1)
             if _has_rows_to_compare(own, pair, rules):
                 from semantic_db.files.checkpoint_tables import pack
 
-                retyped = [key[2] for key in typed if key[:2] == pair]
-                tables[op], own, rules = pack(own, pair, rules, spared + retyped)
-            for subject in (*not_given_by(own, pair, rules), *_rewritten(own, pair), *spared):
+                tables[op], own, rules = pack(own, context, op, rules, spared + retyped[pair])
+            differing = not_given_by(own, pair, rules)
+            for subject in (*differing, *_rewritten(own, pair), *spared, *doubted):
                 if not is_bookkeeping(op, str(subject)):
                     bases[name, op, subject] = _expected(own, (name, op, subject))
         packed = {op: each for op, each in tables.items() if each}

@@ -120,7 +120,8 @@ class Reloading:
         for pair, taught in load.taught.items():
             if (context := self._contexts.get(pair[0])) is None:
                 continue
-            now = context.excerpt(pair[1], Subjects.of(taught, load.replaced.get(pair, NO_RULES)))
+            taught, replaced = map(context.renumbered, (taught, load.replaced.get(pair, NO_RULES)))
+            now = context.excerpt(pair[1], Subjects.of(taught, replaced))
             # A typed rule counts even if it has the same value.
             for subject in now.differences(taught) + list(filter(taught.get, typed[pair])):
                 base, value = taught.get(subject), now.get(subject)

@@ -58,10 +58,7 @@ def packed(table: Table) -> bytes:
 def unpacked(name: str, data: bytes, labels: LabelTable) -> Table:
     """What `packed` was given, in the numbers of these labels. Its ordinals mean nothing."""
     with opened(name, io.BytesIO(data)) as ((described,), arrays):
-        table = ManifestReader(name, None, arrays).context(described).tables[""]
-    numbers = labels.intern(table.labels.spans())
-    subjects, rows = gather(numbers, table.subjects), _translated(table.rows, numbers)
-    return Table(labels, subjects, table.ordinals, table.times, rows)
+        return ManifestReader(name, None, arrays).context(described).tables[""].numbered_by(labels)
 
 
 def _learn(context: Context, image: Image) -> None:

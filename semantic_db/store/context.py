@@ -297,6 +297,11 @@ class Context:
                 excerpt.singles[stars] = rule
         return excerpt
 
+    def renumbered(self, excerpt: Excerpt) -> Excerpt:
+        """In this context's label numbers. What was saved outlives an `undo` that changed those."""
+        table = excerpt.table
+        return Excerpt(excerpt.singles, table.numbered_by(self.labels)) if table else excerpt
+
     def excerpts(self, ops: Collection[str] | None = None) -> dict[str, Excerpt]:
         """All the rules of these names, or of every name."""
         chosen = (op for op in self.operators() if ops is None or op in ops)
@@ -512,6 +517,7 @@ class Context:
 
         A subject of both keeps the operator's place among its rules.
         """
+        old, new = self.renumbered(old), self.renumbered(new)
         if new.table:
             self.put_rows(op, new.table.subjects, new.table.rows)
         if old.table:

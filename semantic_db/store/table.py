@@ -13,6 +13,8 @@ from semantic_db.kernels.arrays import (
     Bools,
     Ints,
     balanced_blocks,
+    gather,
+    marks_of,
     offsets_of,
     positions_in,
     run_starts,
@@ -105,6 +107,16 @@ class Table:
         columns = self.subjects[chosen], self.ordinals[chosen], self.times[chosen]
         return Table(self.labels, *columns, self.rows.take(chosen))
 
+    def numbered_by(self, labels: LabelTable) -> "Table":
+        """The same rows in the numbers of other labels. The ordinals then mean nothing."""
+        if labels is self.labels:
+            return self
+        used = marks_of(np.append(self.subjects, self.rows.ids), len(self.labels))
+        numbers = np.full(len(used), -1, np.int32)
+        numbers[used] = labels.intern(self.labels.spans()[used])
+        rows = self.rows.with_ids(gather(numbers, self.rows.ids))
+        return Table(labels, gather(numbers, self.subjects), self.ordinals, self.times, rows)
+
     def subjects_besides(self, table: "Table | None", others: Collection[object]) -> Ints:
         """Its subjects that are neither in that table nor among the others."""
         taken = [self.labels.find_all([each for each in others if isinstance(each, str)])]
@@ -182,11 +194,12 @@ def overriding(table: Table, irregular: Sequence[RuleEntry]) -> tuple[Table, lis
 
 
 def differing_subjects(one: Table | None, other: Table | None) -> Ints:
-    """The label numbers that do not have the same row in both. The two share their labels."""
+    """The labels that do not have the same row in both, as the first that has rows numbers them."""
     if one is other or not (one or other):
         return np.zeros(0, np.int32)
     if not (one and other):
         return next(table.subjects for table in (one, other) if table)
+    other = other.numbered_by(one.labels)
     _, ours, theirs = np.intersect1d(one.subjects, other.subjects, True, return_indices=True)
     is_as_long = one.rows.lengths()[ours] == other.rows.lengths()[theirs]
     a, b = one.rows.take(ours[is_as_long]), other.rows.take(theirs[is_as_long])

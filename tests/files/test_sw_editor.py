@@ -12,7 +12,7 @@ from semantic_db.files import sw_lines
 from semantic_db.store.context import is_bookkeeping
 from semantic_db.store.rules import StoredRule
 from semantic_db.syntax.lines import without_comment
-from twins import DICTS, Recorder, Twin
+from twins import ARRAYS, DICTS, Recorder, Twin
 
 pytestmark = pytest.mark.usefixtures("folder")
 
@@ -239,6 +239,37 @@ def test_a_sum_with_earlier_rules_is_written_whole():
     FILE.write_text("a |x> +=> |2>  -- more\n")
     SemanticDB().run("a |x> => |1>\nload k.sw\nsave")
     assert FILE.read_text() == "a |x> => |1> + |2>  -- more\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "added"),
+    [
+        ("load-file |more.sw>\n", "a |x> => |1> + |2>\n"),
+        ("a |x> +=> to-upper |2>\n", "a |x> => |1> + |2>\n"),
+        ("a |x> => to-upper |2>\n", ""),
+        ("map[to-upper,a] |x>\n", ""),
+    ],
+)
+def test_an_earlier_rule_that_a_computing_line_added_to_is_saved(text, added):
+    Path("more.sw").write_text("a |x> +=> |2>\n")
+    FILE.write_text(text)
+    SemanticDB(output=Recorder()).run("a |x> => |1>\nload k.sw\nsave")
+    assert FILE.read_text() == text + added
+
+
+@pytest.mark.parametrize("last", ["save multi k.sw", "load k.sw"])
+def test_a_saved_context_that_was_undone_and_made_again_has_other_label_numbers(last):
+    def outcome(sizes):
+        FILE.write_text("z |z> => |z>\n")
+        Path("p.sw").write_text("a |p> => |q>\na |r> => |s> + |t>\n")
+        Path("q.sw").write_text("a |u> => |v>\n")
+        twin = Twin(sizes)
+        typed = ["load k.sw", "context two", "load p.sw", "save multi k.sw", "undo 2"]
+        for text in [*typed, "context two", "load q.sw", last]:
+            assert "error" not in str(twin.attempt(twin.db.run, text))
+        return knowledge(twin), sorted(FILE.read_text().splitlines())
+
+    assert outcome(ARRAYS) == outcome(DICTS)
 
 
 def test_two_contexts_that_a_fresh_load_would_mix_are_named():
