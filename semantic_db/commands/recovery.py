@@ -150,18 +150,28 @@ class Recovery:
     def _redo(self, replay: Replay, records: list[Record], setting: Record) -> list[Record]:
         session = self._session
         self._unload_copies(records, setting.get("saved", ()))
+        own = {load.source.identity for load in session.files.loads if load.chosen_at}
         redone = list(map(replay.run, records))
         if setting:
             self._knowledge.enter(setting["context"])
             session.default_ket = read_value(setting["default ket"]) or session.default_ket
-            # A file that was in memory already has not been loaded again.
-            if meant := [x for x in session.files.loads.of(setting["file"]) if x.chosen_at]:
-                session.files.loads.choose(max(meant, key=lambda each: each.chosen_at))
+            self._choose(setting["file"], own)
+            for path in setting.get("unloaded", ()):
+                session.files.note_unloaded(path)
             session.may_load_files &= setting["may load files"]
             if setting["folder"] not in (None, real_folder(session)):
                 session.files.folder = Path(setting["folder"])
                 session.output.note(on_one_line(f"file names now start from {setting['folder']}"))
         return redone
+
+    def _choose(self, path: str | None, own: set[str]) -> None:
+        """`save` alone means the other console's file, or else one of our own, or else none."""
+        loads = self._session.files.loads
+        if path and (meant := loads.of(path)):
+            loads.choose(max(meant, key=lambda each: each.chosen_at))
+        else:
+            for load in [x for x in loads if x.chosen_at and x.source.identity not in own]:
+                loads.choose(load, False)
 
     def _unload_copies(self, records: list[Record], saved: list[str]) -> None:
         """A file that the other console wrote holds work that its log is about to do again."""
@@ -254,6 +264,7 @@ class Recovery:
         return {
             "file": chosen and chosen.source.identity,
             "saved": session.files.saved(),
+            "unloaded": session.files.unloaded(),
             "context": self._knowledge.current.name,
             "folder": None if session.files.folder == Path() else real_folder(session),
             "default ket": described_value(session.default_ket if is_small else EMPTY),

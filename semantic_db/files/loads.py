@@ -176,8 +176,9 @@ class Loads:
     def set(self, identity: str, loads: tuple[Load, ...]) -> None:
         self._knowledge.set_item(self._by_file, identity, loads)
 
-    def choose(self, load: Load) -> None:
-        identity, new = load.source.identity, replace(load, chosen_at=self._knowledge.tick())
+    def choose(self, load: Load, is_chosen: bool = True) -> None:
+        identity = load.source.identity
+        new = replace(load, chosen_at=self._knowledge.tick() * is_chosen)
         self.set(identity, tuple(new if each is load else each for each in self.of(identity)))
 
     def add(self, load: Load) -> None:

@@ -128,6 +128,15 @@ class Workspace:
 
         return [x for x in self.loads if all(map(is_repeatable, (x, *x.inner)))]
 
+    def unloaded(self) -> list[str]:
+        """The files that this run has read, and that loading the repeatable ones would not."""
+        repeated = {load.source.identity for load in self.repeatable_loads()}
+        return [x for x, record in self._records.items() if record.was_loaded and x not in repeated]
+
+    def note_unloaded(self, identity: str) -> None:
+        """No save may then replace the file until it is loaded."""
+        self._records[identity].was_loaded = True
+
     def chosen(self) -> tuple[Source, list[Context]]:
         """The file that a bare `save` means, and the contexts for it: its own, and this one."""
         if (load := self.loads.chosen()) is None:

@@ -432,17 +432,52 @@ def test_undo_past_a_save_loses_no_computed_rule(saves):
         (["load a.sw", "f |n> => |1>", "save all.sw", "undo", "f |m> => |2>"], [], "all.sw"),
         (["load a.sw", "f |n> => |1>", "save all.sw", "undo"], [], "all.sw"),
         (["load b.sw", "load a.sw", "load b.sw", "f |m> => |2>"], ["b.sw"], "b.sw"),
-        (["load a.sw", "load b.sw", "f |m> => |2>"], ["b.sw", "a.sw"], "b.sw"),
+        (["load outer.sw", "load b.sw", "f |m> => |2>"], [], "b.sw"),
+        (["load a.sw", "load b.sw", "f |m> => |2>", "load b.sw", "save", "undo"], [], None),
     ],
 )
 def test_save_alone_means_the_same_file_after_a_recovery(typed, loaded, meant):
     Path("a.sw").write_text("f |a> => |x>\n")
     Path("b.sw").write_text("g |b> => |y>\n")
+    Path("outer.sw").write_text("load-file |b.sw>\n")
     known = Run(*typed).die()
     again = Run("recover", files=loaded)
     assert again.knowledge() == known
     again.type("f |z> => |last>", "save")
-    assert [x.name for x in Path().glob("*.sw") if "|last>" in x.read_text()] == [meant]
+    saved = [x.name for x in Path().glob("*.sw") if "|last>" in x.read_text()]
+    assert saved == [meant] * bool(meant)
+
+
+@pytest.mark.parametrize("typed", [["reload", "undo"], ["reset"]])
+def test_a_file_that_memory_lacks_is_not_replaced_after_a_recovery_either(typed):
+    Path("k.sw").write_text(K)
+    run = Run("load k.sw", ADD)
+    Path("k.sw").write_text(theirs := f"{K}n |theirs> => |new>\n")
+    run.type(*typed, ADD)
+    assert "will not replace k.sw" in check_recovers(check_recovers(run)).type("save k.sw")
+    assert Path("k.sw").read_text() == theirs
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        ["load p.sw", "m |c> => |mine>", "save copy.sw", "load p.sw"],
+        ["load low.sw", "m |c> => |>", "load p.sw", "m |c> => |mine>", "load t.sw", "load t.sw"],
+    ],
+)
+def test_a_rule_that_a_higher_file_would_forget_comes_back(typed):
+    Path("low.sw").write_text("m |c> => |mine>\n")
+    Path("p.sw").write_text("m |a> => |1>\nm |c> => |>\n")
+    Path("t.sw").write_text("t |t> => |t>\n")
+    assert check_recovers(Run(*typed, ADD)).db.recall("m", "c")
+
+
+def test_a_saved_context_that_was_undone_and_made_again_comes_back(folder):
+    many_rules(folder)
+    with under(ARRAYS):
+        undone = ["context two", "load many.swb", "save s.swb", "undo 2"]
+        Path("few.sw").write_text("to |x> => |y>\nto |y> => |z>\n")
+        check_recovers(Run(*undone, "context two", "load few.sw", "load few.sw", ADD))
 
 
 def many_rules(folder):
