@@ -245,7 +245,7 @@ class Editor:
         last = max((at for at, each in enumerate(mentions) if each.replaces), default=None)
         effective = mentions[last:]
         is_computed = any(each.arrow is None for each in effective)
-        is_unsound = last is None and self._lies_on_memory(key)
+        is_unsound = (last is None or is_computed) and self._lies_on_memory(key)
         # Its line forgets what only a file beneath it gives.
         upper = self._layers[self._layers.index(self._load) :]
         is_forgotten = last is not None and bool(taught) and not given_by(upper, key)
@@ -258,7 +258,8 @@ class Editor:
         gain = EMPTY if is_unsound else _gain(taught, rule)
         if not rule and not is_shared and all(x.arrow for x in mentions) and mentions:
             self._splices += [Splice(each.start, each.end) for each in mentions]
-        elif is_computed or is_answer or not mentions:
+        # A file that it loads may forget the rule too, which left no trace while there was none.
+        elif is_computed or is_answer or not mentions or (self._load.nested and not taught):
             text, passage = _written(key, rule)
             if gain and self._typed.get(key) and not passage:
                 text = f"{key[1]} |{escape(str(key[2]))}> +=> {show_saved(gain)}"

@@ -246,6 +246,7 @@ def test_a_sum_with_earlier_rules_is_written_whole():
     [
         ("load-file |more.sw>\n", "a |x> => |1> + |2>\n"),
         ("a |x> +=> to-upper |2>\n", "a |x> => |1> + |2>\n"),
+        ("load-file |more.sw>\na |x> => |3>\nload-file |more.sw>\n", "a |x> => |1> + |2>\n"),
         ("a |x> => to-upper |2>\n", ""),
         ("map[to-upper,a] |x>\n", ""),
     ],
@@ -255,6 +256,12 @@ def test_an_earlier_rule_that_a_computing_line_added_to_is_saved(text, added):
     FILE.write_text(text)
     SemanticDB(output=Recorder()).run("a |x> => |1>\nload k.sw\nsave")
     assert FILE.read_text() == text + added
+
+
+def test_a_new_rule_goes_below_a_loaded_file_that_forgets_it():
+    Path("more.sw").write_text("a |x> => |>\n")
+    text = "a |x> => |>\nload-file |more.sw>\n"
+    assert saved_after(text, "a |x> => |1>") == f"{text}a |x> => |1>\n"
 
 
 @pytest.mark.parametrize("last", ["save multi k.sw", "load k.sw"])
