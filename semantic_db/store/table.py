@@ -13,8 +13,6 @@ from semantic_db.kernels.arrays import (
     Bools,
     Ints,
     balanced_blocks,
-    gather,
-    marks_of,
     offsets_of,
     positions_in,
     run_starts,
@@ -111,11 +109,8 @@ class Table:
         """The same rows in the numbers of other labels. The ordinals then mean nothing."""
         if labels is self.labels:
             return self
-        used = marks_of(np.append(self.subjects, self.rows.ids), len(self.labels))
-        numbers = np.full(len(used), -1, np.int32)
-        numbers[used] = labels.intern(self.labels.spans()[used])
-        rows = self.rows.with_ids(gather(numbers, self.rows.ids))
-        return Table(labels, gather(numbers, self.subjects), self.ordinals, self.times, rows)
+        subjects, ids = (labels.translated(self.labels, x) for x in (self.subjects, self.rows.ids))
+        return Table(labels, subjects, self.ordinals, self.times, self.rows.with_ids(ids))
 
     def subjects_besides(self, table: "Table | None", others: Collection[object]) -> Ints:
         """Its subjects that are neither in that table nor among the others."""
