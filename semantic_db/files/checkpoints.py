@@ -75,7 +75,6 @@ def checkpoint(files: Workspace, loads: Iterable[Load]) -> Record:
         "files": fingerprints(loads),
         "contexts": contexts,
         "current": knowledge.current.name,
-        "chosen": max(range(len(loads)), key=lambda at: loads[at].chosen_at, default=None),
     }
 
 
@@ -98,12 +97,12 @@ def restore(
     for described in record["contexts"]:
         knowledge.enter(described["name"])
     wanted = set(knowledge.contexts)
-    made: dict[int, Load] = {}
-    for number, described in enumerate(record["loads"]):
+    made: list[Load] = []
+    for described in record["loads"]:
         try:
             with knowledge.transaction("", FaultyFileError):
-                if new := _load(files, described, made.values()):
-                    made[number] = new
+                if new := _load(files, described, made):
+                    made.append(new)
         except SemanticDBError as error:
             if not (described["is faulty"] and isinstance(error, FaultyFileError)):
                 on_error(error)
@@ -129,8 +128,6 @@ def restore(
         if described["is unsaved"]:
             context.unsaved.mark_unsaved()
     knowledge.enter(record["current"])
-    if (chosen := made.get(record.get("chosen", -1))) and chosen.chosen_at:
-        files.loads.choose(chosen)
     # `undo` may have taken away a context that a file has.
     if record["contexts"] and knowledge.contexts.keys() - wanted:
         knowledge.keep_only(x for x in knowledge.contexts.values() if x.name in wanted)
