@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import inf
 from typing import NamedTuple
 
@@ -106,12 +107,16 @@ class Editor:
 
     def recomputed(self) -> set[Key]:
         """The doubtful rules that nobody typed, of the operators that a line computes."""
+
+        def is_doubtful(key: Key, rule: Rule) -> bool:
+            if is_same(rule, given_by(self._layers, key)):
+                return self._lies_on_memory(key)
+            return not any(each.arrow for each in self._mentioned[key][-1:])
+
         return {
             key
             for key, rule in self.rules.items()
-            if key[:2] in self._computed and key not in self._typed
-            if not any(each.arrow for each in self._mentioned[key][-1:])
-            if not is_same(rule, given_by(self._layers, key)) or self._lies_on_memory(key)
+            if key[:2] in self._computed and key not in self._typed and is_doubtful(key, rule)
         }
 
     def edited(
@@ -249,8 +254,11 @@ class Editor:
         # Its line forgets what only a file beneath it gives.
         upper = self._layers[self._layers.index(self._load) :]
         is_forgotten = last is not None and bool(taught) and not given_by(upper, key)
-        is_due = is_forgotten or is_unsound or (is_computed and key in self._typed)
-        if is_same(rule, taught) and not is_due:
+        is_due = is_unsound
+        if is_computed:
+            # A line that replaced the earlier rule is left to compute afresh.
+            is_due = key in self._typed or (is_unsound and _keeps_some(under, taught))
+        if is_same(rule, taught) and not (is_due or is_forgotten):
             self.unchanged.add(key)
             return
         is_answer = isinstance(taught, StoredRule) and taught.has_answered(key[2], rule)
@@ -395,6 +403,12 @@ def _switch(name: str) -> _Addition:
 def _after(statement: tree.Statement) -> str:
     """Its comment, with the space before that."""
     return statement.line.text[statement.span[1] :]
+
+
+def _keeps_some(old: Rule, new: Rule) -> bool:
+    if isinstance(old, StoredRule) or isinstance(new, StoredRule):
+        return is_same(old, new)
+    return not set(chain(*old)).isdisjoint(chain(*new))
 
 
 def _gain(old: Rule, new: Rule) -> Value:

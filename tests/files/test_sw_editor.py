@@ -248,6 +248,9 @@ def test_a_sum_with_earlier_rules_is_written_whole():
         ("a |x> +=> to-upper |2>\n", "a |x> => |1> + |2>\n"),
         ("load-file |more.sw>\na |x> => |3>\nload-file |more.sw>\n", "a |x> => |1> + |2>\n"),
         ("a |x> => to-upper |2>\n", ""),
+        ("a |x> => to-upper |1>\na |x> +=> |3>\n", ""),
+        ("a |x> => |3>\nload-file |more.sw>\na |x> +=> |4>\n", ""),
+        ("a |x> => pick-elt range(|2>, |99999>)\n", ""),
         ("map[to-upper,a] |x>\n", ""),
     ],
 )
